@@ -1,0 +1,1 @@
+//! Ahead-of-time compilation for the Seawall JavaScript engine.

@@ -1,0 +1,221 @@
+//! What one source compiles to. It is immutable, and isolates share it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use bincode::{Decode, Encode};
+
+use crate::{ConstantId, Instruction, Label, Register, Role};
+
+/// A cryptographic hash of a source and of everything else that decides its bytecode.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
+pub struct UnitId(pub [u8; 16]);
+
+impl fmt::Debug for UnitId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0[..4].iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+    }
+}
+
+/// Names a function in any isolate or process.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
+pub struct FunctionId {
+    pub unit: UnitId,
+    /// An index into [`Unit::functions`].
+    pub index: u32,
+}
+
+impl fmt::Debug for FunctionId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "f{}", self.index)
+    }
+}
+
+/// Names an instruction, and so its feedback site.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
+pub struct SiteId {
+    pub function: FunctionId,
+    pub pc: Label,
+}
+
+impl fmt::Debug for SiteId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}{:?}", self.function, self.pc)
+    }
+}
+
+/// A compiled script, module or `eval`.
+#[derive(Debug, Encode, Decode)]
+pub struct Unit {
+    pub id: UnitId,
+    /// What stack traces call the source.
+    pub name: String,
+    pub source: Arc<str>,
+    /// The top level comes first.
+    pub functions: Vec<Function>,
+    pub globals: GlobalDeclarations,
+}
+
+impl Unit {
+    pub fn function_id(&self, index: u32) -> FunctionId {
+        FunctionId { unit: self.id, index }
+    }
+}
+
+/// The globals that a top level declares, as constants of its function.
+#[derive(Debug, Default, Encode, Decode)]
+pub struct GlobalDeclarations {
+    pub variables: Vec<ConstantId>,
+    pub functions: Vec<ConstantId>,
+    pub lets: Vec<ConstantId>,
+    pub consts: Vec<ConstantId>,
+    /// Variables and functions from `eval` can be deleted.
+    pub deletable: bool,
+}
+
+/// A range of bytes in [`Unit::source`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+/// A JavaScript string, which need not be valid Unicode. It is Latin-1 whenever it can be.
+#[derive(Clone, PartialEq, Eq, Hash, Encode, Decode)]
+pub enum Text {
+    Latin1(Box<[u8]>),
+    Utf16(Box<[u16]>),
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Latin1(bytes) => bytes.iter().try_for_each(|&byte| char::from(byte).fmt(f)),
+            Self::Utf16(units) => f.write_str(&String::from_utf16_lossy(units)),
+        }
+    }
+}
+
+impl fmt::Debug for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}", self.to_string())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub enum Constant {
+    Number(f64),
+    /// Interned when it is loaded.
+    String(Text),
+    /// Decimal digits.
+    BigInt(String),
+    /// The names in an object literal.
+    Keys(Vec<ConstantId>),
+    /// The cooked and the raw strings of a tagged template.
+    Template(Vec<(Option<Text>, Text)>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub enum FunctionKind {
+    /// The top level of a unit. A script's or an `eval`'s returns its completion value.
+    TopLevel,
+    /// Made with `function`.
+    Ordinary,
+    Arrow,
+    /// Also an accessor, a class's field initializer or a static block.
+    Method,
+    BaseConstructor,
+    /// Gets no `this`, and always returns an object.
+    DerivedConstructor,
+}
+
+/// Sends what is thrown in `start..end` to `target`, with the exception in a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+pub struct Handler {
+    pub start: Label,
+    pub end: Label,
+    pub target: Label,
+    pub exception: Register,
+}
+
+/// The targets for the consecutive integers from `first`.
+#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
+pub struct SwitchTable {
+    pub first: i32,
+    pub targets: Vec<Label>,
+}
+
+/// Where the instructions from `pc` on, up to the next entry, came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+pub struct SourcePosition {
+    pub pc: Label,
+    /// The byte that a stack trace points at.
+    pub offset: u32,
+    /// The expression that an error message quotes, such as a callee.
+    pub subject: Span,
+}
+
+/// One function's bytecode.
+///
+/// A call fills [`Register::CALLEE`], [`Register::THIS`], the parameters (with `undefined` for those
+/// not passed), and `new_target` and `argument_list` if the function has them.
+#[derive(Debug, Encode, Decode)]
+pub struct Function {
+    pub name: Text,
+    /// The text that `toString` gives.
+    pub span: Span,
+    pub kind: FunctionKind,
+    pub is_strict: bool,
+    pub is_async: bool,
+    pub is_generator: bool,
+    /// The `length` property.
+    pub length: u32,
+    pub parameter_count: u16,
+    pub register_count: u16,
+    pub new_target: Option<Register>,
+    /// Gets a new `Values` cell of all the arguments.
+    pub argument_list: Option<Register>,
+    /// For each parameter that `arguments` aliases, its slot in the function's scope.
+    pub mapped_parameters: Vec<Option<u32>>,
+    pub feedback_words: u32,
+    pub code: Vec<Instruction>,
+    pub constants: Vec<Constant>,
+    /// Indices into [`Unit::functions`].
+    pub children: Vec<u32>,
+    /// Inner ones come first.
+    pub handlers: Vec<Handler>,
+    pub switches: Vec<SwitchTable>,
+    /// Sorted by `pc`.
+    pub positions: Vec<SourcePosition>,
+}
+
+impl Function {
+    pub fn is_constructor(&self) -> bool {
+        match self.kind {
+            FunctionKind::Ordinary => !self.is_async && !self.is_generator,
+            FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor => true,
+            FunctionKind::TopLevel | FunctionKind::Arrow | FunctionKind::Method => false,
+        }
+    }
+
+    pub fn handler_at(&self, pc: Label) -> Option<&Handler> {
+        self.handlers.iter().find(|handler| (handler.start..handler.end).contains(&pc))
+    }
+
+    pub fn position_at(&self, pc: Label) -> Option<&SourcePosition> {
+        self.positions[..self.positions.partition_point(|position| position.pc <= pc)].last()
+    }
+
+    /// Visits each place that the instruction at `pc` can jump to.
+    pub fn targets(&self, pc: Label, mut visit: impl FnMut(Label)) {
+        let instruction = &self.code[pc.index()];
+        if let Instruction::Switch { table, .. } = instruction {
+            self.switches[table.index()].targets.iter().copied().for_each(&mut visit);
+        }
+        instruction.roles(|role| {
+            if let Role::Target(target) = role {
+                visit(target);
+            }
+        });
+    }
+}

@@ -1,0 +1,173 @@
+//! How compiled code is called, and how it calls the runtime.
+//!
+//! Compiled code gets one pointer, the cage's base. The [`HostContext`] sits just below it, where no
+//! offset into the cage can reach.
+
+use std::mem::offset_of;
+
+/// The arguments that travel in registers.
+pub const REGISTER_ARGUMENTS: usize = 3;
+
+/// The bit of a call word that says the callee is being constructed, with `new.target` in
+/// [`seawall_layout::cage::NEW_TARGET`].
+pub const CONSTRUCT_BIT: u64 = 1 << 63;
+
+/// The callee's offset in the low half, and the argument count above it.
+#[inline]
+pub const fn call_word(callee: u32, argument_count: u32) -> u64 {
+    callee as u64 | (argument_count as u64) << 32
+}
+
+/// The signature of all compiled code, and of entry 0.
+///
+/// The call's window starts at [`seawall_layout::cage::STACK_TOP`], but only the arguments after the
+/// first three are written there; missing ones among those three are `undefined`. The callee charges
+/// the fuel for its entry, restores the stack words, and returns a value or `THROWN`.
+///
+/// Entry 0 takes any object as the callee, and throws if it cannot be called. Given
+/// [`CONSTRUCT_BIT`] and the hole as `this`, it does all of `[[Construct]]`. Otherwise the caller makes
+/// `this` (the hole, for a derived constructor) and replaces a result that is no object.
+///
+/// Code for [`crate::Entry::At`] gets the interpreted frame as its window and its link table as
+/// `this`. It charges nothing, reads the live registers and then overwrites the frame.
+pub type EntryPoint = unsafe extern "C" fn(
+    cage: *mut u8,
+    call: u64,
+    this: u64,
+    first: u64,
+    second: u64,
+    third: u64,
+) -> u64;
+
+/// The most arguments that a runtime call has.
+pub const MAX_RUNTIME_ARGUMENTS: usize = 4;
+
+/// A runtime call. It ignores the arguments that it does not have.
+pub type RuntimeFunction =
+    unsafe extern "C" fn(cage: *mut u8, a: u64, b: u64, c: u64, d: u64) -> u64;
+
+macro_rules! runtime_calls {
+    ($($(#[$doc:meta])* $name:ident($($argument:ident),*);)*) => {
+        /// What compiled code asks of the VM.
+        ///
+        /// A `site` is the offset in the cage of a feedback site, and a `cell`, `string`, `name` or
+        /// `template` an offset too, each in the low half of its word. Other operands and results are
+        /// values unless described. A call that can fail returns `THROWN`. Before any call that can
+        /// throw, the compiled frame's call site is up to date.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum RuntimeCall {
+            $($(#[$doc])* $name,)*
+        }
+
+        impl RuntimeCall {
+            pub const ALL: &[Self] = &[$(Self::$name,)*];
+
+            pub const fn arity(self) -> usize {
+                match self {
+                    $(Self::$name => <[&str]>::len(&[$(stringify!($argument)),*]),)*
+                }
+            }
+        }
+    };
+}
+
+runtime_calls! {
+    /// Runs the rest of the newest compiled frame in the interpreter, and returns what the code is
+    /// to return. The code then restores the stack words as usual.
+    Deoptimize(exit_index);
+    /// Called on entry, before the frame exists, when the native stack is short, the fuel is spent or
+    /// `end` is past the stack limit. Raises the limit or fails. It never collects unless it fails.
+    EnterFrame(end);
+    /// Called when the stack limit is zero or the fuel is spent. Fails if the script is to stop.
+    Poll();
+    /// The template's budget has run out in generic code. Refills it, and returns the raw 1 if the
+    /// code is to exit so that feedback is gathered.
+    BudgetSpent(template);
+    /// Returns the raw offset of `bytes` of uninitialized memory for cells, at most
+    /// [`seawall_layout::cell::MAX_INLINE_BYTES`]. Fails only by terminating the script.
+    Allocate(bytes);
+    /// The write barrier's slow path, for a cell that is flagged as unlogged.
+    Remember(cell);
+    /// Makes the `Values` cell of the `count` values at the cage offset `first`, which is above the
+    /// stack's top.
+    CollectArguments(first, count);
+
+    /// Runs the interpreter's handler for one instruction, which neither jumps nor is a core call, on
+    /// a frame that starts at the stack's top. Code writes the registers that it uses there, and
+    /// afterwards reads those that it defines. For `Suspend` it writes all the live ones.
+    Step(template, pc);
+    /// Makes `value` the pending exception, and fails.
+    Throw(value);
+    /// Takes the pending exception, or fails if the script is being terminated.
+    Catch();
+    /// Throws the TypeError of calling or constructing a primitive.
+    NotCallable(value);
+
+    /// Applies the [`seawall_bytecode::Operator`] with this index. It records no feedback.
+    Operate(operator, lhs, rhs);
+    /// Concatenates. Fails if the result is too long.
+    AddStrings(left_string, right_string);
+    /// Makes a rope a slice. Fails only by terminating the script.
+    Flatten(string);
+    /// `===` on any two values. Fails only by terminating the script.
+    StrictEqual(lhs, rhs);
+    /// The string of this one code unit. Fails only by terminating the script.
+    CodeUnitString(raw_code_unit);
+    /// ToInt32 of a double's bits, as a raw integer.
+    TruncateDouble(bits);
+    /// Applies the [`seawall_layout::MathFunction`] with this index to doubles' bits.
+    Math(function, first, second);
+
+    /// The handlers of these instructions, inline caches included.
+    GetNamed(object, name, site);
+    SetNamedSloppy(object, name, value, site);
+    SetNamedStrict(object, name, value, site);
+    GetKeyed(object, key, site);
+    SetKeyedSloppy(object, key, value, site);
+    SetKeyedStrict(object, key, value, site);
+    InstanceOf(object, constructor, site);
+
+    /// Gives an object's overflow cell an item at this raw index. Fails only by terminating.
+    GrowOverflow(cell, index);
+    /// Gives a dense object's elements an item at this raw index, and returns `true`, or `false` if
+    /// the object should become sparse instead. Fails only by terminating the script.
+    GrowElements(cell, index);
+    /// Widens a dense array to at least this raw [`seawall_layout::object::ElementKind`], in place.
+    WidenElements(cell, kind);
+    /// `new Array(length)` with at least this raw element kind, for a raw length that a dense array
+    /// may have. Fails only by terminating the script.
+    NewArrayOfLength(length, kind);
+}
+
+/// What compiled code needs of the process.
+#[repr(C)]
+pub struct HostContext {
+    /// Indexed by [`RuntimeCall`].
+    pub runtime_calls: [RuntimeFunction; RuntimeCall::ALL.len()],
+    /// [`crate::cold_call_stub`].
+    pub cold_call: unsafe extern "C" fn(),
+    /// Where the stub leaves the result of a cold call.
+    pub cold_result: u64,
+    /// The entry table, whose length is `entry_mask + 1`, a power of two. Unused entries repeat
+    /// entry 0. It may be replaced by a larger one during any call.
+    pub entries: *const EntryPoint,
+    pub entry_mask: u64,
+    /// Compiled code is not entered with the native stack pointer below this.
+    pub native_stack_limit: usize,
+    /// The VM's own state, which compiled code never reads.
+    pub vm: *mut (),
+}
+
+impl HostContext {
+    /// Offsets from the cage's base.
+    pub const START: i32 = -(size_of::<Self>() as i32);
+    pub const COLD_CALL: i32 = Self::START + offset_of!(Self, cold_call) as i32;
+    pub const COLD_RESULT: i32 = Self::START + offset_of!(Self, cold_result) as i32;
+    pub const ENTRIES: i32 = Self::START + offset_of!(Self, entries) as i32;
+    pub const ENTRY_MASK: i32 = Self::START + offset_of!(Self, entry_mask) as i32;
+    pub const NATIVE_STACK_LIMIT: i32 = Self::START + offset_of!(Self, native_stack_limit) as i32;
+
+    pub const fn runtime_call(call: RuntimeCall) -> i32 {
+        Self::START + offset_of!(Self, runtime_calls) as i32 + call as i32 * 8
+    }
+}

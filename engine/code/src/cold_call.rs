@@ -1,0 +1,74 @@
+//! The stub through which compiled code makes a rare runtime call without spilling its registers.
+//!
+//! It has Cranelift's `PreserveAll` convention, which Rust cannot define. It takes the cage, the
+//! runtime call's four arguments and the runtime function, and leaves the result in
+//! [`HostContext::cold_result`]. The registers that it saves are on the native stack, so the
+//! collector pins what they refer to. Compiled code keeps only scalars in vector registers.
+
+use std::arch::naked_asm;
+
+use crate::abi::HostContext;
+
+/// # Safety
+///
+/// Only compiled code may call this, as the module describes.
+#[cfg(target_arch = "x86_64")]
+#[unsafe(naked)]
+pub unsafe extern "C" fn cold_call_stub() {
+    naked_asm!(
+        "push rbp",
+        "mov rbp, rsp",
+        ".irp saved, rdi,rsi,rdx,rcx,r8,r9,r10,r11,rax",
+        "push \\saved",
+        ".endr",
+        "sub rsp, 136",
+        ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15",
+        "movsd qword ptr [rsp + 8 * \\n], xmm\\n",
+        ".endr",
+        "call r9",
+        "mov rdi, qword ptr [rbp - 8]",
+        "mov qword ptr [rdi + {result}], rax",
+        ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15",
+        "movsd xmm\\n, qword ptr [rsp + 8 * \\n]",
+        ".endr",
+        "add rsp, 136",
+        ".irp saved, rax,r11,r10,r9,r8,rcx,rdx,rsi,rdi",
+        "pop \\saved",
+        ".endr",
+        "pop rbp",
+        "ret",
+        result = const HostContext::COLD_RESULT,
+    )
+}
+
+/// # Safety
+///
+/// Only compiled code may call this, as the module describes.
+#[cfg(target_arch = "aarch64")]
+#[unsafe(naked)]
+pub unsafe extern "C" fn cold_call_stub() {
+    naked_asm!(
+        "stp x29, x30, [sp, #-16]!",
+        "mov x29, sp",
+        "sub sp, sp, #416",
+        ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18",
+        "str x\\n, [sp, #8 * \\n]",
+        ".endr",
+        ".irp n, 0,1,2,3,4,5,6,7,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31",
+        "str d\\n, [sp, #160 + 8 * \\n]",
+        ".endr",
+        "blr x5",
+        "ldr x1, [sp]",
+        "stur x0, [x1, #{result}]",
+        ".irp n, 0,1,2,3,4,5,6,7,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31",
+        "ldr d\\n, [sp, #160 + 8 * \\n]",
+        ".endr",
+        ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18",
+        "ldr x\\n, [sp, #8 * \\n]",
+        ".endr",
+        "mov sp, x29",
+        "ldp x29, x30, [sp], #16",
+        "ret",
+        result = const HostContext::COLD_RESULT,
+    )
+}

@@ -1,0 +1,95 @@
+//! How compiled code hands its frames back to the interpreter.
+
+use bincode::{Decode, Encode};
+use seawall_bytecode::{Register, SiteId};
+use seawall_layout::{Tag, Value};
+
+use crate::LinkId;
+
+/// One place where compiled code gives up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub struct Exit {
+    pub reason: ExitReason,
+    /// The instruction whose feedback was wrong.
+    pub blame: SiteId,
+    /// An index into [`crate::Code::exit_states`].
+    pub state: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub enum ExitReason {
+    WrongType,
+    WrongShape,
+    WrongCallee,
+    WrongKey,
+    WrongElements,
+    /// A link was empty.
+    Unlinked,
+    /// A protector has fallen.
+    Protector,
+    /// Arithmetic on int32s gave something else.
+    Inexact,
+    OutOfBounds,
+    Hole,
+    /// A path that the profile never saw, or one that throws.
+    Unreached,
+    /// Generic code has become hot, and the interpreter is to gather feedback.
+    Hot,
+    /// The stress countdown ran out. Nothing was wrong.
+    Stress,
+}
+
+/// The interpreted frames that one compiled frame stands for.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct ExitState {
+    /// Outermost first. The last one starts the instruction at its site; the others are waiting in
+    /// theirs, for the next frame to return. Fuel has been charged for entering each.
+    pub frames: Vec<ExitFrame>,
+    /// Cells that were never allocated. One may refer to any other.
+    pub cells: Vec<VirtualCell>,
+}
+
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct ExitFrame {
+    pub site: SiteId,
+    /// What becomes of this frame's result. The outermost frame's goes to the code's caller.
+    pub resumption: Resumption,
+    /// The live registers.
+    pub registers: Vec<(Register, Recipe)>,
+}
+
+/// What the waiting instruction of the frame before does with a frame's result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub enum Resumption {
+    /// Stores it in this register.
+    Store(Register),
+    /// Stores it in this register if it is an object, and otherwise the frame's `this`.
+    Construct(Register),
+    /// Drops it, as after a setter.
+    Discard,
+}
+
+/// How to make a value. An index is that of a word in [`seawall_layout::cage::EXIT_VALUES`].
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+pub enum Recipe {
+    Constant(Value),
+    /// The word is the value.
+    Word(u32),
+    /// The word's low half is the payload.
+    Payload(Tag, u32),
+    /// The content of a link that never changes.
+    Link(LinkId),
+    /// An index into [`ExitState::cells`].
+    Cell(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub enum VirtualCell {
+    /// A `Values` cell: a scope, an argument list, or elements.
+    Values(Vec<Recipe>),
+    /// An object with no overflow cell. `header` is its first four bytes, and `words` all that
+    /// follows `elements`.
+    Object { header: u32, shape: Recipe, elements: Recipe, words: Vec<Recipe> },
+    /// What `NewArguments` makes of these operands.
+    Arguments { list: Recipe, closure: Recipe, has_callee: bool },
+}

@@ -1,0 +1,1 @@
+//! Internal to Seawall: machine code from the optimizer's low IR.

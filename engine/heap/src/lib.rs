@@ -1,0 +1,1 @@
+//! Internal to Seawall: the cage, calls into the guest and the collector.

@@ -1,0 +1,1 @@
+//! Internal to Seawall: the tiering policy and the compile thread.

@@ -1,0 +1,1 @@
+//! Internal to Seawall: the sea-of-nodes optimizer.

@@ -1,0 +1,1 @@
+//! Internal to Seawall: compiles patterns to the guest matcher's bytecode.

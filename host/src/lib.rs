@@ -1,0 +1,1 @@
+//! A JavaScript engine for programs that run other people's scripts.
