@@ -43,10 +43,12 @@ impl Flow {
 
 macro_rules! define_instructions {
     (
+        // bincode's derives cannot see field names from another macro context.
+        #[$derives:meta]
         core { $($(#[$doc:meta])* $op:ident $method:ident($($arg:ident: $role:ty),*) -> $flow:ident;)* }
         delegated { $($(#[$d_doc:meta])* $d_op:ident $d_method:ident($($d_arg:ident: $d_role:ty),*) -> $d_flow:ident;)* }
     ) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+        #[$derives]
         pub enum Instruction {
             $($(#[$doc])* $op { $($arg: $role),* },)*
             $($(#[$d_doc])* $d_op { $($d_arg: $d_role),* },)*
@@ -124,6 +126,7 @@ macro_rules! define_instructions {
 const _: () = assert!(size_of::<Instruction>() == 16);
 
 define_instructions! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
     core {
         /// Keeps two loops from sharing a first instruction.
         Nop nop() -> Next;
