@@ -8,6 +8,16 @@
 //!   lying wholly inside it, holds the handler too.
 //! - Apart from those that a call fills, no register is read before it is written.
 //! - An instruction has at most one feedback site.
+//!
+//! # Protocols
+//!
+//! - A generator, async or not, binds its parameters and then runs `NewGenerator` and
+//!   `Suspend Start`, after which it is only resumed with `Next`. It ends with a plain `Return` or a
+//!   throw. Bytecode acts on every other resume mode, and holds all of an async generator's awaits.
+//! - An async function starts with `NewGenerator`, catches everything, and ends with `AsyncSettle`
+//!   and a `Return` of the promise.
+//! - Home objects, private names, brands and field initializers are variables in scopes, so a closure
+//!   has no slots for them.
 
 use bincode::{Decode, Encode};
 
@@ -205,7 +215,7 @@ define_instructions! {
         /// Reads a variable of the scope `depth` parents above `scope`.
         LoadScoped load_scoped(dst: Def, scope: Use, depth: u16, slot: u32) -> Next;
         StoreScoped store_scoped(scope: Use, depth: u16, slot: u32, src: Use) -> Next;
-        /// Throws a ReferenceError if `src` is the hole.
+        /// Throws a ReferenceError if `src` is the hole. A derived constructor checks the name `this`.
         CheckInitialized check_initialized(src: Use, name: NameId) -> NextOrThrow;
         /// Reads a global lexical or property. A missing one is `undefined` if `in_typeof`.
         LoadGlobal load_global(dst: Def, name: NameId, in_typeof: bool, site: PropertySite) -> NextOrThrow;
@@ -321,5 +331,24 @@ define_instructions! {
         /// Ends the dead zone of a global `let`, `const` or class.
         InitializeGlobal initialize_global(name: NameId, src: Use) -> NextOrThrow;
         DeleteGlobal delete_global(dst: Def, name: NameId) -> NextOrThrow;
+        /// Annex B's copy of a function in a block to the global object, as a sloppy assignment. It
+        /// does nothing if a global lexical has the name.
+        SetGlobalVariable set_global_variable(name: NameId, src: Use) -> NextOrThrow;
+        /// Whether a global lexical or a property of the global object has the name.
+        HasGlobal has_global(dst: Def, name: NameId) -> NextOrThrow;
+
+        /// Whether the object of a `with` has the property, and `Symbol.unscopables` does not hide it.
+        HasBinding has_binding(dst: Def, object: Use, name: NameId) -> NextOrThrow;
+        /// `CallSpread`, unless `callee` is the realm's `eval`. Then a first argument that is a string
+        /// is compiled by [`crate::compile_direct_eval`], closed over `scope` and called.
+        CallEval call_eval(dst: Def, callee: Use, this: Use, array: Use, scope: Use, description: ScopeId) -> NextOrThrow;
+
+        /// `import()`. `referrer` is a module's record, a CommonJS file's name, or `undefined`.
+        Import import(dst: Def, specifier: Use, options: Use, referrer: Use) -> NextOrThrow;
+        ImportMeta import_meta(dst: Def, module: Use) -> NextOrThrow;
+
+        /// Gets the method that disposes of a `using` value, which is not nullish, or throws.
+        GetDisposeMethod get_dispose_method(dst: Def, src: Use, is_async: bool) -> NextOrThrow;
+        NewSuppressedError new_suppressed_error(dst: Def, error: Use, suppressed: Use) -> NextOrThrow;
     }
 }

@@ -1,13 +1,25 @@
 //! Internal to Seawall: register bytecode, the compiler that makes it from source, and the profile
 //! that describes how it ran.
 
+mod compile;
+mod disassembly;
 mod instruction;
+mod interface;
+mod lines;
 mod liveness;
 mod operand;
 pub mod profile;
+mod scope_description;
+mod source;
+mod text;
 mod unit;
 
+pub use compile::{CompileError, CompileErrorKind, compile, compile_direct_eval};
 pub use instruction::{DelegatedVisitor, Flow, Instruction, Visitor};
+pub use interface::*;
+pub use lines::{Location, line_around};
 pub use liveness::{Liveness, RegisterSet};
 pub use operand::*;
+pub use scope_description::ScopeDescription;
+pub use source::{Goal, Source};
 pub use unit::*;

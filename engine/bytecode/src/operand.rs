@@ -168,6 +168,8 @@ index_operands! {
     ChildId "child";
     /// An index into [`crate::Function::switches`].
     SwitchId "switch";
+    /// An index into [`crate::Unit::scopes`].
+    ScopeId "scope";
 
     /// An operator's site, named by its first word in the feedback vector.
     ArithSite "site", words::ARITH;

@@ -5,7 +5,11 @@ use std::sync::Arc;
 
 use bincode::{Decode, Encode};
 
-use crate::{ConstantId, Instruction, Label, Register, Role};
+use crate::lines::LazyLines;
+use crate::{
+    ConstantId, Dependency, Goal, Instruction, Label, Location, ModuleInterface, Register, Role,
+    ScopeDescription, Source,
+};
 
 /// A cryptographic hash of a source and of everything else that decides its bytecode.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
@@ -51,14 +55,53 @@ pub struct Unit {
     /// What stack traces call the source.
     pub name: String,
     pub source: Arc<str>,
+    /// What the source turned out to be: never one of the goals that detect.
+    pub goal: Goal,
+    pub is_typescript: bool,
+    /// See [`Source::has_lone_surrogates`].
+    pub has_lone_surrogates: bool,
     /// The top level comes first.
     pub functions: Vec<Function>,
     pub globals: GlobalDeclarations,
+    pub module: Option<ModuleInterface>,
+    /// The literal specifiers of `import()` and `require()`.
+    pub dependencies: Vec<Dependency>,
+    /// The scopes that a direct `eval` can see.
+    pub scopes: Vec<ScopeDescription>,
+    pub(crate) lines: LazyLines,
 }
 
 impl Unit {
     pub fn function_id(&self, index: u32) -> FunctionId {
         FunctionId { unit: self.id, index }
+    }
+
+    /// The line and column of a byte of the source.
+    pub fn location(&self, offset: u32) -> Location {
+        self.lines.of(&self.source).locate(&self.source, offset)
+    }
+
+    /// A part of the source as a JavaScript string.
+    pub fn text(&self, span: Span) -> Text {
+        let part = self.source.get(span.start as usize..span.end as usize).unwrap_or_default();
+        crate::text::decode(part, false, self.has_lone_surrogates)
+    }
+
+    /// What compiles to this unit again. A direct `eval` also needs its caller.
+    pub fn to_source(&self) -> Source {
+        Source {
+            name: self.name.clone(),
+            text: Arc::clone(&self.source),
+            goal: self.goal,
+            is_typescript: self.is_typescript,
+            has_lone_surrogates: self.has_lone_surrogates,
+        }
+    }
+
+    /// Whether it has a tagged template, whose object two runs of an `eval` must not share.
+    pub fn has_tagged_template(&self) -> bool {
+        let mut constants = self.functions.iter().flat_map(|function| &function.constants);
+        constants.any(|constant| matches!(constant, Constant::Template(_)))
     }
 }
 
@@ -67,6 +110,8 @@ impl Unit {
 pub struct GlobalDeclarations {
     pub variables: Vec<ConstantId>,
     pub functions: Vec<ConstantId>,
+    /// Annex B's variables for functions in blocks. One that cannot be declared is skipped.
+    pub block_functions: Vec<ConstantId>,
     pub lets: Vec<ConstantId>,
     pub consts: Vec<ConstantId>,
     /// Variables and functions from `eval` can be deleted.

@@ -1,0 +1,108 @@
+//! What the compiler is given.
+
+use std::sync::Arc;
+
+use bincode::{Decode, Encode};
+use sha2::{Digest, Sha256};
+
+use crate::{ScopeId, UnitId, text};
+
+/// How a source is read, and so what its first function does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub enum Goal {
+    /// Returns the completion value.
+    Script,
+    /// See [`crate::ModuleInterface`].
+    Module,
+    /// Takes `exports`, `require`, `module`, `__filename` and `__dirname`, and a receiver.
+    CommonJs,
+    /// A module if it has module syntax or a top-level `await`.
+    ScriptOrModule,
+    /// Likewise.
+    CommonJsOrModule,
+    /// An indirect `eval`.
+    Eval,
+    /// Made by [`crate::compile_direct_eval`].
+    DirectEval { caller: UnitId, scope: ScopeId },
+    /// Made by [`Source::function`]. Returns the new function.
+    Function { body_start: u32 },
+    /// A script that may `await`. If it does, its first function is async, and its promise gives an
+    /// array whose one item is the completion value.
+    Repl,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
+pub struct Source {
+    /// What stack traces call it.
+    pub name: String,
+    pub text: Arc<str>,
+    pub goal: Goal,
+    pub is_typescript: bool,
+    /// The last 2,048 code points stand for lone surrogates, which UTF-8 cannot hold.
+    pub has_lone_surrogates: bool,
+}
+
+impl Source {
+    /// Drops a byte order mark.
+    pub fn new(name: impl Into<String>, text: &str, goal: Goal) -> Self {
+        let text = text.strip_prefix('\u{FEFF}').unwrap_or(text).into();
+        Self { name: name.into(), text, goal, is_typescript: false, has_lone_surrogates: false }
+    }
+
+    /// Takes a JavaScript string.
+    pub fn from_utf16(
+        name: impl Into<String>,
+        units: impl IntoIterator<Item = u16>,
+        goal: Goal,
+    ) -> Self {
+        let mut text = String::new();
+        let has_lone_surrogates = text::append_utf16(&mut text, units);
+        Self {
+            name: name.into(),
+            text: text.into(),
+            goal,
+            is_typescript: false,
+            has_lone_surrogates,
+        }
+    }
+
+    /// The source of `new Function`. `keyword` is `function`, `async function*` and so on, and the
+    /// `parameters` are already joined by commas.
+    pub fn function(
+        name: impl Into<String>,
+        keyword: &str,
+        parameters: impl IntoIterator<Item = u16>,
+        body: impl IntoIterator<Item = u16>,
+    ) -> Self {
+        let mut text = format!("{keyword} anonymous(");
+        let mut has_lone_surrogates = text::append_utf16(&mut text, parameters);
+        text.push_str("\n) ");
+        let goal = Goal::Function { body_start: text.len() as u32 };
+        text.push_str("{\n");
+        has_lone_surrogates |= text::append_utf16(&mut text, body);
+        text.push_str("\n}");
+        Self {
+            name: name.into(),
+            text: text.into(),
+            goal,
+            is_typescript: false,
+            has_lone_surrogates,
+        }
+    }
+
+    #[must_use]
+    pub fn typescript(self, is_typescript: bool) -> Self {
+        Self { is_typescript, ..self }
+    }
+
+    /// The id of the unit that this compiles to, unless its goal is one that detects. The name is no
+    /// part of it.
+    pub fn id(&self) -> UnitId {
+        let options = (self.goal, self.is_typescript, self.has_lone_surrogates);
+        let mut header = [0; 32];
+        bincode::encode_into_slice(options, &mut header, bincode::config::standard())
+            .expect("a goal and two flags take at most 24 bytes");
+        let digest = Sha256::new().chain_update(header).chain_update(&*self.text).finalize();
+        UnitId(std::array::from_fn(|index| digest[index]))
+    }
+}

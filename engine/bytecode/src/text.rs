@@ -1,0 +1,64 @@
+//! Conversions between Rust's strings and JavaScript's.
+
+use crate::Text;
+
+const FIRST_SURROGATE: u32 = 0xD800;
+/// The private-use code point that stands for the first surrogate in a source.
+const FIRST_STAND_IN: u32 = 0x10_F800;
+
+/// Returns whether any of the units was a lone surrogate.
+pub(crate) fn append_utf16(text: &mut String, units: impl IntoIterator<Item = u16>) -> bool {
+    let mut has_lone_surrogates = false;
+    text.extend(char::decode_utf16(units).filter_map(|decoded| match decoded {
+        Ok(character) => Some(character),
+        Err(lone) => {
+            has_lone_surrogates = true;
+            char::from_u32(u32::from(lone.unpaired_surrogate()) - FIRST_SURROGATE + FIRST_STAND_IN)
+        }
+    }));
+    has_lone_surrogates
+}
+
+/// Undoes oxc's escapes for surrogates (U+FFFD and four hex digits), and our stand-ins for them.
+pub(crate) fn decode(text: &str, has_escapes: bool, has_stand_ins: bool) -> Text {
+    if text.is_ascii() {
+        return Text::Latin1(text.as_bytes().into());
+    }
+    let mut units = Vec::with_capacity(text.len());
+    let mut characters = text.chars();
+    while let Some(character) = characters.next() {
+        if has_escapes && character == char::REPLACEMENT_CHARACTER {
+            let digits = characters.by_ref().take(4).filter_map(|digit| digit.to_digit(16));
+            units.push(digits.fold(0, |unit, digit| unit << 4 | digit as u16));
+        } else if has_stand_ins && u32::from(character) >= FIRST_STAND_IN {
+            units.push((u32::from(character) - FIRST_STAND_IN + FIRST_SURROGATE) as u16);
+        } else {
+            units.extend_from_slice(character.encode_utf16(&mut [0; 2]));
+        }
+    }
+    Text::from_units(units)
+}
+
+impl Text {
+    pub fn from_units(units: Vec<u16>) -> Self {
+        if units.iter().all(|&unit| unit <= 0xFF) {
+            Self::Latin1(units.iter().map(|&unit| unit as u8).collect())
+        } else {
+            Self::Utf16(units.into())
+        }
+    }
+
+    pub fn units(&self) -> impl Iterator<Item = u16> + Clone {
+        let (narrow, wide): (&[u8], &[u16]) = match self {
+            Self::Latin1(bytes) => (bytes, &[]),
+            Self::Utf16(units) => (&[], units),
+        };
+        narrow.iter().map(|&byte| u16::from(byte)).chain(wide.iter().copied())
+    }
+}
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        decode(text, false, false)
+    }
+}
