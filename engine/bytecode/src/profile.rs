@@ -39,8 +39,8 @@ pub enum SiteProfile {
     Property(PropertyProfile),
     Element(ElementProfile),
     Call(CallProfile),
-    /// The shape that `NewObject` made.
-    Object(ShapeId),
+    /// The shape that `NewObject` made, and its inline slots, which hold all of the literal's keys.
+    Object(ShapeId, u8),
     /// The widest kind that the arrays from `NewArray` were seen to need.
     Array(ElementKind),
 }
@@ -173,8 +173,9 @@ pub struct CallProfile {
     pub callee: Option<Callee>,
     /// Where the callee is `call` or `apply`: the one function that it was used on.
     pub forwarded: Option<Callee>,
-    /// Where `Construct` always started from one shape whose size is settled: that shape and its
-    /// inline slots.
+    /// Where `Construct` always had one callee, which was `new.target` too: the shape that its
+    /// instances start with, once their size is settled, and its inline slots. The callee may be a
+    /// derived constructor.
     pub instance: Option<(ShapeId, u8)>,
 }
 

@@ -2,8 +2,8 @@
 //!
 //! An empty slot is all zero bits and matches nothing. Code tests a *guarded* link (`Assumptions`,
 //! `Shape`, `Callee` or `Key`) before it relies on that link or on any that is resolved through it,
-//! and again after anything that can run script. So the linker may empty and refill slots in place
-//! at any time, and invalidation is only the emptying of a slot.
+//! and again after anything that can run script, `Step` included. So the linker may empty and refill
+//! slots in place at those times, and invalidation is only the emptying of a slot.
 
 use bincode::{Decode, Encode};
 use seawall_bytecode::profile::{Access, Callee, ShapeId};
@@ -72,9 +72,13 @@ pub enum Link {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum LinkReceiver {
-    /// An object with the shape in this link: a `Shape`, or a `Resolved` whose access is an `Add`.
+    /// An object with the shape in this link: a `Shape`, or a `Resolved` whose access is an `Add`, a
+    /// `Literal` or an `Instance`.
     Shape(LinkId),
+    /// For an `Instance`: the function in this `Callee` link, as `new.target`.
+    Constructor(LinkId),
     String,
     Number,
+    /// Also the receiver of a `Literal`.
     Global,
 }
