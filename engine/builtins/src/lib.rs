@@ -25,3 +25,46 @@ mod string;
 mod symbol;
 mod uri;
 mod web;
+
+use std::sync::LazyLock;
+
+use seawall_vm::native::{Group, Library};
+
+/// Every builtin. The globals are declared in this order.
+pub fn groups() -> impl Iterator<Item = &'static Group> {
+    [
+        object::GROUPS,
+        function::GROUPS,
+        array::GROUPS,
+        number::GROUPS,
+        boolean::GROUPS,
+        string::GROUPS,
+        symbol::GROUPS,
+        date::GROUPS,
+        promise::GROUPS,
+        regexp::GROUPS,
+        error::GROUPS,
+        json::GROUPS,
+        math::GROUPS,
+        buffer::GROUPS,
+        collections::GROUPS,
+        bigint::GROUPS,
+        proxy::GROUPS,
+        reflect::GROUPS,
+        iterator::GROUPS,
+        generator::GROUPS,
+        disposable::GROUPS,
+        uri::GROUPS,
+        eval::GROUPS,
+        console::GROUPS,
+        web::GROUPS,
+    ]
+    .into_iter()
+    .flatten()
+}
+
+/// The standard library alone. A host with rows of its own makes its library from [`groups`].
+pub fn library() -> &'static Library {
+    static LIBRARY: LazyLock<Library> = LazyLock::new(|| Library::new(groups()));
+    &LIBRARY
+}

@@ -1,0 +1,173 @@
+//! One isolate: its heap, the VM's state beside it, and how operations complete.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use seawall_heap::{Fault, Heap, HeapOptions};
+use seawall_layout::{Value, cage};
+
+use crate::console::ConsoleSink;
+use crate::limits::{self, Termination};
+use crate::native::{HostFunction, Library};
+use crate::program::Program;
+use crate::realm::Realm;
+use crate::stats::Stats;
+use crate::{interpreter, string};
+
+/// An operation threw, or the script is being terminated. [`Context::catch`] tells which.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Thrown;
+
+pub type Completion<T> = Result<T, Thrown>;
+
+thread_local! {
+    /// A fault on its way up the stack. `?` has no context at hand to leave it in.
+    static UNWINDING_FAULT: Cell<Option<Fault>> = const { Cell::new(None) };
+}
+
+impl From<Fault> for Thrown {
+    #[cold]
+    #[inline(never)]
+    fn from(fault: Fault) -> Self {
+        UNWINDING_FAULT.set(Some(fault));
+        Self
+    }
+}
+
+pub(crate) fn take_unwinding_fault() -> Option<Fault> {
+    UNWINDING_FAULT.take()
+}
+
+/// The VM's values in [`cage::ROOTS`]. Each is `undefined` until it is set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Root {
+    /// The running function's realm.
+    Realm,
+    /// The exception that is being thrown.
+    Exception,
+    /// The table of interned strings.
+    InternedStrings,
+    /// Recent numbers with their strings.
+    NumberStrings,
+    /// An object that holds the symbols of `Symbol.for`.
+    SymbolRegistry,
+    /// Not a root: their number.
+    Count,
+}
+
+/// The VM's raw `u32`s from [`cage::VM_WORDS`]. Each starts as zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Word {
+    /// The entries of the intern table that are in use or have been cleared.
+    InternedCount,
+    IdentityHash,
+    /// Not a word: their number.
+    Count,
+}
+
+const _: () = assert!(Root::Count as u32 <= cage::ROOT_COUNT);
+const _: () = assert!(Word::Count.offset() <= cage::ROOTS);
+
+impl Word {
+    pub const fn offset(self) -> u32 {
+        cage::VM_WORDS + self as u32 * 4
+    }
+}
+
+/// An isolate. It is boxed because compiled code finds it by its address.
+pub struct Context {
+    pub heap: Heap,
+    pub program: Arc<Program>,
+    pub library: &'static Library,
+    pub stats: Stats,
+    /// Where `console` writes. With none, it writes nothing.
+    pub console: Option<Box<dyn ConsoleSink>>,
+    pub(crate) limits: limits::State,
+    pub(crate) host_functions: Vec<HostFunction>,
+    pub(crate) interpreter: interpreter::State,
+}
+
+impl Context {
+    /// An isolate with one realm, and with no limits until [`Self::start_limits`].
+    pub fn new(
+        program: Arc<Program>,
+        library: &'static Library,
+        options: HeapOptions,
+    ) -> Result<Box<Self>, Termination> {
+        let heap = Heap::new(options)?;
+        let mut cx = Box::new(Self {
+            limits: limits::State::new(&heap),
+            heap,
+            program,
+            library,
+            stats: Stats::default(),
+            console: None,
+            host_functions: Vec::new(),
+            interpreter: interpreter::State::default(),
+        });
+        for root in 0..Root::Count as u32 {
+            cx.heap.set_root(root, Value::UNDEFINED);
+        }
+        match cx.enter(Self::populate) {
+            Ok(()) => Ok(cx),
+            Err(Thrown) => Err(cx.termination().unwrap_or(Termination::Memory)),
+        }
+    }
+
+    fn populate(&mut self) -> Completion<()> {
+        string::write_statics(self)?;
+        let realm = Realm::new(self)?;
+        self.set_realm(realm);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn root(&self, root: Root) -> Value {
+        self.heap.root(root as u32)
+    }
+
+    #[inline(always)]
+    pub fn set_root(&mut self, root: Root, value: Value) {
+        self.heap.set_root(root as u32, value);
+    }
+
+    #[inline(always)]
+    pub fn word(&self, word: Word) -> u32 {
+        self.heap.word(word.offset())
+    }
+
+    #[inline(always)]
+    pub fn set_word(&mut self, word: Word, content: u32) {
+        self.heap.set_word(word.offset(), content);
+    }
+
+    #[inline]
+    pub fn throw(&mut self, exception: Value) -> Thrown {
+        self.set_root(Root::Exception, exception);
+        Thrown
+    }
+
+    /// Takes the exception after a [`Thrown`]. It fails if the script is being terminated.
+    pub fn catch(&mut self) -> Completion<Value> {
+        let exception = self.root(Root::Exception);
+        self.set_root(Root::Exception, Value::UNDEFINED);
+        if self.is_terminating() { Err(Thrown) } else { Ok(exception) }
+    }
+
+    /// Separates an exception, which becomes the inner error, from termination.
+    #[inline]
+    pub fn attempt<T>(&mut self, completion: Completion<T>) -> Completion<Result<T, Value>> {
+        match completion {
+            Ok(value) => Ok(Ok(value)),
+            Err(Thrown) => Ok(Err(self.catch()?)),
+        }
+    }
+}
+
+impl AsMut<Heap> for Context {
+    #[inline(always)]
+    fn as_mut(&mut self) -> &mut Heap {
+        &mut self.heap
+    }
+}

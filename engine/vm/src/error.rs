@@ -1,0 +1,189 @@
+//! Error objects, and the words in which messages describe values.
+
+use std::fmt::Display;
+
+use crate::convert::number_to_text;
+use crate::native;
+use crate::prelude::*;
+
+/// An error's internal slot: the frames that were running when it was made, or `undefined`.
+pub const FRAMES_SLOT: u32 = 0;
+/// An error's internal slot: its `stack`, or the hole until that is first read or written.
+pub const STACK_SLOT: u32 = 1;
+
+/// No more of a string is quoted in a message.
+const QUOTED_UNITS: usize = 100;
+
+/// The errors that the engine throws.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    Error,
+    Aggregate,
+    Eval,
+    Range,
+    Reference,
+    Suppressed,
+    Syntax,
+    Type,
+    Uri,
+}
+
+impl ErrorKind {
+    pub const fn prototype(self) -> Intrinsic {
+        match self {
+            Self::Error => Intrinsic::ErrorPrototype,
+            Self::Aggregate => Intrinsic::AggregateErrorPrototype,
+            Self::Eval => Intrinsic::EvalErrorPrototype,
+            Self::Range => Intrinsic::RangeErrorPrototype,
+            Self::Reference => Intrinsic::ReferenceErrorPrototype,
+            Self::Suppressed => Intrinsic::SuppressedErrorPrototype,
+            Self::Syntax => Intrinsic::SyntaxErrorPrototype,
+            Self::Type => Intrinsic::TypeErrorPrototype,
+            Self::Uri => Intrinsic::UriErrorPrototype,
+        }
+    }
+}
+
+macro_rules! throwers {
+    ($($method:ident: $kind:ident,)*) => {$(
+        #[cold]
+        pub fn $method(&mut self, message: impl Display) -> Thrown {
+            self.throw_error(ErrorKind::$kind, &message)
+        }
+    )*};
+}
+
+impl Context {
+    throwers! {
+        range_error: Range,
+        reference_error: Reference,
+        syntax_error: Syntax,
+        type_error: Type,
+        uri_error: Uri,
+    }
+
+    /// The TypeError that names `value` and then says `problem`, such as "is not iterable".
+    #[cold]
+    pub fn value_error(&mut self, value: Value, problem: &str) -> Thrown {
+        self.type_error(format_args!("{} {problem}", self.describe(value)))
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub fn throw_error(&mut self, kind: ErrorKind, message: &dyn Display) -> Thrown {
+        match self.new_error(kind, &message.to_string()) {
+            Ok(error) => self.throw(error.into()),
+            Err(thrown) => thrown,
+        }
+    }
+
+    pub fn new_error(&mut self, kind: ErrorKind, message: &str) -> Completion<JsObject> {
+        let prototype = self.intrinsic(kind.prototype())?;
+        let error = self.new_bare_error(prototype, None)?;
+        let message = self.new_string(message)?;
+        error.define_data(self, names::MESSAGE, message.into(), Attributes::HIDDEN)?;
+        Ok(error)
+    }
+
+    /// The error of a disposal that failed with `error` while `suppressed` was being thrown.
+    pub fn new_suppressed_error(
+        &mut self,
+        error: Value,
+        suppressed: Value,
+    ) -> Completion<JsObject> {
+        let both =
+            self.new_error(ErrorKind::Suppressed, "An error was suppressed during disposal")?;
+        both.define_data(self, names::ERROR, error, Attributes::HIDDEN)?;
+        both.define_data(self, names::SUPPRESSED, suppressed, Attributes::HIDDEN)?;
+        Ok(both)
+    }
+
+    /// An error with a `stack` and no message. Its frames start below the newest call of `above`.
+    pub fn new_bare_error(
+        &mut self,
+        prototype: JsObject,
+        above: Option<JsObject>,
+    ) -> Completion<JsObject> {
+        let frames = self.capture_error_frames(above)?;
+        let stack = if frames.is_undefined() { Value::UNDEFINED } else { Value::HOLE };
+        let error = JsObject::with_slots(self, CellKind::Error, Some(prototype), &[frames, stack])?;
+        let (getter, setter) = self.stack_accessors()?;
+        error.define_accessor(self, names::STACK, getter, setter, Attributes::CONFIGURABLE)?;
+        Ok(error)
+    }
+
+    /// The getter and the setter of every `stack`.
+    pub fn stack_accessors(&mut self) -> Completion<(Value, Value)> {
+        let getter = self.intrinsic(Intrinsic::ErrorStackGetter)?;
+        Ok((getter.into(), self.intrinsic(Intrinsic::ErrorStackSetter)?.into()))
+    }
+
+    /// As many frames as `Error.stackTraceLimit` asks for, or `undefined` if that is no number.
+    pub fn capture_error_frames(&mut self, above: Option<JsObject>) -> Completion<Value> {
+        let constructor = self.intrinsic(Intrinsic::Error)?;
+        match constructor.peek(self, names::STACK_TRACE_LIMIT).and_then(Value::as_number) {
+            Some(limit) => self.capture_stack(limit as u32, above),
+            None => Ok(Value::UNDEFINED),
+        }
+    }
+
+    /// A short description of any value. It runs no script and allocates nothing in the cage.
+    pub fn describe(&self, value: Value) -> String {
+        if let Some(object) = value.as_object() {
+            self.describe_object(object)
+        } else if let Some(string) = value.as_string() {
+            format!("\"{}\"", string.preview(self, QUOTED_UNITS))
+        } else if let Some(symbol) = value.as_symbol() {
+            self.describe_key(symbol.key())
+        } else if let Some(number) = value.as_number() {
+            number_to_text(number)
+        } else if let Some(bigint) = value.as_bigint() {
+            let approximation = bigint.to_f64(self);
+            let is_exact = approximation.abs() <= MAX_SAFE_INTEGER as f64;
+            if is_exact { format!("{approximation}") } else { "a BigInt".to_owned() }
+        } else {
+            format!("{value:?}")
+        }
+    }
+
+    /// A key as messages write it, with no quotes.
+    pub fn describe_key(&self, key: PropertyKey) -> String {
+        match key.kind() {
+            KeyKind::Index(index) => index.to_string(),
+            KeyKind::String(string) => string.preview(self, QUOTED_UNITS),
+            KeyKind::Symbol(symbol) => {
+                let description = symbol.description(self).unwrap_or(JsString::EMPTY);
+                let text = description.preview(self, QUOTED_UNITS);
+                if symbol.is_private(self) { text } else { format!("Symbol({text})") }
+            }
+        }
+    }
+
+    fn describe_object(&self, object: JsObject) -> String {
+        if object.kind(self) == CellKind::Array {
+            return "[object Array]".to_owned();
+        }
+        if object.is_callable(self) {
+            return format!(
+                "function {}",
+                self.peek_function_name(object).unwrap_or("(anonymous)".into())
+            );
+        }
+        let constructor = object.peek(self, names::CONSTRUCTOR).and_then(Value::as_object);
+        match constructor.and_then(|constructor| self.peek_function_name(constructor)) {
+            Some(name) => format!("#<{name}>"),
+            None => "[object Object]".to_owned(),
+        }
+    }
+
+    fn peek_function_name(&self, function: JsObject) -> Option<String> {
+        let name = match function.peek(self, names::NAME).and_then(Value::as_string) {
+            Some(name) if !name.is_empty() => name.preview(self, QUOTED_UNITS),
+            _ if function.kind(self) == CellKind::NativeFunction => {
+                native::name_text(self, function)
+            }
+            _ => return None,
+        };
+        Some(name).filter(|name| !name.is_empty())
+    }
+}

@@ -1,0 +1,23 @@
+//! A thread's CPU clock, which another thread can read.
+
+use std::time::Duration;
+
+#[derive(Clone, Copy)]
+pub(super) struct CpuClock(libc::clockid_t);
+
+impl CpuClock {
+    pub fn of_this_thread() -> Self {
+        let mut clock = 0;
+        // SAFETY: the thread is running, and the pointer is to a local.
+        unsafe { libc::pthread_getcpuclockid(libc::pthread_self(), &mut clock) };
+        Self(clock)
+    }
+
+    /// The CPU time that the thread has used, or zero if it has ended.
+    pub fn read(self) -> Duration {
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: the pointer is to a local.
+        unsafe { libc::clock_gettime(self.0, &mut time) };
+        Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    }
+}

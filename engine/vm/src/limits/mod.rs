@@ -1,0 +1,281 @@
+//! Limits on time, memory, fuel and the stacks, and the termination that no script can catch.
+//!
+//! A host calls [`Context::start_limits`] once for each job that it measures, and runs the job in
+//! one or more [`Context::enter`]s, which may be on different threads.
+
+mod clock;
+mod watchdog;
+
+use std::io;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use seawall_heap::{Fault, Heap, native_stack};
+use seawall_layout::{Ref, cage};
+
+use self::clock::CpuClock;
+use self::watchdog::{Alarm, Deadlines};
+use crate::context::{Completion, Context, Thrown, take_unwinding_fault};
+
+/// The native stack that is kept for what runs between two checks: a builtin, a guest call, a
+/// collection, or the making of the RangeError.
+const NATIVE_STACK_RESERVE: usize = 80 << 10;
+/// The most native stack that one entry uses, however large the thread's is.
+const MAX_NATIVE_STACK: usize = 6 << 20;
+
+/// `None` means no limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Limits {
+    /// Wall time, waiting included.
+    pub timeout: Option<Duration>,
+    pub cpu_time: Option<Duration>,
+    pub memory: Option<usize>,
+    pub fuel: Option<u64>,
+}
+
+/// Why a script was stopped.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Termination {
+    #[error("the time limit was reached")]
+    Timeout,
+    #[error("the CPU time limit was reached")]
+    CpuTime,
+    #[error("the memory limit was reached")]
+    Memory,
+    #[error("the fuel limit was reached")]
+    Fuel,
+    #[error("the script was interrupted")]
+    Interrupted,
+    /// The console's sink failed.
+    #[error("the script's output cannot be written: {0}")]
+    Output(io::ErrorKind),
+    /// The engine or the system failed.
+    #[error("{0}")]
+    Fault(String),
+}
+
+impl From<Fault> for Termination {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::OutOfMemory => Self::Memory,
+            Fault::Interrupted => Self::Interrupted,
+            Fault::Trap | Fault::Unavailable => Self::Fault(fault.to_string()),
+        }
+    }
+}
+
+/// Stops an isolate's script from any thread.
+#[derive(Clone)]
+pub struct InterruptHandle(Arc<Alarm>);
+
+impl InterruptHandle {
+    /// It holds until the next [`Context::start_limits`].
+    pub fn interrupt(&self) {
+        self.0.ring(Termination::Interrupted);
+    }
+}
+
+pub(crate) struct State {
+    alarm: Arc<Alarm>,
+    termination: Option<Termination>,
+    deadline: Option<Instant>,
+    cpu_time_left: Option<Duration>,
+    fuel: Option<i64>,
+    /// Present while the isolate is entered.
+    armed: Option<Deadlines>,
+    native_stack_limit: usize,
+}
+
+impl State {
+    pub fn new(heap: &Heap) -> Self {
+        set_fuel(heap, i64::MAX);
+        Self {
+            alarm: Alarm::new(heap.interrupt_handle()),
+            termination: None,
+            deadline: None,
+            cpu_time_left: None,
+            fuel: None,
+            armed: None,
+            native_stack_limit: native_stack_limit(),
+        }
+    }
+
+    fn arm(&mut self) {
+        let cpu = self.cpu_time_left.map(|left| {
+            let clock = CpuClock::of_this_thread();
+            (clock, clock.read().saturating_add(left))
+        });
+        let deadlines = Deadlines { wall: self.deadline, cpu };
+        self.armed = Some(deadlines);
+        self.alarm.arm(deadlines);
+    }
+
+    fn disarm(&mut self) {
+        self.alarm.disarm();
+        if let Some((clock, end)) = self.armed.take().and_then(|deadlines| deadlines.cpu) {
+            self.cpu_time_left = Some(end.saturating_sub(clock.read()));
+        }
+    }
+}
+
+#[inline(always)]
+fn fuel(heap: &Heap) -> i64 {
+    heap.u64(Ref::NULL, cage::FUEL) as i64
+}
+
+#[inline(always)]
+fn set_fuel(heap: &Heap, fuel: i64) {
+    heap.set_u64(Ref::NULL, cage::FUEL, fuel as u64);
+}
+
+fn native_stack_limit() -> usize {
+    let lowest = native_stack::bounds().start + NATIVE_STACK_RESERVE;
+    lowest.max(native_stack::pointer().saturating_sub(MAX_NATIVE_STACK))
+}
+
+impl Context {
+    /// Starts the clocks, fills the fuel, and forgets any earlier termination.
+    pub fn start_limits(&mut self, limits: &Limits) {
+        take_unwinding_fault();
+        let state = &mut self.limits;
+        let is_entered = state.armed.is_some();
+        if is_entered {
+            state.disarm();
+        }
+        state.alarm.reset(&mut self.heap);
+        state.termination = None;
+        state.deadline = limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        state.cpu_time_left = limits.cpu_time;
+        state.fuel = limits.fuel.map(|fuel| i64::try_from(fuel).unwrap_or(i64::MAX));
+        set_fuel(&self.heap, state.fuel.unwrap_or(i64::MAX));
+        self.heap.set_memory_limit(limits.memory);
+        if is_entered {
+            state.arm();
+        }
+    }
+
+    /// Runs `body` on this thread, under the limits. All script runs inside an entry.
+    pub fn enter<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+        if self.limits.armed.is_some() {
+            return body(self);
+        }
+        self.limits.native_stack_limit = native_stack_limit();
+        self.limits.arm();
+        let result = body(self);
+        self.limits.disarm();
+        self.absorb_fault();
+        result
+    }
+
+    pub fn interrupt_handle(&self) -> InterruptHandle {
+        InterruptHandle(Arc::clone(&self.limits.alarm))
+    }
+
+    /// Whether fuel has a limit, so that compiled code must count it.
+    #[inline]
+    pub fn is_metered(&self) -> bool {
+        self.limits.fuel.is_some()
+    }
+
+    /// The fuel used since [`Self::start_limits`], if it has a limit.
+    pub fn fuel_used(&self) -> Option<u64> {
+        self.limits.fuel.map(|granted| (granted - fuel(&self.heap).max(0)) as u64)
+    }
+
+    /// Stops the script. The first reason stands.
+    #[cold]
+    pub fn terminate(&mut self, reason: Termination) -> Thrown {
+        self.limits.termination.get_or_insert(reason);
+        Thrown
+    }
+
+    /// Why the script was stopped, if it was.
+    pub fn termination(&mut self) -> Option<Termination> {
+        self.absorb_fault();
+        self.limits.termination.clone()
+    }
+
+    #[inline]
+    pub fn is_terminating(&mut self) -> bool {
+        self.absorb_fault();
+        self.limits.termination.is_some()
+    }
+
+    #[inline]
+    fn absorb_fault(&mut self) {
+        if let Some(fault) = take_unwinding_fault() {
+            let rung = self.limits.alarm.reason().filter(|_| fault == Fault::Interrupted);
+            let Thrown = self.terminate(rung.unwrap_or_else(|| fault.into()));
+        }
+    }
+
+    /// Charges `units` of fuel, about one for each item that a builtin handles, and polls.
+    #[inline(always)]
+    pub fn work(&mut self, units: u64) -> Completion<()> {
+        // Unmetered fuel starts so high that only charges for absurd sizes could spend it.
+        let left = fuel(&self.heap).wrapping_sub(units.min(1 << 32) as i64);
+        set_fuel(&self.heap, left);
+        if left < 0 || self.heap.stack_limit() == 0 { self.check_limits() } else { Ok(()) }
+    }
+
+    /// Fails if the script is to stop. It charges nothing.
+    #[inline(always)]
+    pub fn poll(&mut self) -> Completion<()> {
+        if self.heap.stack_limit() == 0 { self.check_limits() } else { Ok(()) }
+    }
+
+    /// The slow path of a poll, for when the poll word is zero or the fuel is negative.
+    #[cold]
+    #[inline(never)]
+    pub fn check_limits(&mut self) -> Completion<()> {
+        if fuel(&self.heap) < 0 {
+            if self.is_metered() {
+                return Err(self.terminate(Termination::Fuel));
+            }
+            set_fuel(&self.heap, i64::MAX);
+        }
+        if self.heap.is_interrupted() {
+            let reason = self.limits.alarm.reason().unwrap_or(Termination::Interrupted);
+            return Err(self.terminate(reason));
+        }
+        Ok(())
+    }
+
+    /// Polls, and lets frames on the JavaScript stack end at `end`, or throws the RangeError.
+    #[cold]
+    #[inline(never)]
+    pub fn grow_stack(&mut self, end: u32) -> Completion<()> {
+        self.check_limits()?;
+        if self.heap.raise_stack_limit(end) { Ok(()) } else { Err(self.stack_overflow()) }
+    }
+
+    /// Throws a RangeError if the native stack is nearly used up. Every recursion calls it.
+    #[inline(always)]
+    pub fn check_stack(&mut self) -> Completion<()> {
+        if native_stack::pointer() < self.limits.native_stack_limit {
+            return Err(self.stack_overflow());
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn native_stack_limit(&self) -> usize {
+        self.limits.native_stack_limit
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub fn stack_overflow(&mut self) -> Thrown {
+        // Making the error may check the stack too.
+        let limit = std::mem::take(&mut self.limits.native_stack_limit);
+        let thrown = self.range_error("Maximum call stack size exceeded");
+        self.limits.native_stack_limit = limit;
+        thrown
+    }
+
+    /// Waits, and fails at the wall deadline or on an interrupt.
+    pub fn sleep(&mut self, duration: Duration) -> Completion<()> {
+        self.limits.alarm.wait(duration);
+        self.check_limits()
+    }
+}

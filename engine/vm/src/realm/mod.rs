@@ -1,0 +1,176 @@
+//! Realms: a global object, and the intrinsics that have been needed so far.
+
+mod install;
+mod intrinsic;
+
+pub use intrinsic::Intrinsic;
+use seawall_layout::Ref;
+
+use crate::handle::define_handle;
+use crate::object::Globals;
+use crate::prelude::*;
+
+define_handle! {
+    /// A `Values` cell: the [`RealmSlot`]s, and then the [`Intrinsic`]s.
+    Realm, Cell
+}
+
+/// What the VM keeps for each realm. A slot is `undefined` until it is set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RealmSlot {
+    GlobalObject,
+    GlobalLexicals,
+    /// Not a slot: their number.
+    Count,
+}
+
+impl Realm {
+    /// A realm with its globals declared.
+    pub fn new(cx: &mut Context) -> Completion<Self> {
+        let length = RealmSlot::Count as u32 + Intrinsic::ALL.len() as u32;
+        let realm = Self(cx.heap.new_values(length, Value::UNDEFINED)?);
+        cx.in_realm(realm, |cx| {
+            let object_prototype = cx.intrinsic(Intrinsic::ObjectPrototype)?;
+            let globals = Globals::new(cx, object_prototype)?;
+            realm.set_slot(cx, RealmSlot::GlobalObject, globals.object.into());
+            realm.set_slot(cx, RealmSlot::GlobalLexicals, globals.lexicals.into());
+            install::declare_globals(cx, globals.object)
+        })?;
+        Ok(realm)
+    }
+
+    #[inline(always)]
+    pub fn slot(self, cx: &Context, slot: RealmSlot) -> Value {
+        cx.heap.item(self.0, slot as u32)
+    }
+
+    #[inline]
+    pub fn set_slot(self, cx: &mut Context, slot: RealmSlot, value: Value) {
+        cx.heap.store_item(self.0, slot as u32, value);
+    }
+
+    #[inline]
+    pub fn global_object(self, cx: &Context) -> JsObject {
+        JsObject::from_cell(Ref::new(self.slot(cx, RealmSlot::GlobalObject).payload()))
+    }
+
+    #[inline]
+    pub fn intrinsic(self, cx: &mut Context, intrinsic: Intrinsic) -> Completion<JsObject> {
+        match self.existing_intrinsic(cx, intrinsic) {
+            Some(object) => Ok(object),
+            None => install::make_intrinsic(cx, self, intrinsic),
+        }
+    }
+
+    /// The intrinsic, if it has been made.
+    #[inline(always)]
+    pub fn existing_intrinsic(self, cx: &Context, intrinsic: Intrinsic) -> Option<JsObject> {
+        cx.heap.item(self.0, RealmSlot::Count as u32 + intrinsic as u32).as_object()
+    }
+
+    fn set_intrinsic(self, cx: &mut Context, intrinsic: Intrinsic, object: JsObject) {
+        cx.heap.store_item(self.0, RealmSlot::Count as u32 + intrinsic as u32, object.into());
+    }
+}
+
+impl Context {
+    /// The realm of the running function.
+    #[inline(always)]
+    pub fn realm(&self) -> Realm {
+        Realm(Ref::new(self.root(Root::Realm).payload()))
+    }
+
+    #[inline(always)]
+    pub fn set_realm(&mut self, realm: Realm) {
+        self.set_root(Root::Realm, realm.value());
+    }
+
+    #[inline]
+    pub fn in_realm<T>(&mut self, realm: Realm, body: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.realm();
+        self.set_realm(realm);
+        let result = body(self);
+        self.set_realm(outer);
+        result
+    }
+
+    #[inline]
+    pub fn global_object(&self) -> JsObject {
+        self.realm().global_object(self)
+    }
+
+    #[inline]
+    pub fn intrinsic(&mut self, intrinsic: Intrinsic) -> Completion<JsObject> {
+        self.realm().intrinsic(self, intrinsic)
+    }
+
+    /// Whether `value` is this intrinsic of the current realm. It makes nothing.
+    #[inline]
+    pub fn is_intrinsic(&self, value: impl Into<Value>, intrinsic: Intrinsic) -> bool {
+        self.realm().existing_intrinsic(self, intrinsic).map(Value::from) == Some(value.into())
+    }
+
+    /// The value of a lazy property, from the token that it was defined with.
+    pub fn lazy_value(&mut self, token: u32) -> Completion<Value> {
+        install::lazy_value(self, token)
+    }
+
+    /// <https://tc39.es/ecma262/#sec-getprototypefromconstructor>
+    #[inline]
+    pub fn get_prototype_from_constructor(
+        &mut self,
+        constructor: JsObject,
+        default: Intrinsic,
+    ) -> Completion<JsObject> {
+        match constructor.get(self, names::PROTOTYPE)?.as_object() {
+            Some(prototype) => Ok(prototype),
+            None => self.function_realm(constructor)?.intrinsic(self, default),
+        }
+    }
+
+    /// <https://tc39.es/ecma262/#sec-ordinarycreatefromconstructor>
+    #[inline]
+    pub fn create_from_constructor(
+        &mut self,
+        constructor: JsObject,
+        default: Intrinsic,
+        kind: CellKind,
+        slots: &[Value],
+    ) -> Completion<JsObject> {
+        let prototype = self.get_prototype_from_constructor(constructor, default)?;
+        JsObject::with_slots(self, kind, Some(prototype), slots)
+    }
+
+    /// A new object that inherits from an intrinsic.
+    #[inline]
+    pub fn create_from_intrinsic(
+        &mut self,
+        prototype: Intrinsic,
+        kind: CellKind,
+        slots: &[Value],
+    ) -> Completion<JsObject> {
+        let prototype = self.intrinsic(prototype)?;
+        JsObject::with_slots(self, kind, Some(prototype), slots)
+    }
+
+    /// <https://tc39.es/ecma262/#sec-speciesconstructor>
+    pub fn species_constructor(
+        &mut self,
+        object: JsObject,
+        default: Intrinsic,
+    ) -> Completion<JsObject> {
+        let constructor = object.get(self, names::CONSTRUCTOR)?;
+        if constructor.is_undefined() {
+            return self.intrinsic(default);
+        }
+        let Some(constructor) = constructor.as_object() else {
+            return Err(self.type_error("The .constructor property is not an object"));
+        };
+        let species = constructor.get(self, symbols::SPECIES)?;
+        match species.as_object() {
+            None if species.is_nullish() => self.intrinsic(default),
+            Some(constructor) if self.is_constructor(species) => Ok(constructor),
+            _ => Err(self.type_error("object.constructor[Symbol.species] is not a constructor")),
+        }
+    }
+}

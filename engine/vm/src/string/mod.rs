@@ -1,0 +1,384 @@
+//! Strings: making, joining, cutting and comparing them. None of this charges fuel.
+
+mod builder;
+mod intern;
+mod units;
+
+use std::cmp::Ordering;
+use std::ops::{Deref, Range};
+
+pub use builder::StringBuilder;
+pub(crate) use intern::write_statics;
+use seawall_layout::string::{
+    CHARS, HASH, INTERNED, MAX_LENGTH, MIN_NODE_LENGTH, NODE_BYTES, ROPE_LEFT, ROPE_RIGHT,
+    SLICE_BASE, SLICE_START, WIDE,
+};
+use seawall_layout::{CellKind, Ref, Value, cage, cell};
+pub use units::{CodeUnit, Units, is_white_space};
+
+use crate::context::{Completion, Context, Thrown};
+use crate::handle::define_handle;
+
+define_handle! {
+    /// A string. `==` compares cells; [`Self::equals`] compares characters.
+    JsString, String
+}
+
+/// A string that is no rope, so that its characters can be read.
+#[derive(Clone, Copy, Debug)]
+#[repr(transparent)]
+pub struct FlatString(JsString);
+
+impl JsString {
+    pub const EMPTY: Self = Self(cage::EMPTY_STRING);
+
+    #[inline]
+    pub const fn from_latin1_unit(unit: u8) -> Self {
+        Self(cage::character_string(unit))
+    }
+
+    #[inline]
+    pub fn len(self, cx: &Context) -> u32 {
+        cx.heap.length(self.0)
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self == Self::EMPTY
+    }
+
+    #[inline]
+    pub fn is_wide(self, cx: &Context) -> bool {
+        cx.heap.is_wide(self.0)
+    }
+
+    #[inline]
+    pub fn is_interned(self, cx: &Context) -> bool {
+        cx.heap.variant(self.0) & INTERNED != 0
+    }
+
+    #[inline]
+    pub fn flatten(self, cx: &mut Context) -> Completion<FlatString> {
+        cx.heap.flatten(self.0)?;
+        Ok(FlatString(self))
+    }
+
+    /// The string, unless it is a rope.
+    #[inline]
+    pub fn as_flat(self, cx: &Context) -> Option<FlatString> {
+        (cx.heap.u8(self.0, cell::KIND) != CellKind::RopeString as u8).then_some(FlatString(self))
+    }
+
+    #[inline]
+    pub fn code_unit_at(self, cx: &mut Context, index: u32) -> Completion<Option<u16>> {
+        Ok(self.flatten(cx)?.units(cx).get(index as usize))
+    }
+
+    /// Equal strings have equal hashes, and none is zero.
+    #[inline]
+    pub fn hash(self, cx: &mut Context) -> Completion<u32> {
+        Ok(self.flatten(cx)?.hash(cx))
+    }
+
+    #[inline]
+    pub fn equals(self, cx: &mut Context, other: Self) -> Completion<bool> {
+        if self == other {
+            return Ok(true);
+        }
+        if self.len(cx) != other.len(cx) || (self.is_interned(cx) && other.is_interned(cx)) {
+            return Ok(false);
+        }
+        let (left, right) = (self.flatten(cx)?, other.flatten(cx)?);
+        Ok(left.units(cx) == right.units(cx))
+    }
+
+    /// The order by code units.
+    #[inline]
+    pub fn compare(self, cx: &mut Context, other: Self) -> Completion<Ordering> {
+        let (left, right) = (self.flatten(cx)?, other.flatten(cx)?);
+        Ok(left.units(cx).cmp(&right.units(cx)))
+    }
+
+    /// The interned string with these characters. It may spell an array index, unlike a key.
+    #[inline]
+    pub fn intern(self, cx: &mut Context) -> Completion<Self> {
+        self.flatten(cx)?.intern(cx)
+    }
+
+    /// UTF-8, with U+FFFD for each lone surrogate. It fails if the copy would not fit in the memory
+    /// limit; a caller that keeps the copy charges for it.
+    pub fn to_rust_string(self, cx: &mut Context) -> Completion<String> {
+        const SMALL: usize = 4096;
+        let flat = self.flatten(cx)?;
+        let units = flat.units(cx);
+        let bytes =
+            units.as_ascii().map_or_else(|| units.chars().map(char::len_utf8).sum(), str::len);
+        if bytes > SMALL {
+            drop(cx.heap.charge(bytes)?);
+        }
+        let (units, mut text) = (flat.units(cx), String::with_capacity(bytes));
+        match units.as_ascii() {
+            Some(ascii) => text.push_str(ascii),
+            None => text.extend(units.chars()),
+        }
+        Ok(text)
+    }
+
+    /// At most `limit` code units from the start, and then `...` if there are more. It allocates
+    /// nothing in the cage.
+    pub fn preview(self, cx: &Context, limit: usize) -> String {
+        let (mut units, mut pending) = (Vec::new(), std::collections::VecDeque::from([self]));
+        while units.len() < limit
+            && let Some(part) = pending.pop_front()
+        {
+            if let Some(flat) = part.as_flat(cx) {
+                units.extend(flat.units(cx).iter().take(limit - units.len()));
+            } else {
+                // No part is empty, so the later ones cannot be reached.
+                pending.truncate(limit);
+                pending.push_front(Self(cx.heap.reference(part.0, ROPE_RIGHT)));
+                pending.push_front(Self(cx.heap.reference(part.0, ROPE_LEFT)));
+            }
+        }
+        String::from_utf16_lossy(&units) + if self.len(cx) as usize > limit { "..." } else { "" }
+    }
+}
+
+impl FlatString {
+    pub const EMPTY: Self = Self(JsString::EMPTY);
+
+    #[inline]
+    pub const fn string(self) -> JsString {
+        self.0
+    }
+
+    #[inline(always)]
+    pub fn units(self, cx: &Context) -> Units<'_> {
+        let (start, length) = (cx.heap.characters(self.cell()), self.len(cx));
+        if self.is_wide(cx) {
+            Units::Utf16(cx.heap.units(start, length))
+        } else {
+            Units::Latin1(cx.heap.bytes(start, length))
+        }
+    }
+
+    #[inline]
+    pub fn hash(self, cx: &Context) -> u32 {
+        let mut hash = cx.heap.u32(self.cell(), HASH);
+        if hash == 0 {
+            hash = self.units(cx).hash();
+            cx.heap.set_u32(self.cell(), HASH, hash);
+        }
+        hash
+    }
+
+    /// The part in `range`, which lies within the string.
+    pub fn substring(self, cx: &mut Context, range: Range<u32>) -> Completion<Self> {
+        debug_assert!(range.start <= range.end && range.end <= self.len(cx));
+        let length = range.end - range.start;
+        if length == self.len(cx) {
+            return Ok(self);
+        }
+        if length < MIN_NODE_LENGTH {
+            return self.copy_range(cx, range);
+        }
+        let width = cx.heap.variant(self.cell()) & WIDE;
+        let slice = cx.heap.allocate(cell::header(CellKind::SliceString, width, 0), NODE_BYTES)?;
+        let (base, skipped) = match cx.heap.kind(self.cell()) {
+            CellKind::SliceString => {
+                (cx.heap.reference(self.cell(), SLICE_BASE), cx.heap.u32(self.cell(), SLICE_START))
+            }
+            _ => (self.cell(), 0),
+        };
+        cx.heap.set_u32(slice, cell::LENGTH, length);
+        cx.heap.set_reference(slice, SLICE_BASE, base);
+        cx.heap.set_u32(slice, SLICE_START, skipped + range.start);
+        Ok(Self(JsString(slice)))
+    }
+
+    /// The part in `range` as a string that keeps nothing else alive, and is as narrow as it can be.
+    pub fn copy_range(self, cx: &mut Context, range: Range<u32>) -> Completion<Self> {
+        let units = self.units(cx).slice(range.start as usize..range.end as usize);
+        if let Some(string) = static_string(units) {
+            return Ok(Self(string));
+        }
+        let (length, is_wide) = (range.end - range.start, units.needs_width());
+        let copy = cx.heap.new_flat_string(length, is_wide)?;
+        copy_units(cx, self.place(cx, range.start), Place::start_of(cx, copy), length);
+        Ok(Self(JsString(copy)))
+    }
+
+    #[inline]
+    fn place(self, cx: &Context, index: u32) -> Place {
+        Place::start_of(cx, self.cell()).skip(index)
+    }
+}
+
+impl Deref for FlatString {
+    type Target = JsString;
+
+    #[inline]
+    fn deref(&self) -> &JsString {
+        &self.0
+    }
+}
+
+impl From<FlatString> for JsString {
+    #[inline]
+    fn from(flat: FlatString) -> Self {
+        flat.0
+    }
+}
+
+impl From<FlatString> for Value {
+    #[inline]
+    fn from(flat: FlatString) -> Self {
+        flat.value()
+    }
+}
+
+/// Where a character is, until the next allocation.
+#[derive(Clone, Copy)]
+struct Place {
+    offset: u32,
+    is_wide: bool,
+}
+
+impl Place {
+    #[inline]
+    fn start_of(cx: &Context, string: Ref) -> Self {
+        Self { offset: cx.heap.characters(string), is_wide: cx.heap.is_wide(string) }
+    }
+
+    #[inline]
+    fn skip(self, count: u32) -> Self {
+        Self { offset: self.offset + (count << u32::from(self.is_wide)), ..self }
+    }
+}
+
+/// Copies within the cage. Each unit fits the destination's width.
+#[inline]
+fn copy_units(cx: &mut Context, from: Place, to: Place, count: u32) {
+    let cage = cx.heap.cage();
+    let (source, target) = (Ref::new(from.offset), Ref::new(to.offset));
+    match (from.is_wide, to.is_wide) {
+        (false, true) => {
+            (0..count).for_each(|at| cage.set_u16(target, 2 * at, cage.u8(source, at).into()))
+        }
+        (true, false) => {
+            (0..count).for_each(|at| cage.set_u8(target, at, cage.u16(source, 2 * at) as u8))
+        }
+        _ => cage.copy(from.offset, to.offset, count << u32::from(to.is_wide)),
+    }
+}
+
+/// Copies into the cage. Each unit fits the destination's width.
+#[inline]
+fn write_units(cx: &mut Context, units: Units<'_>, to: Place) {
+    let count = units.len() as u32;
+    match (units, to.is_wide) {
+        (Units::Latin1(bytes), false) => cx.heap.bytes_mut(to.offset, count).copy_from_slice(bytes),
+        (Units::Utf16(units), true) => cx.heap.units_mut(to.offset, count).copy_from_slice(units),
+        (Units::Latin1(bytes), true) => {
+            let target = cx.heap.units_mut(to.offset, count);
+            target.iter_mut().zip(bytes).for_each(|(unit, &byte)| *unit = byte.into());
+        }
+        (Units::Utf16(units), false) => {
+            let target = cx.heap.bytes_mut(to.offset, count);
+            target.iter_mut().zip(units).for_each(|(byte, &unit)| *byte = unit as u8);
+        }
+    }
+}
+
+#[inline]
+fn static_string(units: Units<'_>) -> Option<JsString> {
+    match units.len() {
+        0 => Some(JsString::EMPTY),
+        1 => u8::try_from(units.get(0)?).ok().map(JsString::from_latin1_unit),
+        _ => None,
+    }
+}
+
+impl Context {
+    pub fn new_string(&mut self, text: &str) -> Completion<JsString> {
+        if text.is_ascii() {
+            return self.new_latin1(text.as_bytes());
+        }
+        let length =
+            self.check_string_length(text.chars().map(char::len_utf16).sum::<usize>() as u64)?;
+        let is_wide = text.chars().any(|char| char > '\u{FF}');
+        let string = self.heap.new_flat_string(length, is_wide)?;
+        for (index, unit) in (0..).zip(text.encode_utf16()) {
+            if is_wide {
+                self.heap.set_u16(string, CHARS + 2 * index, unit);
+            } else {
+                self.heap.set_u8(string, CHARS + index, unit as u8);
+            }
+        }
+        Ok(JsString(string))
+    }
+
+    #[inline]
+    pub fn new_latin1(&mut self, bytes: &[u8]) -> Completion<JsString> {
+        self.new_string_from_units(Units::Latin1(bytes))
+    }
+
+    pub fn new_utf16(&mut self, units: &[u16]) -> Completion<JsString> {
+        self.new_string_from_units(Units::Utf16(units))
+    }
+
+    /// A string of characters from outside the cage, as narrow as it can be.
+    #[inline]
+    pub fn new_string_from_units(&mut self, units: Units<'_>) -> Completion<JsString> {
+        if let Some(string) = static_string(units) {
+            return Ok(string);
+        }
+        let length = self.check_string_length(units.len() as u64)?;
+        let string = self.heap.new_flat_string(length, units.needs_width())?;
+        write_units(self, units, Place::start_of(self, string));
+        Ok(JsString(string))
+    }
+
+    #[inline]
+    pub fn code_unit_string(&mut self, unit: u16) -> Completion<JsString> {
+        match u8::try_from(unit) {
+            Ok(byte) => Ok(JsString::from_latin1_unit(byte)),
+            Err(_) => self.new_utf16(&[unit]),
+        }
+    }
+
+    /// `length`, or the RangeError that no string can be so long.
+    #[inline]
+    pub fn check_string_length(&mut self, length: u64) -> Completion<u32> {
+        if length > MAX_LENGTH.into() { Err(self.string_too_long()) } else { Ok(length as u32) }
+    }
+
+    #[cold]
+    pub fn string_too_long(&mut self) -> Thrown {
+        self.range_error("Invalid string length")
+    }
+
+    #[inline]
+    pub fn concat(&mut self, left: JsString, right: JsString) -> Completion<JsString> {
+        self.check_string_length(u64::from(left.len(self)) + u64::from(right.len(self)))?;
+        Ok(JsString(self.heap.concat(left.0, right.0)?))
+    }
+
+    /// `before`, `middle` and `after` together.
+    pub fn surround(
+        &mut self,
+        before: &str,
+        middle: JsString,
+        after: &str,
+    ) -> Completion<JsString> {
+        let (before, after) = (self.new_string(before)?, self.new_string(after)?);
+        let start = self.concat(before, middle)?;
+        self.concat(start, after)
+    }
+
+    /// The part in `range`, which lies within the string.
+    #[inline]
+    pub fn substring(&mut self, string: JsString, range: Range<u32>) -> Completion<JsString> {
+        Ok(string.flatten(self)?.substring(self, range)?.0)
+    }
+}

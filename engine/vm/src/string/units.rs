@@ -1,0 +1,219 @@
+//! A borrowed view of a string's code units, in either width.
+
+use std::cmp::Ordering;
+use std::fmt::{self, Write};
+use std::ops::Range;
+
+/// Code units. Comparisons and hashes ignore the width.
+#[derive(Clone, Copy, Debug)]
+pub enum Units<'a> {
+    Latin1(&'a [u8]),
+    Utf16(&'a [u16]),
+}
+
+/// A Latin-1 byte or a UTF-16 code unit, for loops that are compiled once per width.
+pub trait CodeUnit: Copy + Eq + Ord + Into<u16> + From<u8> + 'static {
+    fn units(slice: &[Self]) -> Units<'_>;
+}
+
+impl CodeUnit for u8 {
+    #[inline]
+    fn units(slice: &[Self]) -> Units<'_> {
+        Units::Latin1(slice)
+    }
+}
+
+impl CodeUnit for u16 {
+    #[inline]
+    fn units(slice: &[Self]) -> Units<'_> {
+        Units::Utf16(slice)
+    }
+}
+
+impl<'a> Units<'a> {
+    #[inline]
+    pub fn len(self) -> usize {
+        match self {
+            Self::Latin1(bytes) => bytes.len(),
+            Self::Utf16(units) => units.len(),
+        }
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn get(self, index: usize) -> Option<u16> {
+        match self {
+            Self::Latin1(bytes) => bytes.get(index).map(|&byte| byte.into()),
+            Self::Utf16(units) => units.get(index).copied(),
+        }
+    }
+
+    /// The code point that starts at `index`, which may be a lone surrogate.
+    #[inline]
+    pub fn code_point_at(self, index: usize) -> Option<u32> {
+        let first = u32::from(self.get(index)?);
+        Some(match (first, self.get(index + 1).map(u32::from)) {
+            (0xD800..0xDC00, Some(second @ 0xDC00..0xE000)) => {
+                0x10000 + ((first - 0xD800) << 10) + (second - 0xDC00)
+            }
+            _ => first,
+        })
+    }
+
+    #[inline]
+    pub fn slice(self, range: Range<usize>) -> Self {
+        match self {
+            Self::Latin1(bytes) => Self::Latin1(&bytes[range]),
+            Self::Utf16(units) => Self::Utf16(&units[range]),
+        }
+    }
+
+    #[inline]
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> + ExactSizeIterator + Clone + 'a {
+        (0..self.len()).map(move |index| match self {
+            Self::Latin1(bytes) => bytes[index].into(),
+            Self::Utf16(units) => units[index],
+        })
+    }
+
+    /// The characters, with U+FFFD for each lone surrogate.
+    pub fn chars(self) -> impl Iterator<Item = char> + 'a {
+        char::decode_utf16(self.iter()).map(|char| char.unwrap_or(char::REPLACEMENT_CHARACTER))
+    }
+
+    /// Whether some unit does not fit in a byte.
+    #[inline]
+    pub fn needs_width(self) -> bool {
+        match self {
+            Self::Latin1(_) => false,
+            Self::Utf16(units) => {
+                units.chunks(64).any(|chunk| chunk.iter().fold(0, |all, unit| all | unit) > 0xFF)
+            }
+        }
+    }
+
+    /// The text, if it is ASCII and stored in bytes.
+    #[inline]
+    pub fn as_ascii(self) -> Option<&'a str> {
+        match self {
+            Self::Latin1(bytes) if bytes.is_ascii() => str::from_utf8(bytes).ok(),
+            _ => None,
+        }
+    }
+
+    /// Whether these are the characters of `ascii`.
+    #[inline]
+    pub fn is(self, ascii: &str) -> bool {
+        self == Units::Latin1(ascii.as_bytes())
+    }
+
+    /// The positions that are left once white space and line terminators are cut from both ends.
+    pub fn trimmed_range(self) -> Range<usize> {
+        let end = self.iter().rposition(|unit| !is_white_space(unit)).map_or(0, |last| last + 1);
+        self.iter().take(end).position(|unit| !is_white_space(unit)).unwrap_or(0)..end
+    }
+
+    /// A hash that is never zero, and is the same on every machine.
+    pub fn hash(self) -> u32 {
+        let mut state = self.len() as u64 ^ 0x243F_6A88_85A3_08D3;
+        let mut mix = |low_bytes: u64, high_bytes: u64| {
+            let product =
+                u128::from(state ^ low_bytes) * u128::from(0x9E37_79B9_7F4A_7C15 ^ high_bytes);
+            state = state.rotate_left(23) ^ product as u64 ^ (product >> 64) as u64;
+        };
+        match self {
+            Self::Latin1(bytes) => {
+                let (words, rest) = bytes.as_chunks::<8>();
+                words.iter().for_each(|word| mix(u64::from_le_bytes(*word), 0));
+                if !rest.is_empty() {
+                    mix(pack(rest.iter().copied()), 0);
+                }
+            }
+            Self::Utf16(units) => units.chunks(8).for_each(|chunk| {
+                let high = pack(chunk.iter().map(|&unit| (unit >> 8) as u8));
+                mix(pack(chunk.iter().map(|&unit| unit as u8)), high);
+            }),
+        }
+        ((state ^ state >> 32) as u32).max(1)
+    }
+}
+
+#[inline]
+fn pack(bytes: impl DoubleEndedIterator<Item = u8>) -> u64 {
+    bytes.rfold(0, |word, byte| word << 8 | u64::from(byte))
+}
+
+/// WhiteSpace or LineTerminator, as `trim` and ToNumber mean them.
+#[inline]
+pub const fn is_white_space(unit: u16) -> bool {
+    matches!(
+        unit,
+        9..=13 | 0x20 | 0xA0 | 0x1680 | 0x2000..=0x200A | 0x2028 | 0x2029 | 0x202F | 0x205F | 0x3000 | 0xFEFF
+    )
+}
+
+impl PartialEq for Units<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        match (*self, *other) {
+            (Self::Latin1(left), Self::Latin1(right)) => left == right,
+            (Self::Utf16(left), Self::Utf16(right)) => left == right,
+            (left, right) => left.len() == right.len() && left.iter().eq(right.iter()),
+        }
+    }
+}
+
+impl Eq for Units<'_> {}
+
+impl Ord for Units<'_> {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (*self, *other) {
+            (Self::Latin1(left), Self::Latin1(right)) => left.cmp(right),
+            (Self::Utf16(left), Self::Utf16(right)) => left.cmp(right),
+            (left, right) => left.iter().cmp(right.iter()),
+        }
+    }
+}
+
+impl PartialOrd for Units<'_> {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Units<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.as_ascii() {
+            Some(text) => f.write_str(text),
+            None => self.chars().try_for_each(|char| f.write_char(char)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn width_changes_neither_hash_nor_equality() {
+        let bytes: Vec<u8> = (230..=255).collect();
+        let units: Vec<u16> = bytes.iter().map(|&byte| byte.into()).collect();
+        for length in 0..bytes.len() {
+            let (narrow, wide) = (Units::Latin1(&bytes[..length]), Units::Utf16(&units[..length]));
+            assert_eq!(narrow, wide);
+            assert_eq!(narrow.hash(), wide.hash());
+        }
+    }
+
+    #[test]
+    fn trimming_blank_text_leaves_nothing() {
+        assert!(Units::Latin1(b" \t\xA0").trimmed_range().is_empty());
+        assert_eq!(Units::Latin1(b" a b\n").trimmed_range(), 1..4);
+    }
+}
