@@ -1,1 +1,27 @@
-fn main() {}
+//! Compiles the guest to machine code, so that start-up compiles nothing.
+
+#[path = "src/guest/config.rs"]
+mod config;
+
+use std::path::Path;
+use std::{env, fs};
+
+/// What WebAssembly's SIMD needs to be fast. Every x86-64 CPU since Nehalem has them.
+const X86_FEATURES: [&str; 5] = ["has_sse3", "has_ssse3", "has_sse41", "has_sse42", "has_popcnt"];
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=guest.wasm");
+    let target = env::var("TARGET")?;
+    let mut config = config::shared_config();
+    // Naming the target keeps the build machine's CPU features out.
+    config.target(&target)?;
+    if target.starts_with("x86_64") {
+        for feature in X86_FEATURES {
+            // SAFETY: this code is not run here, and wasmtime checks the features when it loads it.
+            unsafe { config.cranelift_flag_enable(feature) };
+        }
+    }
+    let compiled = wasmtime::Engine::new(&config)?.precompile_module(&fs::read("guest.wasm")?)?;
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("guest.cwasm"), compiled)?;
+    Ok(())
+}

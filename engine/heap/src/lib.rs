@@ -1,1 +1,35 @@
 //! Internal to Seawall: the cage, calls into the guest and the collector.
+//!
+//! # What keeps a cell alive
+//!
+//! - The values in [`seawall_layout::cage::ROOTS`] and on the JavaScript stack. Their cells may move.
+//! - Anything on the native stack, in a [`Rooted`] or in a [`RootedVec`]. These cells stay in place,
+//!   so a local [`seawall_layout::Ref`] is good for as long as it is used.
+//!
+//! Any method that takes `&mut Heap` and returns a [`Fault`] may collect.
+//!
+//! # The write barrier
+//!
+//! A reference is written with a `store_*` method. The raw `set_*` methods are for numbers, and for
+//! a cell after which nothing else has been allocated.
+
+mod account;
+mod allocate;
+mod cage;
+mod cell;
+mod collector;
+mod guest;
+mod heap;
+mod interrupt;
+mod mapping;
+pub mod native_stack;
+mod roots;
+mod space;
+mod strings;
+
+pub use account::Charge;
+pub use cage::{Cage, HOST_CONTEXT_BYTES};
+pub use collector::Collection;
+pub use heap::{Fault, Heap, HeapOptions};
+pub use interrupt::InterruptHandle;
+pub use roots::{Rooted, RootedVec, Trace};

@@ -1,0 +1,24 @@
+//! The builtins that chew through script-supplied bytes, compiled to WebAssembly.
+//!
+//! The linear memory is the cage, so a cell's offset is its address. An export keeps no state,
+//! allocates no cell and never calls back. It has a row in `engine/heap/src/guest/exports.rs`.
+//! A panic is a trap, which ends the isolate, so ordinary errors are results.
+#![no_std]
+
+mod memory;
+mod search;
+mod string;
+
+#[panic_handler]
+fn trap(_: &core::panic::PanicInfo) -> ! {
+    core::arch::wasm32::unreachable()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn data_end() -> u32 {
+    unsafe extern "C" {
+        /// The linker puts this after the stack and the data.
+        static __heap_base: u8;
+    }
+    &raw const __heap_base as u32
+}

@@ -1,0 +1,147 @@
+//! Reads strings, and copies their characters into flat ones.
+
+use core::arch::wasm32::v128;
+
+use seawall_layout::CellKind;
+use seawall_layout::cell::{ITEMS, KIND, LENGTH, VARIANT};
+use seawall_layout::string::{CHARS, ROPE_LEFT, ROPE_RIGHT, SLICE_BASE, SLICE_START, WIDE};
+
+use crate::memory::{Plain, items, items_mut, read, write};
+
+/// The characters of a string that is no rope.
+#[derive(Clone, Copy)]
+pub(crate) enum Text {
+    Narrow(&'static [u8]),
+    Wide(&'static [u16]),
+}
+
+impl Text {
+    #[inline(always)]
+    pub(crate) fn of(string: u32) -> Self {
+        let (start, length) = (characters(string), length(string));
+        if width_log2(string) == 0 {
+            Self::Narrow(items(start, length))
+        } else {
+            Self::Wide(items(start, length))
+        }
+    }
+}
+
+#[inline(always)]
+fn length(string: u32) -> u32 {
+    read(string + LENGTH)
+}
+
+#[inline(always)]
+fn width_log2(string: u32) -> u32 {
+    u32::from(read::<u8>(string + VARIANT) & WIDE)
+}
+
+#[inline(always)]
+fn is(string: u32, kind: CellKind) -> bool {
+    read::<u8>(string + KIND) == kind as u8
+}
+
+#[inline(always)]
+fn characters(string: u32) -> u32 {
+    if is(string, CellKind::FlatString) {
+        return string + CHARS;
+    }
+    let skipped = read::<u32>(string + SLICE_START) << width_log2(string);
+    read::<u32>(string + SLICE_BASE) + CHARS + skipped
+}
+
+/// Copies `size_of::<T>()` to twice as many bytes, as two pieces that may overlap.
+#[inline(always)]
+fn copy_ends<T: Plain>(from: u32, to: u32, bytes: u32) {
+    let last = bytes - size_of::<T>() as u32;
+    write(to, read::<T>(from));
+    write(to + last, read::<T>(from + last));
+}
+
+/// `memory.copy` calls out to the host, which only pays for long pieces.
+#[inline(always)]
+fn copy_bytes(from: u32, to: u32, bytes: u32) {
+    match bytes {
+        0 => {}
+        1 => write(to, read::<u8>(from)),
+        2..4 => copy_ends::<u16>(from, to, bytes),
+        4..8 => copy_ends::<u32>(from, to, bytes),
+        8..16 => copy_ends::<u64>(from, to, bytes),
+        16..256 => {
+            let mut done = 0;
+            while done + 16 < bytes {
+                write(to + done, read::<v128>(from + done));
+                done += 16;
+            }
+            write(to + bytes - 16, read::<v128>(from + bytes - 16));
+        }
+        _ => items_mut::<u8>(to, bytes).copy_from_slice(items(from, bytes)),
+    }
+}
+
+/// Writes a string that is no rope to `to`, in characters of `1 << width` bytes.
+#[inline(always)]
+fn write_leaf(leaf: u32, to: u32, width: u32) {
+    let (from, length) = (characters(leaf), length(leaf));
+    if width_log2(leaf) == width {
+        copy_bytes(from, to, length << width);
+    } else {
+        for (unit, &byte) in items_mut::<u16>(to, length).iter_mut().zip(items::<u8>(from, length))
+        {
+            *unit = byte.into();
+        }
+    }
+}
+
+/// Writes any string to `to`. It takes the shorter side of each rope first, so what is left over
+/// needs one place for each halving of the length, however deep the rope is.
+fn write_string(mut string: u32, mut to: u32, width: u32) {
+    const MOST_HALVINGS: usize = 32;
+    let mut postponed = [core::mem::MaybeUninit::<(u32, u32)>::uninit(); MOST_HALVINGS];
+    let mut count = 0;
+    loop {
+        while is(string, CellKind::RopeString) {
+            let left = (read::<u32>(string + ROPE_LEFT), to);
+            let right = (read::<u32>(string + ROPE_RIGHT), to + (length(left.0) << width));
+            let (shorter, longer) =
+                if length(left.0) < length(right.0) { (left, right) } else { (right, left) };
+            if is(shorter.0, CellKind::RopeString) {
+                postponed[count].write(longer);
+                count += 1;
+                (string, to) = shorter;
+            } else {
+                write_leaf(shorter.0, shorter.1, width);
+                (string, to) = longer;
+            }
+        }
+        write_leaf(string, to, width);
+        if count == 0 {
+            return;
+        }
+        count -= 1;
+        // SAFETY: each place below the old `count` has been written.
+        (string, to) = unsafe { postponed[count].assume_init() };
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn string_add(sum: u32, left: u32, right: u32) {
+    let width = width_log2(sum);
+    write_leaf(left, sum + CHARS, width);
+    write_leaf(right, sum + CHARS + (length(left) << width), width);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn string_join(sum: u32, parts: u32) {
+    let (mut to, width) = (sum + CHARS, width_log2(sum));
+    for &part in items::<u32>(parts + ITEMS, read(parts + LENGTH)) {
+        write_string(part, to, width);
+        to += length(part) << width;
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn string_flatten(flat: u32, rope: u32) {
+    write_string(rope, flat + CHARS, width_log2(flat));
+}

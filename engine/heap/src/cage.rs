@@ -1,0 +1,246 @@
+//! Reads and writes of the cage, and the write barrier.
+
+use std::ptr::{self, NonNull};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use seawall_layout::cell::{GC_FLAGS, ITEMS, KIND, LENGTH, UNLOGGED, VARIANT};
+use seawall_layout::{CellKind, Ref, Value, cage};
+
+/// The room just below the cage's base that is left to the VM.
+pub const HOST_CONTEXT_BYTES: usize = 2048;
+
+/// A heap's memory. A copy must not be used after its [`crate::Heap`] is dropped.
+///
+/// No access is checked: an offset plus a field lands in the cage or faults in its guard.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Cage(NonNull<u8>);
+
+// SAFETY: the memory belongs to no thread, and a cage travels with its heap.
+unsafe impl Send for Cage {}
+
+macro_rules! accessors {
+    ($($get:ident $set:ident: $type:ty;)*) => {$(
+        #[inline(always)]
+        pub fn $get(self, cell: Ref, field: u32) -> $type {
+            // SAFETY: see `address`. Any bits are a valid result.
+            unsafe { self.address(cell, field).cast::<$type>().read_unaligned() }
+        }
+
+        /// Writes with no barrier.
+        #[inline(always)]
+        pub fn $set(self, cell: Ref, field: u32, content: $type) {
+            // SAFETY: see `address`.
+            unsafe { self.address(cell, field).cast::<$type>().write_unaligned(content) }
+        }
+    )*};
+}
+
+impl Cage {
+    pub(crate) fn new(base: NonNull<u8>) -> Self {
+        Self(base)
+    }
+
+    /// # Safety
+    ///
+    /// `base` is what [`Self::base`] returned for a heap that is still alive.
+    #[inline(always)]
+    pub unsafe fn from_base(base: *mut u8) -> Self {
+        // SAFETY: no mapping is at zero.
+        Self(unsafe { NonNull::new_unchecked(base) })
+    }
+
+    /// The address of offset zero. [`HOST_CONTEXT_BYTES`] below it are the VM's.
+    #[inline(always)]
+    pub fn base(self) -> *mut u8 {
+        self.0.as_ptr()
+    }
+
+    /// An address in the cage or its guard, with room for a word after it.
+    #[inline(always)]
+    fn address(self, cell: Ref, field: u32) -> *mut u8 {
+        // SAFETY: the mapping reaches more than 8 GiB past the base.
+        unsafe { self.base().add(cell.offset() as usize + field as usize) }
+    }
+
+    accessors! {
+        u8 set_u8: u8;
+        u16 set_u16: u16;
+        u32 set_u32: u32;
+        u64 set_u64: u64;
+        f64 set_f64: f64;
+        value set_value: Value;
+        reference set_reference: Ref;
+    }
+
+    #[inline(always)]
+    pub fn kind(self, cell: Ref) -> CellKind {
+        CellKind::from_byte(self.u8(cell, KIND))
+    }
+
+    #[inline(always)]
+    pub fn variant(self, cell: Ref) -> u8 {
+        self.u8(cell, VARIANT)
+    }
+
+    /// The number of items in a string or a list.
+    #[inline(always)]
+    pub fn length(self, cell: Ref) -> u32 {
+        self.u32(cell, LENGTH)
+    }
+
+    /// Tells the collector that `cell` is given new references.
+    #[inline(always)]
+    pub fn barrier(self, cell: Ref) {
+        if self.u8(cell, GC_FLAGS) & UNLOGGED != 0 {
+            self.remember(cell);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn remember(self, cell: Ref) {
+        self.set_u8(cell, GC_FLAGS, self.u8(cell, GC_FLAGS) & !UNLOGGED);
+        // SAFETY: the heap initialized the list, and no reference to it outlives a statement.
+        unsafe { (*self.remembered()).push(cell) };
+    }
+
+    /// The old cells that may refer to young ones. The list is below the VM's words, so that the
+    /// barrier needs only the base.
+    pub(crate) fn remembered(self) -> *mut Vec<Ref> {
+        self.base().wrapping_sub(HOST_CONTEXT_BYTES + size_of::<Vec<Ref>>()).cast()
+    }
+
+    #[inline(always)]
+    pub fn store_value(self, cell: Ref, field: u32, value: Value) {
+        self.set_value(cell, field, value);
+        if value.as_reference().is_some() {
+            self.barrier(cell);
+        }
+    }
+
+    #[inline(always)]
+    pub fn store_ref(self, cell: Ref, field: u32, target: Ref) {
+        self.set_reference(cell, field, target);
+        self.barrier(cell);
+    }
+
+    /// An item of a `Values` or `Ephemerons` cell.
+    #[inline(always)]
+    pub fn item(self, list: Ref, index: u32) -> Value {
+        self.value(list, item_field(index, 8))
+    }
+
+    /// Writes with no barrier.
+    #[inline(always)]
+    pub fn set_item(self, list: Ref, index: u32, value: Value) {
+        self.set_value(list, item_field(index, 8), value);
+    }
+
+    #[inline(always)]
+    pub fn store_item(self, list: Ref, index: u32, value: Value) {
+        self.store_value(list, item_field(index, 8), value);
+    }
+
+    /// An item of a `Refs` or `WeakRefs` cell.
+    #[inline(always)]
+    pub fn ref_item(self, list: Ref, index: u32) -> Ref {
+        self.reference(list, item_field(index, 4))
+    }
+
+    #[inline(always)]
+    pub fn store_ref_item(self, list: Ref, index: u32, target: Ref) {
+        self.store_ref(list, item_field(index, 4), target);
+    }
+
+    /// The `u32` at an offset in the cage.
+    #[inline(always)]
+    pub fn word(self, at: u32) -> u32 {
+        self.u32(Ref::NULL, at)
+    }
+
+    #[inline(always)]
+    pub fn set_word(self, at: u32, word: u32) {
+        self.set_u32(Ref::NULL, at, word);
+    }
+
+    /// The value at an offset in the cage, such as a place on the JavaScript stack.
+    #[inline(always)]
+    pub fn value_at(self, at: u32) -> Value {
+        self.value(Ref::NULL, at)
+    }
+
+    #[inline(always)]
+    pub fn set_value_at(self, at: u32, value: Value) {
+        self.set_value(Ref::NULL, at, value);
+    }
+
+    /// One of [`cage::ROOTS`].
+    #[inline(always)]
+    pub fn root(self, index: u32) -> Value {
+        self.value_at(cage::ROOTS + index * 8)
+    }
+
+    #[inline(always)]
+    pub fn set_root(self, index: u32, value: Value) {
+        self.set_value_at(cage::ROOTS + index * 8, value);
+    }
+
+    /// The poll word, [`cage::STACK_LIMIT`], which is zero while an interrupt is pending.
+    #[inline(always)]
+    pub fn stack_limit(self) -> u32 {
+        self.poll_word().load(Ordering::Relaxed)
+    }
+
+    #[inline(always)]
+    pub(crate) fn poll_word(&self) -> &AtomicU32 {
+        // SAFETY: the word is aligned, and only ever accessed atomically.
+        unsafe { AtomicU32::from_ptr(self.address(Ref::NULL, cage::STACK_LIMIT).cast()) }
+    }
+
+    /// Copies between offsets, with no barrier. The ranges may overlap.
+    #[inline(always)]
+    pub fn copy(self, from: u32, to: u32, bytes: u32) {
+        let (from, to) = (self.address(Ref::NULL, from), self.address(Ref::NULL, to));
+        // SAFETY: each range ends within 8 GiB of the base; see `address`.
+        unsafe { ptr::copy(from, to, bytes as usize) }
+    }
+
+    /// Copies a cell to one that it does not overlap. Most are too short to be worth a call.
+    #[inline(always)]
+    pub(crate) fn copy_words(self, from: Ref, to: Ref, bytes: u32) {
+        let copy_ends = |piece: u32| {
+            self.copy(from.offset(), to.offset(), piece);
+            self.copy(from.offset() + bytes - piece, to.offset() + bytes - piece, piece);
+        };
+        match bytes {
+            16..=32 => copy_ends(16),
+            33..=64 => copy_ends(32),
+            _ => self.copy(from.offset(), to.offset(), bytes),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn zero_words(self, cell: Ref, bytes: u32) {
+        let zero_ends = |piece: u32| {
+            self.fill(cell.offset(), piece, 0);
+            self.fill(cell.offset() + bytes - piece, piece, 0);
+        };
+        match bytes {
+            16..=32 => zero_ends(16),
+            33..=64 => zero_ends(32),
+            _ => self.fill(cell.offset(), bytes, 0),
+        }
+    }
+
+    #[inline(always)]
+    pub fn fill(self, at: u32, bytes: u32, byte: u8) {
+        // SAFETY: the range ends within 8 GiB of the base; see `address`.
+        unsafe { self.address(Ref::NULL, at).write_bytes(byte, bytes as usize) }
+    }
+}
+
+#[inline(always)]
+const fn item_field(index: u32, item_bytes: u32) -> u32 {
+    index.wrapping_mul(item_bytes).wrapping_add(ITEMS)
+}

@@ -1,0 +1,106 @@
+//! When to collect, how much, and whether to move cells.
+
+use crate::Collection;
+use crate::space::BLOCK_BYTES;
+
+const MIB: usize = 1 << 20;
+const MIN_NURSERY: usize = 4 * MIB;
+const MAX_NURSERY: usize = 32 * MIB;
+/// The nursery is sized so that this many bytes are allocated for each one that is traced.
+const ALLOCATED_PER_TRACED: usize = 24;
+/// The least that the old cells grow by between full collections.
+const MIN_GROWTH: usize = 12 * MIB;
+const STRESS_NURSERY: usize = 512;
+
+/// What one collection did.
+#[derive(Default)]
+pub(crate) struct Work {
+    /// The bytes of the cells that it marked.
+    pub(crate) marked: usize,
+    /// The bytes of the stacks, roots and remembered cells that it scanned.
+    pub(crate) roots: usize,
+}
+
+pub(crate) struct Policy {
+    pub(crate) is_stressed: bool,
+    pub(crate) collections: u64,
+    /// Bytes handed out since the last collection.
+    allocated: usize,
+    nursery: usize,
+    /// How much of the nursery is expected to survive. Copying most of it would gain nothing.
+    is_survival_high: bool,
+    /// What the last collection left, or under stress all that has been allocated.
+    old_bytes: usize,
+    next_full_at: usize,
+}
+
+impl Policy {
+    pub(crate) fn new(is_stressed: bool) -> Self {
+        Self {
+            is_stressed,
+            collections: 0,
+            allocated: 0,
+            nursery: if is_stressed { STRESS_NURSERY } else { MIN_NURSERY },
+            is_survival_high: false,
+            old_bytes: 0,
+            next_full_at: if is_stressed { 0 } else { MIN_GROWTH },
+        }
+    }
+
+    pub(crate) fn count_allocation(&mut self, bytes: u32) {
+        self.allocated += bytes as usize;
+    }
+
+    pub(crate) fn longest_run(&self) -> u32 {
+        self.nursery.min(BLOCK_BYTES as usize) as u32 & !7
+    }
+
+    pub(crate) fn due(&self) -> Option<Collection> {
+        let is_full = self.old_bytes >= self.next_full_at;
+        (self.allocated >= self.nursery).then_some(if is_full {
+            Collection::Full
+        } else {
+            Collection::Minor
+        })
+    }
+
+    pub(crate) fn evacuates_young(&self) -> bool {
+        !self.is_survival_high
+    }
+
+    /// A full collection empties the blocks whose cells take no more than this.
+    pub(crate) fn sparse_bytes(&self) -> u32 {
+        if self.is_stressed { BLOCK_BYTES } else { BLOCK_BYTES / 3 }
+    }
+
+    /// The free bytes that will be needed again before the next full collection.
+    pub(crate) fn expected_growth(&self) -> usize {
+        self.next_full_at.saturating_sub(self.old_bytes) + self.nursery + MIB
+    }
+
+    /// `used` is what the cells now take.
+    pub(crate) fn record(&mut self, collection: Collection, work: &Work, used: usize) {
+        self.collections += 1;
+        let allocated = std::mem::take(&mut self.allocated);
+        if self.is_stressed {
+            // Even here, collecting takes time in proportion to what is allocated.
+            self.nursery = STRESS_NURSERY.max(work.roots / 64);
+            self.old_bytes += allocated;
+            if collection == Collection::Full {
+                self.next_full_at = self.old_bytes + work.marked / 16;
+            }
+            return;
+        }
+        self.old_bytes = used;
+        match collection {
+            Collection::Full => self.next_full_at = used + used.max(MIN_GROWTH),
+            Collection::Minor => {
+                self.is_survival_high = work.marked > allocated / 2;
+                let wanted = (work.marked + work.roots) * ALLOCATED_PER_TRACED;
+                let smoothed = wanted.clamp(self.nursery - self.nursery / 4, self.nursery * 2);
+                // A huge old list that keeps being written is scanned each time, however few survive.
+                self.nursery = smoothed.clamp(MIN_NURSERY, MAX_NURSERY).max(work.roots);
+            }
+        }
+    }
+}

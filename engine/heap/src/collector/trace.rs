@@ -1,0 +1,245 @@
+//! Marks, and moves, every cell that the roots reach.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use seawall_layout::cell::{CLEARED, GC_FLAGS, ITEMS, KIND, UNLOGGED};
+use seawall_layout::{CellKind, Ref, Value, cage};
+
+use crate::cell::{AWAITED, Extent, FIXED, FORWARDED, FORWARDING_ADDRESS, size_of_cell};
+use crate::space::{Blocks, Marks};
+use crate::{Cage, Collection};
+
+/// A long list is scanned this many bytes at a time, which keeps the worklist short.
+const CHUNK_BYTES: u32 = 4096;
+
+/// An ephemeron whose key has not been reached.
+struct Waiting {
+    /// The offset of its key, which its value follows. Zero once the key has been reached.
+    pair: u32,
+    /// The index of another that waits for the same key.
+    next: Option<u32>,
+}
+
+pub(super) struct Tracer<'a> {
+    cage: Cage,
+    marks: Marks,
+    blocks: &'a mut Blocks,
+    collection: Collection,
+    /// How many more blocks may be taken to copy into, and the offset that they must stay below.
+    spare_blocks: usize,
+    ceiling: u32,
+    pub(super) marked_bytes: usize,
+    /// Marked cells whose references have not been followed.
+    unscanned: Vec<Ref>,
+    /// Values that have not been followed.
+    unscanned_values: Vec<Range<u32>>,
+    weak_lists: Vec<Ref>,
+    waiting: Vec<Waiting>,
+    /// For each awaited key, an index into `waiting`.
+    awaited: FxHashMap<Ref, u32>,
+}
+
+impl<'a> Tracer<'a> {
+    pub(super) fn new(
+        cage: Cage,
+        blocks: &'a mut Blocks,
+        collection: Collection,
+        spare_blocks: usize,
+        ceiling: u32,
+    ) -> Self {
+        Self {
+            cage,
+            marks: Marks(cage),
+            blocks,
+            collection,
+            spare_blocks,
+            ceiling,
+            marked_bytes: 0,
+            unscanned: Vec::with_capacity(1024),
+            unscanned_values: Vec::new(),
+            weak_lists: Vec::new(),
+            waiting: Vec::new(),
+            awaited: FxHashMap::default(),
+        }
+    }
+
+    #[inline(always)]
+    fn is_settled(&self, cell: Ref) -> bool {
+        cell.offset() < cage::HEAP || self.marks.is_marked(cell)
+    }
+
+    /// Keeps a cell where it is. All pins come before anything is moved.
+    pub(super) fn pin(&mut self, cell: Ref) {
+        if !self.is_settled(cell) {
+            self.mark_in_place(cell, size_of_cell(self.cage, cell));
+            self.adopt(cell, self.cage.u8(cell, GC_FLAGS));
+        }
+    }
+
+    #[inline(always)]
+    fn mark_in_place(&mut self, cell: Ref, bytes: u32) {
+        self.marked_bytes += bytes as usize;
+        if let Some(block) = self.blocks.block_of(cell) {
+            block.live_bytes += bytes as u16;
+            self.marks.mark_lines(cell.offset()..cell.offset() + bytes);
+        }
+    }
+
+    /// Makes a cell old.
+    #[inline(always)]
+    fn adopt(&mut self, cell: Ref, flags: u8) {
+        self.marks.mark(cell);
+        self.cage.set_u8(cell, GC_FLAGS, flags & FIXED | UNLOGGED);
+        self.unscanned.push(cell);
+    }
+
+    /// Keeps a cell that is not settled, and returns where it now is.
+    #[inline(always)]
+    fn reach(&mut self, cell: Ref) -> Ref {
+        let flags = self.cage.u8(cell, GC_FLAGS);
+        if flags & FORWARDED != 0 {
+            return self.cage.reference(cell, FORWARDING_ADDRESS);
+        }
+        if flags & AWAITED != 0 {
+            self.wake_ephemerons(cell);
+        }
+        let bytes = size_of_cell(self.cage, cell);
+        let is_evacuated = self.blocks.block_of(cell).is_some_and(|block| block.is_evacuated);
+        let copy =
+            if is_evacuated && flags & FIXED == 0 { self.evacuate(cell, bytes) } else { None };
+        let kept = copy.unwrap_or_else(|| {
+            self.mark_in_place(cell, bytes);
+            cell
+        });
+        self.adopt(kept, flags);
+        kept
+    }
+
+    #[inline(always)]
+    fn evacuate(&mut self, cell: Ref, bytes: u32) -> Option<Ref> {
+        let copy = self.blocks.bump_survivor(bytes).or_else(|| self.refill_survivors(bytes))?;
+        self.marked_bytes += bytes as usize;
+        self.cage.copy_words(cell, copy, bytes);
+        self.cage.set_u64(cell, 0, u64::from(FORWARDED) << (GC_FLAGS * 8));
+        self.cage.set_reference(cell, FORWARDING_ADDRESS, copy);
+        Some(copy)
+    }
+
+    #[cold]
+    fn refill_survivors(&mut self, bytes: u32) -> Option<Ref> {
+        self.spare_blocks = self.spare_blocks.checked_sub(1)?;
+        self.blocks.refill_survivors(self.ceiling)?;
+        self.blocks.bump_survivor(bytes)
+    }
+
+    /// Follows the reference at this offset: a field, or the payload of a value.
+    #[inline(always)]
+    fn follow(&mut self, at: u32) {
+        let cell = Ref::new(self.cage.word(at));
+        if !self.is_settled(cell) {
+            let kept = self.reach(cell);
+            self.cage.set_word(at, kept.offset());
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn follow_values(&mut self, Range { mut start, mut end }: Range<u32>) {
+        if end - start > CHUNK_BYTES {
+            self.unscanned_values.push(start + CHUNK_BYTES..end);
+            end = start + CHUNK_BYTES;
+        }
+        while start < end {
+            if self.cage.value_at(start).as_reference().is_some() {
+                self.follow(start);
+            }
+            start += 8;
+        }
+    }
+
+    /// Follows an old cell's references again, and returns its size.
+    pub(super) fn rescan(&mut self, cell: Ref) -> u32 {
+        self.cage.set_u8(cell, GC_FLAGS, self.cage.u8(cell, GC_FLAGS) | UNLOGGED);
+        self.unscanned.push(cell);
+        size_of_cell(self.cage, cell)
+    }
+
+    #[inline(always)]
+    fn scan(&mut self, cell: Ref) {
+        let kind = self.cage.u8(cell, KIND);
+        let is_weak = kind == CellKind::WeakRefs as u8 || kind == CellKind::Ephemerons as u8;
+        if is_weak && self.collection == Collection::Full {
+            return self.scan_weak(cell);
+        }
+        let extent = Extent::of(self.cage, cell);
+        let mut field = extent.refs_start;
+        while field < extent.refs_end {
+            self.follow(cell.offset() + field);
+            field += 4;
+        }
+        self.follow_values(cell.offset() + extent.values_start..cell.offset() + extent.bytes);
+    }
+
+    /// Follows references until none is left.
+    pub(super) fn drain(&mut self) {
+        loop {
+            while let Some(cell) = self.unscanned.pop() {
+                self.scan(cell);
+            }
+            let Some(values) = self.unscanned_values.pop() else { return };
+            self.follow_values(values);
+        }
+    }
+
+    /// Where a cell now is, if it has been reached.
+    fn survivor(&self, cell: Ref) -> Option<Ref> {
+        if self.is_settled(cell) {
+            return Some(cell);
+        }
+        let is_forwarded = self.cage.u8(cell, GC_FLAGS) & FORWARDED != 0;
+        is_forwarded.then(|| self.cage.reference(cell, FORWARDING_ADDRESS))
+    }
+
+    #[inline(never)]
+    fn scan_weak(&mut self, list: Ref) {
+        if self.cage.kind(list) == CellKind::WeakRefs {
+            return self.weak_lists.push(list);
+        }
+        for index in 0..self.cage.length(list) / 2 {
+            let pair = list.offset() + ITEMS + index * 16;
+            match self.cage.value_at(pair).as_reference() {
+                Some(key) if self.survivor(key).is_none() => {
+                    self.cage.set_u8(key, GC_FLAGS, self.cage.u8(key, GC_FLAGS) | AWAITED);
+                    let next = self.awaited.insert(key, self.waiting.len() as u32);
+                    self.waiting.push(Waiting { pair, next });
+                }
+                _ => self.follow_values(pair..pair + 16),
+            }
+        }
+    }
+
+    #[cold]
+    fn wake_ephemerons(&mut self, key: Ref) {
+        let mut next = self.awaited.remove(&key);
+        while let Some(index) = next {
+            let waiting = &mut self.waiting[index as usize];
+            let pair = std::mem::take(&mut waiting.pair);
+            self.unscanned_values.push(pair..pair + 16);
+            next = waiting.next;
+        }
+    }
+
+    /// Clears or updates what was held weakly, once everything has been drained.
+    pub(super) fn settle_weak(&self) {
+        for waiting in self.waiting.iter().filter(|waiting| waiting.pair != 0) {
+            self.cage.set_value_at(waiting.pair, Value::HOLE);
+            self.cage.set_value_at(waiting.pair + 8, Value::HOLE);
+        }
+        for &list in &self.weak_lists {
+            for field in (0..self.cage.length(list)).map(|index| ITEMS + index * 4) {
+                let target = self.survivor(self.cage.reference(list, field));
+                self.cage.set_reference(list, field, target.unwrap_or(CLEARED));
+            }
+        }
+    }
+}

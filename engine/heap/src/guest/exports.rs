@@ -1,0 +1,41 @@
+//! The guest's exports. A row makes a method of [`Heap`] that calls the export of that name.
+//!
+//! Arguments and results are wasm integers: `u32` or `u64`. Cells are passed as their offsets.
+
+use wasmtime::TypedFunc;
+
+use crate::{Fault, Heap};
+
+macro_rules! guest_exports {
+    ($($(#[$doc:meta])* $visibility:vis fn $name:ident($($argument:ident: $type:ty),* $(,)?) -> $result:ty;)*) => {
+        /// Each export, once it has been looked up.
+        #[derive(Default)]
+        pub(super) struct Exports {
+            $($name: Option<TypedFunc<($($type,)*), $result>>,)*
+        }
+
+        impl Heap {
+            $(
+                $(#[$doc])*
+                $visibility fn $name(&mut self, $($argument: $type),*) -> Result<$result, Fault> {
+                    self.call_guest(stringify!($name), |exports| &mut exports.$name, ($($argument,)*))
+                }
+            )*
+        }
+    };
+}
+
+guest_exports! {
+    /// Where the guest's stack and constant data end.
+    pub fn data_end() -> u32;
+
+    /// Fills the flat string `sum` with two strings that are no ropes.
+    pub(crate) fn string_add(sum: u32, left: u32, right: u32) -> ();
+    /// Fills the flat string `sum` with the strings in a `Refs` cell.
+    pub(crate) fn string_join(sum: u32, parts: u32) -> ();
+    /// Fills the flat string `flat` with a rope's characters.
+    pub(crate) fn string_flatten(flat: u32, rope: u32) -> ();
+    /// Searches strings that are no ropes. The result is `u32::MAX` if there is no match.
+    pub(crate) fn string_index_of(haystack: u32, needle: u32, from: u32) -> u32;
+    pub(crate) fn string_last_index_of(haystack: u32, needle: u32, from: u32) -> u32;
+}

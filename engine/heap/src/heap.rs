@@ -1,0 +1,186 @@
+//! The heap itself: its parts, slices of its memory, and the JavaScript stack's limit.
+
+use std::ops::Deref;
+use std::slice;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+
+use seawall_layout::cell::{ITEMS, header};
+use seawall_layout::{CellKind, Ref, Value, cage};
+
+use crate::collector::Policy;
+use crate::guest::Guest;
+use crate::interrupt::Shared;
+use crate::mapping::{CAGE_BYTES, Mapping};
+use crate::roots::Registry;
+use crate::space::{Blocks, LargeSpace};
+use crate::{Cage, Collection};
+
+/// Why the heap could not do something. A script cannot catch any of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    #[error("the memory limit was reached")]
+    OutOfMemory,
+    #[error("the script was interrupted")]
+    Interrupted,
+    #[error("a guest builtin trapped")]
+    Trap,
+    #[error("the system refused address space or executable memory")]
+    Unavailable,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct HeapOptions {
+    /// The most bytes of cells and charges together.
+    pub memory_limit: Option<usize>,
+    /// Collect very often, move every cell that can move, and check the write barrier.
+    pub stress: bool,
+}
+
+/// One isolate's cage, collector and guest.
+pub struct Heap {
+    pub(crate) cage: Cage,
+    pub(crate) blocks: Blocks,
+    pub(crate) large: LargeSpace,
+    pub(crate) policy: Policy,
+    pub(crate) roots: Registry,
+    pub(crate) guest: Guest,
+    /// The bytes of all live [`crate::Charge`]s.
+    pub(crate) charged: Arc<AtomicUsize>,
+    pub(crate) memory_limit: usize,
+    pub(crate) peak_memory: usize,
+    /// What the poll word holds when no interrupt is pending.
+    pub(crate) granted_stack: u32,
+    pub(crate) collection_hook: Option<fn(Cage, Collection)>,
+    pub(crate) shared: Arc<Shared>,
+}
+
+/// The JavaScript stack's limit rises in steps, because each collection zeroes up to it.
+const STACK_STEP: u32 = 8 << 10;
+
+impl Heap {
+    pub fn new(options: HeapOptions) -> Result<Self, Fault> {
+        let mapping = Mapping::new()?;
+        let cage = Cage::new(mapping.base());
+        // SAFETY: the place is aligned, in the mapping, and used for nothing else.
+        unsafe { cage.remembered().write(Vec::new()) };
+        cage.set_u32(cage::EMPTY_VALUES, 0, header(CellKind::Values, 0, 0));
+        cage.set_word(cage::STACK_TOP, cage::STACK);
+        let heap = Self {
+            cage,
+            blocks: Blocks::new(cage),
+            large: LargeSpace::new(cage),
+            policy: Policy::new(options.stress),
+            roots: Registry::default(),
+            guest: Guest::default(),
+            charged: Arc::default(),
+            memory_limit: options.memory_limit.unwrap_or(usize::MAX),
+            peak_memory: 0,
+            granted_stack: cage::STACK + STACK_STEP,
+            collection_hook: None,
+            shared: Arc::new(Shared::new(mapping)),
+        };
+        heap.publish_stack_limit();
+        Ok(heap)
+    }
+
+    #[inline(always)]
+    pub fn cage(&self) -> Cage {
+        self.cage
+    }
+
+    /// Lets frames end at `end`, unless that overflows the JavaScript stack. A pending interrupt
+    /// keeps the poll word at zero.
+    pub fn raise_stack_limit(&mut self, end: u32) -> bool {
+        const HIGHEST: u32 = cage::STACK_END - cage::STACK_SLACK;
+        if end > HIGHEST {
+            return false;
+        }
+        if end > self.granted_stack {
+            self.granted_stack = end.next_multiple_of(STACK_STEP).min(HIGHEST);
+            self.publish_stack_limit();
+        }
+        true
+    }
+
+    #[inline(always)]
+    pub fn bytes(&self, at: u32, length: u32) -> &[u8] {
+        // SAFETY: see `items`.
+        unsafe { slice::from_raw_parts(self.items(at, length), length as usize) }
+    }
+
+    #[inline(always)]
+    pub fn bytes_mut(&mut self, at: u32, length: u32) -> &mut [u8] {
+        // SAFETY: see `items`.
+        unsafe { slice::from_raw_parts_mut(self.items(at, length), length as usize) }
+    }
+
+    /// `length` UTF-16 code units.
+    #[inline(always)]
+    pub fn units(&self, at: u32, length: u32) -> &[u16] {
+        // SAFETY: see `items`.
+        unsafe { slice::from_raw_parts(self.items(at, length), length as usize) }
+    }
+
+    #[inline(always)]
+    pub fn units_mut(&mut self, at: u32, length: u32) -> &mut [u16] {
+        // SAFETY: see `items`.
+        unsafe { slice::from_raw_parts_mut(self.items(at, length), length as usize) }
+    }
+
+    /// `length` values from an offset in the cage.
+    #[inline(always)]
+    pub fn values_at(&self, at: u32, length: u32) -> &[Value] {
+        // SAFETY: see `items`.
+        unsafe { slice::from_raw_parts(self.items(at, length), length as usize) }
+    }
+
+    /// The items of a `Values` cell.
+    #[inline(always)]
+    pub fn values(&self, list: Ref) -> &[Value] {
+        self.values_at(list.offset() + ITEMS, self.length(list))
+    }
+
+    /// The items of a `Values` cell, with the write barrier done.
+    #[inline(always)]
+    pub fn values_mut(&mut self, list: Ref) -> &mut [Value] {
+        self.barrier(list);
+        let length = self.length(list);
+        // SAFETY: see `items`.
+        unsafe {
+            slice::from_raw_parts_mut(self.items(list.offset() + ITEMS, length), length as usize)
+        }
+    }
+
+    /// The aligned start of `length` items that all lie in the cage. `T` takes any bits, and a slice
+    /// borrows the heap, so no collection can run under it.
+    #[inline(always)]
+    fn items<T>(&self, at: u32, length: u32) -> *mut T {
+        let at = at as usize & !(align_of::<T>() - 1);
+        assert!(at + length as usize * size_of::<T>() <= CAGE_BYTES, "a slice leaves the cage");
+        self.base().wrapping_add(at).cast()
+    }
+}
+
+impl Deref for Heap {
+    type Target = Cage;
+
+    #[inline(always)]
+    fn deref(&self) -> &Cage {
+        &self.cage
+    }
+}
+
+impl AsMut<Heap> for Heap {
+    #[inline(always)]
+    fn as_mut(&mut self) -> &mut Heap {
+        self
+    }
+}
+
+impl Drop for Heap {
+    fn drop(&mut self) {
+        // SAFETY: `new` initialized the list, and nothing uses the cage after this.
+        unsafe { self.cage.remembered().drop_in_place() };
+    }
+}

@@ -1,0 +1,65 @@
+//! Stops a running script from another thread.
+
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Weak};
+
+use crate::mapping::Mapping;
+use crate::{Cage, Heap, guest};
+
+/// The part of a heap that other threads reach.
+pub(crate) struct Shared {
+    pub(crate) mapping: Mapping,
+    is_interrupted: AtomicBool,
+}
+
+impl Shared {
+    pub(crate) fn new(mapping: Mapping) -> Self {
+        Self { mapping, is_interrupted: AtomicBool::new(false) }
+    }
+
+    #[inline]
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.is_interrupted.load(SeqCst)
+    }
+}
+
+/// Interrupts one heap's script. It does nothing once the heap is gone.
+#[derive(Clone)]
+pub struct InterruptHandle(Weak<Shared>);
+
+impl InterruptHandle {
+    /// Zeroes the poll word, and makes guest calls fail with [`crate::Fault::Interrupted`].
+    ///
+    /// A guest call can miss this while it is dismissing another heap's interrupt, so a watchdog
+    /// repeats it until the script has stopped.
+    pub fn interrupt(&self) {
+        let Some(shared) = self.0.upgrade() else { return };
+        shared.is_interrupted.store(true, SeqCst);
+        Cage::new(shared.mapping.base()).poll_word().store(0, SeqCst);
+        guest::advance_epoch();
+    }
+}
+
+impl Heap {
+    pub fn interrupt_handle(&self) -> InterruptHandle {
+        InterruptHandle(Arc::downgrade(&self.shared))
+    }
+
+    #[inline]
+    pub fn is_interrupted(&self) -> bool {
+        // The poll word alone is zero if `clear_interrupt` ran in the middle of `interrupt`.
+        self.shared.is_interrupted() || self.stack_limit() == 0
+    }
+
+    pub fn clear_interrupt(&mut self) {
+        self.shared.is_interrupted.store(false, SeqCst);
+        self.publish_stack_limit();
+    }
+
+    pub(crate) fn publish_stack_limit(&self) {
+        self.poll_word().store(self.granted_stack, SeqCst);
+        if self.shared.is_interrupted() {
+            self.poll_word().store(0, SeqCst);
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! The address space of one heap.
+//!
+//! ```text
+//! mark bits | line marks | host words | the cage, 4 GiB | guard
+//! ```
+//!
+//! The guard is as large as the cage, so a cell's offset plus a field's reaches nothing else.
+
+use std::ops::Range;
+use std::ptr::{self, NonNull};
+
+use crate::Fault;
+
+pub(crate) const CAGE_BYTES: usize = 1 << 32;
+/// A multiple of every supported page size.
+const HOST_BYTES: usize = 1 << 16;
+const GUARD_BYTES: usize = CAGE_BYTES + HOST_BYTES;
+const MARK_BYTES: usize = CAGE_BYTES / 64;
+const LINE_MARK_BYTES: usize = CAGE_BYTES / crate::space::LINE_BYTES as usize;
+
+/// How far below the cage's base each side table starts.
+pub(crate) const LINE_MARKS_BELOW: usize = HOST_BYTES + LINE_MARK_BYTES;
+pub(crate) const MARKS_BELOW: usize = LINE_MARKS_BELOW + MARK_BYTES;
+
+const TOTAL_BYTES: usize = MARKS_BELOW + CAGE_BYTES + GUARD_BYTES;
+
+/// Zeroed memory that takes no room until it is touched.
+pub(crate) struct Mapping {
+    start: NonNull<u8>,
+}
+
+// SAFETY: the mapping belongs to no thread, and this type only hands out its address.
+unsafe impl Send for Mapping {}
+// SAFETY: as above.
+unsafe impl Sync for Mapping {}
+
+impl Mapping {
+    pub(crate) fn new() -> Result<Self, Fault> {
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        // SAFETY: the kernel chooses an unused range.
+        let start =
+            unsafe { libc::mmap(ptr::null_mut(), TOTAL_BYTES, libc::PROT_NONE, flags, -1, 0) };
+        if start == libc::MAP_FAILED {
+            return Err(Fault::Unavailable);
+        }
+        let mapping = Self { start: NonNull::new(start.cast()).ok_or(Fault::Unavailable)? };
+        let usable = MARKS_BELOW + CAGE_BYTES;
+        // SAFETY: the range is the start of the new mapping.
+        if unsafe { libc::mprotect(start, usable, libc::PROT_READ | libc::PROT_WRITE) } != 0 {
+            return Err(Fault::Unavailable);
+        }
+        // With huge pages, each region that a small heap touches would cost megabytes.
+        // SAFETY: the advice changes no content.
+        #[cfg(target_os = "linux")]
+        unsafe {
+            libc::madvise(start, usable, libc::MADV_NOHUGEPAGE)
+        };
+        Ok(mapping)
+    }
+
+    /// The address of the cage's first byte.
+    pub(crate) fn base(&self) -> NonNull<u8> {
+        // SAFETY: the cage is within the mapping.
+        unsafe { self.start.add(MARKS_BELOW) }
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: this is the range that `new` mapped, and its last owner is gone.
+        unsafe { libc::munmap(self.start.as_ptr().cast(), TOTAL_BYTES) };
+    }
+}
+
+/// Zeroes a range of the cage, and gives the whole pages in it back to the system.
+pub(crate) fn release(cage: crate::Cage, range: Range<u32>) {
+    // SAFETY: `sysconf` has no preconditions.
+    let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u32;
+    let pages = range.start.next_multiple_of(page)..range.end / page * page;
+    let is_released = !pages.is_empty() && {
+        let start = cage.base().wrapping_add(pages.start as usize);
+        // SAFETY: the pages are in the cage, which is private and anonymous, so they read as zero.
+        unsafe { libc::madvise(start.cast(), pages.len(), libc::MADV_DONTNEED) == 0 }
+    };
+    if is_released {
+        cage.fill(range.start, pages.start - range.start, 0);
+        cage.fill(pages.end, range.end - pages.end, 0);
+    } else {
+        cage.fill(range.start, range.end - range.start, 0);
+    }
+}

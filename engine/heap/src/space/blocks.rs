@@ -1,0 +1,334 @@
+//! Blocks of small cells, which are bump-allocated in runs of free lines.
+
+use std::ops::Range;
+
+use seawall_layout::{Ref, cage};
+
+use super::{BLOCK_BYTES, LINE_BYTES, Marks};
+use crate::{Cage, Collection, mapping};
+
+/// A block with fewer free bytes than this is not worth searching for holes.
+const MIN_RECYCLED_BYTES: u32 = BLOCK_BYTES / 16;
+/// What stress mode overwrites free memory with. As a header it is no kind of cell.
+const POISON: u8 = 0xDB;
+
+/// Each lane bump-allocates in a run of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Lane {
+    /// The run that compiled code sees. Only this lane fills the holes between old cells.
+    Inline,
+    /// Cells that would waste the rest of the inline run.
+    Overflow,
+    /// Cells that never move, kept together so that they hold few blocks in place.
+    Fixed,
+}
+
+/// `start..top` is allocated, and `top..end` is not.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    start: u32,
+    top: u32,
+    end: u32,
+}
+
+impl Run {
+    fn new(range: Range<u32>) -> Self {
+        Self { start: range.start, top: range.start, end: range.end }
+    }
+
+    #[inline(always)]
+    fn bump(&mut self, bytes: u32) -> Option<Ref> {
+        let cell = self.top;
+        (bytes <= self.end - cell).then(|| {
+            self.top += bytes;
+            Ref::new(cell)
+        })
+    }
+
+    /// The block that this run may still allocate in.
+    fn held_block(self) -> Option<u32> {
+        (self.top < self.end).then_some(self.top - self.top % BLOCK_BYTES)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Block {
+    /// The bytes of the cells that are marked.
+    pub(crate) live_bytes: u16,
+    /// This collection moves the block's unmarked cells out.
+    pub(crate) is_evacuated: bool,
+    is_used: bool,
+    /// It is in [`Blocks::unswept`].
+    is_unswept: bool,
+}
+
+pub(crate) struct Blocks {
+    cage: Cage,
+    blocks: Vec<Block>,
+    used_count: usize,
+    /// Free and resident. The last is the likeliest to be in a cache.
+    idle: Vec<u32>,
+    /// Free, with their pages given back.
+    released: Vec<u32>,
+    /// Used, with holes.
+    recycled: Vec<u32>,
+    /// The part of a recycled block that has not been searched for holes.
+    unsearched: Range<u32>,
+    /// The blocks that have been allocated in since they were last swept.
+    unswept: Vec<u32>,
+    /// Indexed by [`Lane`]. The inline run's `top` is in the cage.
+    runs: [Run; 3],
+    /// Where the collector copies cells to.
+    survivors: Run,
+    /// Each is a sequence of whole young cells.
+    young: Vec<Range<u32>>,
+}
+
+impl Blocks {
+    pub(crate) fn new(cage: Cage) -> Self {
+        Self {
+            cage,
+            blocks: Vec::new(),
+            used_count: 0,
+            idle: Vec::new(),
+            released: Vec::new(),
+            recycled: Vec::new(),
+            unsearched: 0..0,
+            unswept: Vec::new(),
+            runs: Default::default(),
+            survivors: Run::default(),
+            young: Vec::new(),
+        }
+    }
+
+    pub(crate) fn end(&self) -> u32 {
+        block_start(self.blocks.len())
+    }
+
+    pub(crate) fn used_bytes(&self) -> usize {
+        self.used_count * BLOCK_BYTES as usize
+    }
+
+    pub(crate) fn idle_bytes(&self) -> usize {
+        self.idle.len() * BLOCK_BYTES as usize
+    }
+
+    /// The free bytes of the used blocks that can still be allocated.
+    pub(crate) fn hole_bytes(&self) -> usize {
+        let free = |&block| (BLOCK_BYTES - Marks(self.cage).occupied_bytes(block)) as usize;
+        self.recycled.iter().map(free).sum()
+    }
+
+    /// The block that holds a cell of the heap, unless the cell is large.
+    #[inline(always)]
+    pub(crate) fn block_of(&mut self, cell: Ref) -> Option<&mut Block> {
+        self.blocks.get_mut(block_index(cell.offset()))
+    }
+
+    pub(crate) fn used_blocks(&self) -> impl Iterator<Item = u32> {
+        self.blocks
+            .iter()
+            .enumerate()
+            .filter(|(_, block)| block.is_used)
+            .map(|(index, _)| block_start(index))
+    }
+
+    #[inline]
+    pub(crate) fn bump(&mut self, lane: Lane, bytes: u32) -> Option<Ref> {
+        if lane != Lane::Inline {
+            return self.runs[lane as usize].bump(bytes);
+        }
+        let run = &mut self.runs[Lane::Inline as usize];
+        run.top = self.cage.word(cage::ALLOCATION_TOP);
+        let cell = run.bump(bytes)?;
+        self.cage.set_word(cage::ALLOCATION_TOP, run.top);
+        Some(cell)
+    }
+
+    /// Records the lane's cells as young, and gives it `range`.
+    fn start_run(&mut self, lane: Lane, range: Range<u32>) {
+        let run = &mut self.runs[lane as usize];
+        if lane == Lane::Inline {
+            run.top = self.cage.word(cage::ALLOCATION_TOP);
+            self.cage.set_word(cage::ALLOCATION_TOP, range.start);
+            self.cage.set_word(cage::ALLOCATION_LIMIT, range.end);
+        }
+        if run.start < run.top {
+            self.young.push(run.start..run.top);
+        }
+        *run = Run::new(range);
+    }
+
+    /// Gives the inline lane a hole of `shortest` to `longest` bytes, and returns its size.
+    pub(crate) fn refill_from_holes(&mut self, shortest: u32, longest: u32) -> Option<u32> {
+        loop {
+            match next_hole(Marks(self.cage), &mut self.unsearched) {
+                Some(hole) if hole.end - hole.start >= shortest => {
+                    let size = (hole.end - hole.start).min(longest);
+                    self.start_run(Lane::Inline, hole.start..hole.start + size);
+                    return Some(size);
+                }
+                Some(_) => {}
+                None => {
+                    let block = self.recycled.pop()?;
+                    self.await_sweep(block);
+                    self.unsearched = block..block + BLOCK_BYTES;
+                }
+            }
+        }
+    }
+
+    /// Gives a lane up to `longest` bytes of a free block below `ceiling`, and returns how many.
+    pub(crate) fn refill_from_block(
+        &mut self,
+        lane: Lane,
+        longest: u32,
+        ceiling: u32,
+    ) -> Option<u32> {
+        let block = self.take_block(ceiling)?;
+        let size = if lane == Lane::Fixed { BLOCK_BYTES } else { longest.min(BLOCK_BYTES) };
+        self.start_run(lane, block..block + size);
+        Some(size)
+    }
+
+    fn take_block(&mut self, ceiling: u32) -> Option<u32> {
+        let block = self.idle.pop().or_else(|| self.released.pop()).or_else(|| {
+            let block = self.end();
+            (block + BLOCK_BYTES <= ceiling).then(|| {
+                self.blocks.push(Block::default());
+                block
+            })
+        })?;
+        self.blocks[block_index(block)] = Block { is_used: true, ..Block::default() };
+        self.used_count += 1;
+        self.await_sweep(block);
+        Some(block)
+    }
+
+    fn await_sweep(&mut self, block: u32) {
+        if !std::mem::replace(&mut self.blocks[block_index(block)].is_unswept, true) {
+            self.unswept.push(block);
+        }
+    }
+
+    /// Ends every run, and returns the young cells in order of address. The fixed lane goes on from
+    /// where it is.
+    pub(crate) fn take_young(&mut self) -> Vec<Range<u32>> {
+        let Run { top, end, .. } = self.runs[Lane::Fixed as usize];
+        self.start_run(Lane::Fixed, top..end);
+        self.start_run(Lane::Inline, 0..0);
+        self.start_run(Lane::Overflow, 0..0);
+        self.unsearched = 0..0;
+        let mut young = std::mem::take(&mut self.young);
+        young.sort_unstable_by_key(|run| run.start);
+        young
+    }
+
+    /// Chooses to move the young cells, or to leave them.
+    pub(crate) fn prepare_minor(&mut self, evacuates: bool) {
+        for &block in &self.unswept {
+            self.blocks[block_index(block)].is_evacuated = evacuates;
+        }
+    }
+
+    /// Clears every mark, and chooses to empty the blocks whose old cells took at most `sparse_bytes`.
+    pub(crate) fn prepare_full(&mut self, evacuates_young: bool, sparse_bytes: u32) {
+        self.survivors = Run::default();
+        self.recycled.clear();
+        self.unswept.clear();
+        for (index, block) in self.blocks.iter_mut().enumerate().filter(|(_, block)| block.is_used)
+        {
+            let is_sparse = u32::from(block.live_bytes) <= sparse_bytes;
+            block.is_evacuated = is_sparse && (evacuates_young || !block.is_unswept);
+            (block.live_bytes, block.is_unswept) = (0, true);
+            self.unswept.push(block_start(index));
+            Marks(self.cage).clear_block(block_start(index));
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn bump_survivor(&mut self, bytes: u32) -> Option<Ref> {
+        self.survivors.bump(bytes)
+    }
+
+    pub(crate) fn refill_survivors(&mut self, ceiling: u32) -> Option<()> {
+        let block = self.take_block(ceiling)?;
+        self.mark_survivor_lines();
+        self.survivors = Run::new(block..block + BLOCK_BYTES);
+        Some(())
+    }
+
+    fn mark_survivor_lines(&mut self) {
+        let Run { start, top, .. } = self.survivors;
+        if start < top {
+            Marks(self.cage).mark_lines(start..top);
+            self.blocks[block_index(start)].live_bytes += (top - start) as u16;
+            self.survivors.start = top;
+        }
+    }
+
+    /// Sorts the unswept blocks by their line marks. It reads no cell.
+    pub(crate) fn sweep(&mut self, collection: Collection, poisons: bool) {
+        self.mark_survivor_lines();
+        let held = [self.survivors.held_block(), self.runs[Lane::Fixed as usize].held_block()];
+        let mut unswept = std::mem::take(&mut self.unswept);
+        if collection == Collection::Full {
+            // Low blocks are then reused first.
+            unswept.reverse();
+        }
+        unswept.retain(|&block| {
+            self.blocks[block_index(block)].is_evacuated = false;
+            let is_held = held.contains(&Some(block));
+            if !is_held {
+                self.sweep_block(block, poisons);
+            }
+            is_held
+        });
+        self.unswept = unswept;
+    }
+
+    fn sweep_block(&mut self, start: u32, poisons: bool) {
+        let block = &mut self.blocks[block_index(start)];
+        block.is_unswept = false;
+        let free_bytes = BLOCK_BYTES - Marks(self.cage).occupied_bytes(start);
+        if free_bytes == BLOCK_BYTES {
+            block.is_used = false;
+            self.used_count -= 1;
+            self.idle.push(start);
+        } else if free_bytes >= MIN_RECYCLED_BYTES {
+            self.recycled.push(start);
+        }
+        let mut unsearched = start..start + BLOCK_BYTES;
+        while poisons && let Some(hole) = next_hole(Marks(self.cage), &mut unsearched) {
+            self.cage.fill(hole.start, hole.end - hole.start, POISON);
+        }
+    }
+
+    /// Gives idle blocks back to the system, until at most `kept` bytes of them are left.
+    pub(crate) fn release_idle(&mut self, kept: usize) {
+        let excess = self.idle.len().saturating_sub(kept / BLOCK_BYTES as usize);
+        self.idle[..excess].sort_unstable();
+        for neighbours in self.idle[..excess].chunk_by(|low, high| low + BLOCK_BYTES == *high) {
+            let bytes = neighbours.len() as u32 * BLOCK_BYTES;
+            mapping::release(self.cage, neighbours[0]..neighbours[0] + bytes);
+        }
+        self.released.extend(self.idle.drain(..excess).rev());
+    }
+}
+
+/// Takes the next run of unmarked lines off the front of `unsearched`.
+fn next_hole(marks: Marks, unsearched: &mut Range<u32>) -> Option<Range<u32>> {
+    let mut lines = unsearched.clone().step_by(LINE_BYTES as usize);
+    let start = lines.find(|&line| !marks.is_line_marked(line))?;
+    unsearched.start = lines.find(|&line| marks.is_line_marked(line)).unwrap_or(unsearched.end);
+    Some(start..unsearched.start)
+}
+
+#[inline(always)]
+fn block_index(at: u32) -> usize {
+    (at.wrapping_sub(cage::HEAP) / BLOCK_BYTES) as usize
+}
+
+fn block_start(index: usize) -> u32 {
+    cage::HEAP + index as u32 * BLOCK_BYTES
+}

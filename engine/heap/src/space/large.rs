@@ -1,0 +1,166 @@
+//! Cells that have pages of their own.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use seawall_layout::Ref;
+
+use super::{HEAP_END, Marks};
+use crate::{Cage, Collection, mapping};
+
+/// The unit of allocation, whatever the system's page size.
+const PAGE_BYTES: u32 = 4096;
+
+/// Free ranges, merged with their neighbours.
+#[derive(Default)]
+struct FreeList {
+    by_start: BTreeMap<u32, u32>,
+    by_size: BTreeSet<(u32, u32)>,
+    bytes: usize,
+}
+
+impl FreeList {
+    fn insert(&mut self, mut start: u32, mut size: u32) {
+        if let Some((&before, &before_size)) = self.by_start.range(..start).next_back()
+            && before + before_size == start
+        {
+            self.remove(before, before_size);
+            (start, size) = (before, before_size + size);
+        }
+        if let Some(&after_size) = self.by_start.get(&(start + size)) {
+            self.remove(start + size, after_size);
+            size += after_size;
+        }
+        self.by_start.insert(start, size);
+        self.by_size.insert((size, start));
+        self.bytes += size as usize;
+    }
+
+    fn remove(&mut self, start: u32, size: u32) {
+        self.by_start.remove(&start);
+        self.by_size.remove(&(size, start));
+        self.bytes -= size as usize;
+    }
+
+    /// Takes the top of the smallest range that fits.
+    fn take(&mut self, wanted: u32) -> Option<u32> {
+        let &(size, start) = self.by_size.range((wanted, 0)..).next()?;
+        self.remove(start, size);
+        if size > wanted {
+            self.insert(start, size - wanted);
+        }
+        Some(start + size - wanted)
+    }
+}
+
+pub(crate) struct LargeSpace {
+    cage: Cage,
+    /// The lowest offset in use.
+    start: u32,
+    /// Each cell's size, in whole pages.
+    cells: BTreeMap<u32, u32>,
+    young: Vec<u32>,
+    used_bytes: usize,
+    /// Free, and still resident, so that reuse takes no page faults.
+    idle: FreeList,
+    /// Free and zero.
+    released: FreeList,
+}
+
+impl LargeSpace {
+    pub(crate) fn new(cage: Cage) -> Self {
+        Self {
+            cage,
+            start: HEAP_END,
+            cells: BTreeMap::new(),
+            young: Vec::new(),
+            used_bytes: 0,
+            idle: FreeList::default(),
+            released: FreeList::default(),
+        }
+    }
+
+    pub(crate) fn start(&self) -> u32 {
+        self.start
+    }
+
+    pub(crate) fn used_bytes(&self) -> usize {
+        self.used_bytes
+    }
+
+    pub(crate) fn idle_bytes(&self) -> usize {
+        self.idle.bytes
+    }
+
+    /// Room for a cell, no lower than `floor`, and whether it is zero.
+    pub(crate) fn allocate(&mut self, bytes: u32, floor: u32) -> Option<(Ref, bool)> {
+        let size = bytes.next_multiple_of(PAGE_BYTES);
+        let (start, is_zero) = match self.idle.take(size) {
+            Some(start) => (start, false),
+            None => (self.take_zeroed(size, floor)?, true),
+        };
+        self.cells.insert(start, size);
+        self.young.push(start);
+        self.used_bytes += size as usize;
+        Some((Ref::new(start), is_zero))
+    }
+
+    fn take_zeroed(&mut self, size: u32, floor: u32) -> Option<u32> {
+        if let Some(start) = self.released.take(size) {
+            return Some(start);
+        }
+        if self.start - floor < size {
+            // Idle ranges may be all that parts the released ones.
+            self.release_idle(0);
+            if let Some(start) = self.released.take(size) {
+                return Some(start);
+            }
+        }
+        self.start = self.start.checked_sub(size).filter(|&start| start >= floor)?;
+        Some(self.start)
+    }
+
+    pub(crate) fn cell_around(&self, at: u32) -> Option<Ref> {
+        let (&start, &size) = self.cells.range(..=at).next_back()?;
+        (at - start < size).then_some(Ref::new(start))
+    }
+
+    pub(crate) fn cells(&self) -> impl Iterator<Item = Ref> {
+        self.cells.keys().copied().map(Ref::new)
+    }
+
+    /// Frees the unmarked cells.
+    pub(crate) fn sweep(&mut self, collection: Collection) {
+        let mut candidates = std::mem::take(&mut self.young);
+        if collection == Collection::Full {
+            candidates = self.cells.keys().copied().collect();
+        }
+        for start in candidates {
+            if !Marks(self.cage).is_marked(Ref::new(start))
+                && let Some(size) = self.cells.remove(&start)
+            {
+                self.used_bytes -= size as usize;
+                self.idle.insert(start, size);
+            }
+        }
+    }
+
+    /// Gives idle pages back to the system, until at most `kept` bytes of them are left.
+    pub(crate) fn release_idle(&mut self, kept: usize) {
+        while self.idle.bytes > kept
+            && let Some(&(size, start)) = self.idle.by_size.last()
+        {
+            let excess = (self.idle.bytes - kept).min(size as usize) as u32;
+            let released = excess.next_multiple_of(PAGE_BYTES);
+            self.idle.remove(start, size);
+            if released < size {
+                self.idle.insert(start + released, size - released);
+            }
+            mapping::release(self.cage, start..start + released);
+            self.released.insert(start, released);
+        }
+        if let Some(&size) = self.released.by_start.get(&self.start) {
+            self.released.remove(self.start, size);
+            self.start += size;
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Where cells live: small ones in blocks, upward from [`seawall_layout::cage::HEAP`], and large ones
+//! in pages, downward from the top of the cage.
+
+mod blocks;
+mod large;
+mod marks;
+
+pub(crate) use blocks::{Blocks, Lane};
+pub(crate) use large::LargeSpace;
+pub(crate) use marks::Marks;
+
+/// The unit in which a block's memory is reused.
+pub(crate) const LINE_BYTES: u32 = 256;
+pub(crate) const BLOCK_BYTES: u32 = 32 << 10;
+/// Larger cells have pages of their own, and never move.
+pub(crate) const MAX_SMALL_BYTES: u32 = 8 << 10;
+/// Leaves room above every cell for a field's offset, and keeps a tag from looking like a reference.
+pub(crate) const HEAP_END: u32 = 0xFF00_0000;

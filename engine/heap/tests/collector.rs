@@ -1,0 +1,178 @@
+//! The collector, against graphs whose shape is known.
+
+use seawall_heap::{Collection, Fault, Heap, HeapOptions, RootedVec};
+use seawall_layout::cell::CLEARED;
+use seawall_layout::{CellKind, Ref, Value, cage};
+
+const MIB: usize = 1 << 20;
+
+fn heap_with(memory_limit: Option<usize>, stress: bool) -> Heap {
+    Heap::new(HeapOptions { memory_limit, stress }).unwrap()
+}
+
+fn cell_of(value: Value) -> Ref {
+    value.as_reference().unwrap()
+}
+
+/// Rewires a table of nodes `[id, child's id, child, padding…]` at random, and checks them all.
+fn churn(mut heap: Heap, steps: i32) {
+    const NODES: u32 = 300;
+    let mut random = fastrand::Rng::with_seed(3);
+    let table = heap.new_values(NODES, Value::UNDEFINED).unwrap();
+    heap.set_root(0, Value::cell(table));
+    let mut ids = [None; NODES as usize];
+    for id in 0..steps {
+        let length = 3 + [0, 1, 5, 40, 300, 1500][random.usize(..6).min(random.usize(..6))];
+        let new = if id % 17 == 0 { Heap::new_fixed_values } else { Heap::new_values };
+        let node = new(&mut heap, length, Value::int32(id)).unwrap();
+        heap.shrink(node, random.u32(3..length * 2));
+        heap.store_item(node, 2, Value::UNDEFINED);
+        let (table, index) = (cell_of(heap.root(0)), random.u32(..NODES));
+        if let Some(parent) = heap.item(table, random.u32(..NODES)).as_reference() {
+            heap.store_item(parent, 1, Value::int32(id));
+            heap.store_value_at(parent.offset() + 24, Value::cell(node));
+        }
+        heap.store_item(table, index, Value::cell(node));
+        ids[index as usize] = Some(id);
+    }
+    assert!(heap.collections() > 3);
+    for (index, id) in (0..).zip(ids) {
+        let mut node = cell_of(heap.item(cell_of(heap.root(0)), index));
+        assert_eq!(heap.item(node, 0).as_int32(), id);
+        while let Some(child) = heap.item(node, 2).as_reference() {
+            assert_eq!(heap.item(child, 0), heap.item(node, 1));
+            node = child;
+        }
+    }
+}
+
+#[test]
+fn a_changing_graph_survives() {
+    churn(heap_with(None, false), 100_000);
+}
+
+#[test]
+fn a_changing_graph_survives_stress() {
+    churn(heap_with(None, true), 4000);
+}
+
+#[test]
+fn a_changing_graph_survives_a_tight_limit() {
+    churn(heap_with(Some(2 * MIB), false), 30_000);
+}
+
+/// Fills root 0 with a list of boxes, and returns the boxes' offsets in a form that pins nothing.
+#[inline(never)]
+fn make_boxes(heap: &mut Heap, count: u32) -> Vec<Ref> {
+    let list = heap.new_values(count, Value::UNDEFINED).unwrap();
+    heap.set_root(0, Value::cell(list));
+    for index in 0..count {
+        let cell = heap.new_values(1, Value::uint32(index)).unwrap();
+        heap.store_item(list, index, Value::cell(cell));
+    }
+    heap.values(list).iter().copied().map(cell_of).collect()
+}
+
+#[test]
+fn stress_moves_all_but_what_is_pinned() {
+    let mut heap = heap_with(None, true);
+    let before = make_boxes(&mut heap, 200);
+    let rooted = RootedVec::from_slice(&mut heap, &before[..50]).unwrap();
+    heap.collect(Collection::Full);
+    let after: Vec<Ref> = heap.values(cell_of(heap.root(0))).iter().copied().map(cell_of).collect();
+    assert_eq!(after[..50], rooted[..]);
+    let moved = before.iter().zip(&after).filter(|(before, after)| before != after).count();
+    assert!(moved > 130, "{moved}");
+    assert!((0..).zip(after).all(|(index, cell)| heap.item(cell, 0) == Value::uint32(index)));
+}
+
+#[test]
+fn the_javascript_stack_is_a_root_and_is_zeroed_above_its_top() {
+    let mut heap = heap_with(None, true);
+    let boxes = make_boxes(&mut heap, 8);
+    heap.set_value_at(cage::STACK, Value::cell(boxes[3]));
+    heap.set_value_at(cage::STACK + 8, Value::cell(boxes[4]));
+    heap.set_word(cage::STACK_TOP, cage::STACK + 8);
+    heap.set_root(0, Value::UNDEFINED);
+    heap.collect(Collection::Full);
+    assert_eq!(heap.item(cell_of(heap.value_at(cage::STACK)), 0), Value::int32(3));
+    assert_eq!(heap.value_at(cage::STACK + 8).bits(), 0);
+}
+
+#[test]
+fn weak_references_are_cleared_by_full_collections_only() {
+    let mut heap = heap_with(None, false);
+    let weak = heap.new_list(CellKind::WeakRefs, 200).unwrap();
+    for (index, cell) in (0..).zip(make_boxes(&mut heap, 200)) {
+        heap.store_ref_item(weak, index, cell);
+    }
+    heap.values_mut(cell_of(heap.root(0)))[100..].fill(Value::UNDEFINED);
+    let cleared =
+        |heap: &Heap| (0..200).filter(|&index| heap.ref_item(weak, index) == CLEARED).count();
+    heap.collect(Collection::Minor);
+    assert_eq!(cleared(&heap), 0);
+    heap.collect(Collection::Full);
+    assert!(cleared(&heap) > 80);
+    assert!((0..100).all(|index| heap.item(heap.ref_item(weak, index), 0) == Value::uint32(index)));
+}
+
+#[test]
+fn an_ephemeron_keeps_its_value_only_through_its_key() {
+    const PAIRS: u32 = 100_000;
+    let mut heap = heap_with(None, false);
+    let table = heap.new_list(CellKind::Ephemerons, PAIRS * 2).unwrap();
+    let boxes = make_boxes(&mut heap, PAIRS);
+    // The first half is a chain from its last key down; each pair of the second refers to itself.
+    for (index, &key) in (0..).zip(&boxes) {
+        let value = if index < PAIRS / 2 { boxes[index.saturating_sub(1) as usize] } else { key };
+        heap.store_item(table, index * 2, Value::cell(key));
+        heap.store_item(table, index * 2 + 1, Value::cell(value));
+    }
+    heap.set_root(0, Value::cell(boxes[PAIRS as usize / 2 - 1]));
+    let collect_on_a_clean_stack = |heap: &mut Heap| {
+        heap.collect(Collection::Full);
+        heap.values(table).iter().filter(|value| value.is_hole()).count()
+    };
+    let holes = std::thread::scope(|scope| {
+        scope.spawn(|| collect_on_a_clean_stack(&mut heap)).join().unwrap()
+    });
+    assert!(holes > PAIRS as usize - 100, "{holes}");
+    assert!((0..PAIRS / 2).all(|index| heap.item(cell_of(heap.item(table, index * 2)), 0) == Value::uint32(index)));
+}
+
+#[test]
+fn a_leak_fails_close_to_the_limit_and_garbage_never_does() {
+    let mut heap = heap_with(Some(8 * MIB), false);
+    for length in (0..2000).map(|step| step * 997 % 100_000) {
+        heap.new_bytes(length).unwrap();
+    }
+    let mut leaked = 0;
+    while let Ok(link) = heap.new_values(15, Value::UNDEFINED) {
+        heap.set_item(link, 0, heap.root(0));
+        heap.set_root(0, Value::cell(link));
+        leaked += 128;
+    }
+    assert!((7 * MIB..8 * MIB).contains(&leaked), "{leaked}");
+    assert!(heap.peak_memory() <= 8 * MIB + MIB / 4);
+}
+
+#[test]
+fn a_charge_counts_until_it_is_dropped() {
+    let mut heap = heap_with(Some(4 * MIB), false);
+    let charge = heap.charge(3 * MIB).unwrap();
+    assert_eq!(heap.new_bytes(2 * MIB as u32), Err(Fault::OutOfMemory));
+    drop(charge);
+    assert!(heap.new_bytes(2 * MIB as u32).is_ok());
+    assert_eq!(heap.new_values(u32::MAX, Value::HOLE), Err(Fault::OutOfMemory));
+}
+
+#[test]
+fn reused_pages_are_zeroed() {
+    let mut heap = heap_with(None, false);
+    for _ in 0..200 {
+        let bytes = heap.new_bytes(100_000).unwrap();
+        assert_eq!(heap.u64(bytes, 50_000), 0);
+        heap.bytes_mut(bytes.offset() + 8, 100_000).fill(1);
+    }
+    assert!(heap.peak_memory() < 8 * MIB);
+}
