@@ -5,6 +5,7 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+pub mod bigint;
 pub mod cage;
 pub mod cell;
 pub mod feedback;

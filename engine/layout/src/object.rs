@@ -29,7 +29,8 @@ pub const ARGUMENTS_LENGTH: u32 = SLOTS;
 pub const TYPED_LENGTH: u32 = SLOTS;
 /// `u32`: a typed array's offset in its buffer, below 2³¹.
 pub const TYPED_BYTE_OFFSET: u32 = SLOTS + 4;
-/// Value: a typed array's buffer. Detaching a buffer changes the buffer's `ELEMENTS` only.
+/// Value: a typed array's buffer. Detaching changes only the buffer, whose first internal slot is
+/// its `Bytes` cell until then.
 pub const TYPED_BUFFER: u32 = SLOTS + 8;
 
 /// Where a named property's value is.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use seawall_heap::{Fault, Heap, HeapOptions};
 use seawall_layout::{Value, cage};
 
+use crate::ambient::Ambient;
 use crate::console::ConsoleSink;
 use crate::limits::{self, Termination};
 use crate::native::{HostFunction, Library};
@@ -52,6 +53,14 @@ pub enum Root {
     NumberStrings,
     /// An object that holds the symbols of `Symbol.for`.
     SymbolRegistry,
+    /// The WeakRefs that hold their targets until the running task ends.
+    KeptWeakRefs,
+    /// The FinalizationRegistries that have registrations.
+    FinalizationRegistries,
+    /// The timers that have not run.
+    Timers,
+    /// The calls of `Atomics.waitAsync` that are waiting.
+    Waiters,
     /// Not a root: their number.
     Count,
 }
@@ -81,6 +90,7 @@ pub struct Context {
     pub program: Arc<Program>,
     pub library: &'static Library,
     pub stats: Stats,
+    pub ambient: Ambient,
     /// Where `console` writes. With none, it writes nothing.
     pub console: Option<Box<dyn ConsoleSink>>,
     pub(crate) limits: limits::State,
@@ -102,6 +112,7 @@ impl Context {
             program,
             library,
             stats: Stats::default(),
+            ambient: Ambient::default(),
             console: None,
             host_functions: Vec::new(),
             interpreter: interpreter::State::default(),

@@ -1,5 +1,6 @@
 //! Internal to Seawall: objects, the interpreter, the linker and the deoptimizer.
 
+pub mod ambient;
 pub mod bigint;
 pub mod buffer;
 pub mod cache;

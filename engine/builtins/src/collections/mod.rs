@@ -1,1 +1,5 @@
 //! Not written yet.
+
+use seawall_vm::prelude::*;
+
+pub(crate) static GROUPS: &[Group] = &[];

@@ -1,1 +1,136 @@
-//! Not written yet.
+//! The global functions that escape text, and unescape it.
+
+use seawall_vm::prelude::*;
+use smallvec::SmallVec;
+
+pub(crate) static GROUPS: &[Group] = &[Group::globals(&[
+    Member::method("decodeURI", 1, |cx, call| rewrite(cx, call, |text| decode(text, RESERVED))),
+    Member::method("decodeURIComponent", 1, |cx, call| rewrite(cx, call, |text| decode(text, b""))),
+    Member::method("encodeURI", 1, |cx, call| rewrite(cx, call, |text| encode(text, RESERVED))),
+    Member::method("encodeURIComponent", 1, |cx, call| rewrite(cx, call, |text| encode(text, b""))),
+    Member::method("escape", 1, |cx, call| rewrite(cx, call, escape)),
+    Member::method("unescape", 1, |cx, call| rewrite(cx, call, unescape)),
+])];
+
+const RESERVED: &[u8] = b";/?:@&=+$,#";
+const PERCENT: u16 = b'%' as u16;
+
+/// What becomes of the start of a text.
+enum Step {
+    /// This many units stay as they are.
+    Keep(usize),
+    /// This many units give way to others.
+    Replace(usize, Replacement),
+    Malformed,
+}
+
+type Replacement = SmallVec<[u16; 12]>;
+
+/// Applies `step` all along the first argument.
+fn rewrite(cx: &mut Context, call: Call, step: impl Fn(Units<'_>) -> Step) -> Completion<Value> {
+    let source = cx.to_string(call.argument(0))?;
+    let text = source.flatten(cx)?;
+    let length = text.units(cx).len();
+    let mut output = StringBuilder::new();
+    let (mut copied, mut position) = (0, 0);
+    while position < length {
+        cx.work(1)?;
+        match step(text.units(cx).slice(position..length)) {
+            Step::Keep(count) => position += count,
+            Step::Replace(count, units) => {
+                output.push_range(cx, text, copied as u32..position as u32)?;
+                units.into_iter().try_for_each(|unit| output.push(cx, unit))?;
+                position += count;
+                copied = position;
+            }
+            Step::Malformed => return Err(cx.uri_error("URI malformed")),
+        }
+    }
+    if copied == 0 {
+        return Ok(source.into());
+    }
+    output.push_range(cx, text, copied as u32..length as u32)?;
+    Ok(output.finish(cx)?.into())
+}
+
+fn is_word_or(code: u32, others: &[u8]) -> bool {
+    u8::try_from(code).is_ok_and(|byte| byte.is_ascii_alphanumeric() || others.contains(&byte))
+}
+
+fn hex_digits(byte: u8) -> [u16; 2] {
+    [byte >> 4, byte & 15].map(|nibble| b"0123456789ABCDEF"[usize::from(nibble)].into())
+}
+
+/// The value of `count` hexadecimal digits from `start`.
+fn hex_value(text: Units<'_>, start: usize, count: usize) -> Option<u32> {
+    (start..start + count).try_fold(0, |sum, index| {
+        Some(sum << 4 | char::from_u32(text.get(index)?.into())?.to_digit(16)?)
+    })
+}
+
+fn escaped_byte(text: Units<'_>, start: usize) -> Option<u8> {
+    (text.get(start)? == PERCENT).then(|| hex_value(text, start + 1, 2))?.map(|byte| byte as u8)
+}
+
+/// <https://tc39.es/ecma262/#sec-encode>
+fn encode(text: Units<'_>, unescaped: &[u8]) -> Step {
+    let Some(character) = text.code_point_at(0).and_then(char::from_u32) else {
+        return Step::Malformed;
+    };
+    if is_word_or(character.into(), b"-_.!~*'()") || is_word_or(character.into(), unescaped) {
+        return Step::Keep(1);
+    }
+    let mut escapes = Replacement::new();
+    for byte in character.encode_utf8(&mut [0; 4]).bytes() {
+        escapes.push(PERCENT);
+        escapes.extend(hex_digits(byte));
+    }
+    Step::Replace(character.len_utf16(), escapes)
+}
+
+/// <https://tc39.es/ecma262/#sec-decode>
+fn decode(text: Units<'_>, preserved: &[u8]) -> Step {
+    if text.get(0) != Some(PERCENT) {
+        return Step::Keep(1);
+    }
+    let decoded = escaped_byte(text, 0).and_then(|lead| {
+        let indices = 0..lead.leading_ones().clamp(1, 4) as usize;
+        let bytes: Option<SmallVec<[u8; 4]>> =
+            indices.map(|at| escaped_byte(text, 3 * at)).collect();
+        str::from_utf8(&bytes?).ok()?.chars().next()
+    });
+    match decoded {
+        None => Step::Malformed,
+        Some(character) if character.is_ascii() && preserved.contains(&(character as u8)) => {
+            Step::Keep(3)
+        }
+        Some(character) => {
+            let units = Replacement::from_slice(character.encode_utf16(&mut [0; 2]));
+            Step::Replace(3 * character.len_utf8(), units)
+        }
+    }
+}
+
+/// <https://tc39.es/ecma262/#sec-escape-string>
+fn escape(text: Units<'_>) -> Step {
+    let Some(unit) = text.get(0).filter(|&unit| !is_word_or(unit.into(), b"@*_+-./")) else {
+        return Step::Keep(1);
+    };
+    let [high, low] = unit.to_be_bytes();
+    let mut escape = Replacement::from_slice(&[PERCENT]);
+    if high != 0 {
+        escape.push(b'u'.into());
+        escape.extend(hex_digits(high));
+    }
+    escape.extend(hex_digits(low));
+    Step::Replace(1, escape)
+}
+
+/// <https://tc39.es/ecma262/#sec-unescape-string>
+fn unescape(text: Units<'_>) -> Step {
+    let (prefix, digits) = if text.get(1) == Some(b'u'.into()) { (2, 4) } else { (1, 2) };
+    match (text.get(0) == Some(PERCENT)).then(|| hex_value(text, prefix, digits)).flatten() {
+        Some(unit) => Step::Replace(prefix + digits, Replacement::from_slice(&[unit as u16])),
+        None => Step::Keep(1),
+    }
+}

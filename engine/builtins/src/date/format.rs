@@ -1,0 +1,63 @@
+//! The text of a valid time value.
+
+use super::calendar::{split, weekday};
+use super::zone;
+
+const WEEKDAYS: [&str; 7] = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
+pub const MONTHS: [&str; 12] =
+    ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
+/// The names of the weekday and the month, the day of the month, and the padded year.
+fn date_words(time: i64) -> (&'static str, &'static str, i64, String) {
+    let [year, month, day, ..] = split(time);
+    let year = format!("{}{:04}", if year < 0 { "-" } else { "" }, year.abs());
+    (WEEKDAYS[weekday(time) as usize], MONTHS[month as usize], day, year)
+}
+
+fn clock(time: i64) -> String {
+    let [.., hour, minute, second, _] = split(time);
+    format!("{hour:02}:{minute:02}:{second:02}")
+}
+
+pub fn iso(time: i64) -> String {
+    let [year, month, day, hour, minute, second, millisecond] = split(time);
+    let year =
+        if (0..=9999).contains(&year) { format!("{year:04}") } else { format!("{year:+07}") };
+    format!("{year}-{:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{millisecond:03}Z", month + 1)
+}
+
+pub fn utc(time: i64) -> String {
+    let (weekday, month, day, year) = date_words(time);
+    format!("{weekday}, {day:02} {month} {year} {} GMT", clock(time))
+}
+
+pub fn date(time: i64) -> String {
+    let (weekday, month, day, year) = date_words(time + zone::offset_at(time));
+    format!("{weekday} {month} {day:02} {year}")
+}
+
+pub fn time(time: i64) -> String {
+    let offset = zone::offset_at(time);
+    let (sign, minutes) = (if offset < 0 { '-' } else { '+' }, offset.abs() / 60_000);
+    let (clock, name) = (clock(time + offset), zone::name_at(time));
+    format!("{clock} GMT{sign}{:02}{:02} ({name})", minutes / 60, minutes % 60)
+}
+
+pub fn full(instant: i64) -> String {
+    format!("{} {}", date(instant), time(instant))
+}
+
+pub fn locale_date(time: i64) -> String {
+    let [year, month, day, ..] = split(time + zone::offset_at(time));
+    format!("{}/{day}/{year}", month + 1)
+}
+
+pub fn locale_time(time: i64) -> String {
+    let [.., hour, minute, second, _] = split(time + zone::offset_at(time));
+    let half = if hour < 12 { "AM" } else { "PM" };
+    format!("{}:{minute:02}:{second:02} {half}", (hour + 11) % 12 + 1)
+}
+
+pub fn locale_full(time: i64) -> String {
+    format!("{}, {}", locale_date(time), locale_time(time))
+}

@@ -1,0 +1,173 @@
+//! The notations of a finite number, other than the shortest decimal one.
+
+/// Decimal digits `d.ddd`, times a power of ten.
+struct Decimal {
+    digits: String,
+    exponent: i32,
+}
+
+impl Decimal {
+    fn from_scientific(text: &str) -> Self {
+        let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
+        Self { digits: mantissa.replace('.', ""), exponent: exponent.parse().unwrap_or(0) }
+    }
+
+    /// Rounds a magnitude to `count` digits. Rust rounds a tie to even, and JavaScript up.
+    fn rounded(magnitude: f64, count: usize) -> Self {
+        const MOST_DIGITS_OF_A_DOUBLE: usize = 767;
+        let mut longer = Self::from_scientific(&format!("{magnitude:.count$e}"));
+        if longer.digits.ends_with('5') {
+            longer = Self::from_scientific(&format!("{magnitude:.MOST_DIGITS_OF_A_DOUBLE$e}"));
+        }
+        let Self { digits, mut exponent } = longer;
+        let mut kept: Vec<u32> = digits.bytes().take(count).map(|d| (d - b'0').into()).collect();
+        if digits.as_bytes()[count] >= b'5' && round_up(&mut kept, 10) {
+            kept.push(1);
+            exponent += 1;
+        }
+        kept.resize(count, 0);
+        Self { digits: spell(&kept), exponent }
+    }
+
+    fn scientific(&self) -> String {
+        let (first, rest) = self.digits.split_at(1);
+        format!("{first}{}{rest}e{:+}", if rest.is_empty() { "" } else { "." }, self.exponent)
+    }
+}
+
+/// Adds one in the last place and drops the zeros that this leaves. Returns the carry.
+fn round_up(digits: &mut Vec<u32>, radix: u32) -> bool {
+    while let Some(last) = digits.pop() {
+        if last + 1 < radix {
+            digits.push(last + 1);
+            return false;
+        }
+    }
+    true
+}
+
+fn spell(digits: &[u32]) -> String {
+    digits.iter().filter_map(|&digit| char::from_digit(digit, 36)).collect()
+}
+
+fn with_sign(value: f64, mut magnitude: String) -> String {
+    if value < 0.0 {
+        magnitude.insert(0, '-');
+    }
+    magnitude
+}
+
+/// With that many digits after the point, or else as many as it takes.
+pub fn exponential(value: f64, fraction_digits: Option<usize>) -> String {
+    let decimal = match fraction_digits {
+        Some(count) => Decimal::rounded(value.abs(), count + 1),
+        None => Decimal::from_scientific(&format!("{:e}", value.abs())),
+    };
+    with_sign(value, decimal.scientific())
+}
+
+pub fn precision(value: f64, count: usize) -> String {
+    let decimal = Decimal::rounded(value.abs(), count);
+    let Decimal { digits, exponent } = &decimal;
+    let magnitude = match *exponent {
+        -6..0 => format!("0.{}{digits}", "0".repeat((-exponent - 1) as usize)),
+        whole if whole < 0 || whole as usize >= count => decimal.scientific(),
+        whole if whole as usize + 1 == count => digits.clone(),
+        whole => format!("{}.{}", &digits[..=whole as usize], &digits[whole as usize + 1..]),
+    };
+    with_sign(value, magnitude)
+}
+
+/// The fewest digits in `radix` that tell the number from its neighbours.
+pub fn in_radix(value: f64, radix: u32) -> String {
+    let (magnitude, base) = (value.abs(), f64::from(radix));
+    let (mut whole, mut fraction) = (magnitude.trunc(), magnitude.fract());
+    let mut tolerance = ((magnitude.next_up() - magnitude) / 2.0).max(f64::from_bits(1));
+    let mut fraction_digits = Vec::new();
+    while fraction >= tolerance {
+        tolerance *= base;
+        let digit = (fraction * base) as u32;
+        fraction = (fraction * base).fract();
+        fraction_digits.push(digit);
+        let nearer_above = fraction > 0.5 || (fraction == 0.5 && digit % 2 == 1);
+        if nearer_above && fraction + tolerance > 1.0 {
+            whole += f64::from(round_up(&mut fraction_digits, radix));
+            break;
+        }
+    }
+
+    let mut whole_digits = Vec::new();
+    // Places below a large number's precision are zero.
+    while whole / base >= (1u64 << 53) as f64 {
+        whole /= base;
+        whole_digits.push(0);
+    }
+    let mut whole = whole as u64;
+    while whole > 0 || whole_digits.is_empty() {
+        whole_digits.push((whole % u64::from(radix)) as u32);
+        whole /= u64::from(radix);
+    }
+    whole_digits.reverse();
+    let mut text = spell(&whole_digits);
+    if !fraction_digits.is_empty() {
+        text.push('.');
+        text += &spell(&fraction_digits);
+    }
+    with_sign(value, text)
+}
+
+/// Puts commas between the thousands of a plain decimal number.
+pub fn group_thousands(number: &str) -> String {
+    let start = usize::from(number.starts_with('-'));
+    let end = number.find('.').unwrap_or(number.len());
+    let mut grouped = String::with_capacity(number.len() + end / 3);
+    for (index, character) in number.char_indices() {
+        if start < index && index < end && (end - index).is_multiple_of(3) {
+            grouped.push(',');
+        }
+        grouped.push(character);
+    }
+    grouped
+}
+
+/// As American English writes it: grouped, with the shortest digits rounded to three decimals.
+pub fn locale(value: f64) -> String {
+    let shortest = value.abs().to_string();
+    let (whole, fraction) = shortest.split_once('.').unwrap_or((&shortest, ""));
+    let kept = format!("0{whole}{fraction:0<3.3}");
+    let mut digits: Vec<u32> = kept.bytes().map(|digit| (digit - b'0').into()).collect();
+    if fraction.as_bytes().get(3) >= Some(&b'5') {
+        round_up(&mut digits, 10);
+        digits.resize(kept.len(), 0);
+    }
+    let (whole, fraction) = digits[usize::from(digits[0] == 0)..].split_last_chunk::<3>().unzip();
+    let sign = if value.is_sign_negative() { "-" } else { "" };
+    let plain =
+        format!("{sign}{}.{}", spell(whole.unwrap_or(&[])), spell(fraction.unwrap_or(&[0; 3])));
+    group_thousands(plain.trim_end_matches('0').trim_end_matches('.'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_exact_ties_round_up() {
+        assert_eq!(precision(2.5, 1), "3");
+        assert_eq!(precision(1.005, 3), "1.00");
+        assert_eq!(precision(99.5, 2), "1.0e+2");
+        assert_eq!(precision(-0.000_001_25, 5), "-0.0000012500");
+        assert_eq!(exponential(0.0, Some(2)), "0.00e+0");
+    }
+
+    #[test]
+    fn other_radixes_stop_at_the_precision() {
+        assert_eq!(in_radix(-255.5, 16), "-ff.8");
+        assert_eq!(in_radix(0.1, 3), "0.002200220022002200220022002200201");
+    }
+
+    #[test]
+    fn the_locale_groups_and_rounds() {
+        assert_eq!([-1234.5, 999.9995, 0.0, 100.0].map(locale), ["-1,234.5", "1,000", "0", "100"]);
+    }
+}
