@@ -128,14 +128,9 @@ fn an_ephemeron_keeps_its_value_only_through_its_key() {
         heap.store_item(table, index * 2, Value::cell(key));
         heap.store_item(table, index * 2 + 1, Value::cell(value));
     }
-    heap.set_root(0, Value::cell(boxes[PAIRS as usize / 2 - 1]));
-    let collect_on_a_clean_stack = |heap: &mut Heap| {
-        heap.collect(Collection::Full);
-        heap.values(table).iter().filter(|value| value.is_hole()).count()
-    };
-    let holes = std::thread::scope(|scope| {
-        scope.spawn(|| collect_on_a_clean_stack(&mut heap)).join().unwrap()
-    });
+    heap.values_mut(cell_of(heap.root(0))).fill(Value::cell(boxes[PAIRS as usize / 2 - 1]));
+    heap.collect(Collection::Full);
+    let holes = heap.values(table).iter().filter(|value| value.is_hole()).count();
     assert!(holes > PAIRS as usize - 100, "{holes}");
     assert!((0..PAIRS / 2).all(|index| heap.item(cell_of(heap.item(table, index * 2)), 0) == Value::uint32(index)));
 }

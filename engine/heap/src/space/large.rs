@@ -9,6 +9,9 @@ use crate::{Cage, Collection, mapping};
 
 /// The unit of allocation, whatever the system's page size.
 const PAGE_BYTES: u32 = 4096;
+/// A cell starts this far into its pages, so that the bounds which the allocator leaves on the native
+/// stack pin nothing. It also aligns the cell's items to 16 bytes.
+const INSET: u32 = 8;
 
 /// Free ranges, merged with their neighbours.
 #[derive(Default)]
@@ -93,7 +96,7 @@ impl LargeSpace {
 
     /// Room for a cell, no lower than `floor`, and whether it is zero.
     pub(crate) fn allocate(&mut self, bytes: u32, floor: u32) -> Option<(Ref, bool)> {
-        let size = bytes.next_multiple_of(PAGE_BYTES);
+        let size = (INSET + bytes).next_multiple_of(PAGE_BYTES);
         let (start, is_zero) = match self.idle.take(size) {
             Some(start) => (start, false),
             None => (self.take_zeroed(size, floor)?, true),
@@ -101,7 +104,7 @@ impl LargeSpace {
         self.cells.insert(start, size);
         self.young.push(start);
         self.used_bytes += size as usize;
-        Some((Ref::new(start), is_zero))
+        Some((cell_in(start), is_zero))
     }
 
     fn take_zeroed(&mut self, size: u32, floor: u32) -> Option<u32> {
@@ -121,11 +124,11 @@ impl LargeSpace {
 
     pub(crate) fn cell_around(&self, at: u32) -> Option<Ref> {
         let (&start, &size) = self.cells.range(..=at).next_back()?;
-        (at - start < size).then_some(Ref::new(start))
+        (INSET..size).contains(&(at - start)).then_some(cell_in(start))
     }
 
     pub(crate) fn cells(&self) -> impl Iterator<Item = Ref> {
-        self.cells.keys().copied().map(Ref::new)
+        self.cells.keys().copied().map(cell_in)
     }
 
     /// Frees the unmarked cells.
@@ -135,7 +138,7 @@ impl LargeSpace {
             candidates = self.cells.keys().copied().collect();
         }
         for start in candidates {
-            if !Marks(self.cage).is_marked(Ref::new(start))
+            if !Marks(self.cage).is_marked(cell_in(start))
                 && let Some(size) = self.cells.remove(&start)
             {
                 self.used_bytes -= size as usize;
@@ -163,4 +166,8 @@ impl LargeSpace {
             self.start += size;
         }
     }
+}
+
+fn cell_in(pages: u32) -> Ref {
+    Ref::new(pages + INSET)
 }
