@@ -5,6 +5,7 @@
 //! A panic is a trap, which ends the isolate, so ordinary errors are results.
 #![no_std]
 
+mod bigint;
 mod memory;
 mod search;
 mod string;

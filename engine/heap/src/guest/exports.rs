@@ -38,4 +38,11 @@ guest_exports! {
     /// Searches strings that are no ropes. The result is `u32::MAX` if there is no match.
     pub(crate) fn string_index_of(haystack: u32, needle: u32, from: u32) -> u32;
     pub(crate) fn string_last_index_of(haystack: u32, needle: u32, from: u32) -> u32;
+
+    /// `seawall_layout::bigint` describes these three.
+    pub fn bigint_operate(operation: u32, result: u32, lhs: u32, rhs: u32, scratch: u32) -> u32;
+    /// Writes the digits of a BigInt other than zero into the flat Latin-1 string `text`.
+    pub fn bigint_print(text: u32, number: u32, radix: u32, scratch: u32) -> u32;
+    /// Reads a `Bytes` cell of ASCII digits.
+    pub fn bigint_parse(result: u32, digits: u32, radix: u32, scratch: u32) -> u32;
 }
