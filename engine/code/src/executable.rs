@@ -1,1 +1,123 @@
-//! Not written yet.
+//! Machine code in memory that can run. Its pages are written first and only then made executable,
+//! so they are never both.
+
+use std::ptr::{self, NonNull};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use crate::abi::EntryPoint;
+
+const CACHE_LINE_BYTES: usize = 64;
+
+#[derive(Debug, thiserror::Error)]
+#[error("the system refused executable memory: {0}")]
+pub struct ExecutableError(std::io::Error);
+
+/// One function's machine code, which any thread may run.
+pub struct Executable {
+    pages: NonNull<u8>,
+    bytes: usize,
+    start: usize,
+}
+
+// SAFETY: the pages are never written once `new` has returned.
+unsafe impl Send for Executable {}
+// SAFETY: as above.
+unsafe impl Sync for Executable {}
+
+impl Executable {
+    pub fn new(machine_code: &[u8]) -> Result<Self, ExecutableError> {
+        let refusal = || ExecutableError(std::io::Error::last_os_error());
+        // SAFETY: `sysconf` has no preconditions.
+        let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+        let bytes = machine_code.len().max(1).next_multiple_of(page);
+        let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+        // SAFETY: the kernel chooses an unused range.
+        let pages = unsafe { libc::mmap(ptr::null_mut(), bytes, access, flags, -1, 0) };
+        let pages = NonNull::new(pages).filter(|pages| pages.as_ptr() != libc::MAP_FAILED).ok_or_else(refusal)?;
+        let executable = Self { pages: pages.cast(), bytes, start: staggered_start(bytes - machine_code.len()) };
+        // SAFETY: the code fits between its start and the end of the new pages.
+        unsafe {
+            ptr::copy_nonoverlapping(machine_code.as_ptr(), executable.address(), machine_code.len());
+            publish(executable.address(), machine_code.len());
+        }
+        // SAFETY: these are the pages that were just mapped.
+        if unsafe { libc::mprotect(pages.as_ptr(), bytes, libc::PROT_READ | libc::PROT_EXEC) } != 0 {
+            return Err(refusal());
+        }
+        Ok(executable)
+    }
+
+    fn address(&self) -> *mut u8 {
+        self.pages.as_ptr().wrapping_add(self.start)
+    }
+
+    /// The memory that the code takes.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Calling it is sound only while `self` lives, and if the code is what the compiler made.
+    pub fn entry_point(&self) -> EntryPoint {
+        #[cfg(target_arch = "aarch64")]
+        // SAFETY: this only discards what the calling thread has prefetched.
+        unsafe {
+            std::arch::asm!("isb", options(nostack, preserves_flags))
+        };
+        // SAFETY: the address is not null, and an `unsafe fn` promises nothing more.
+        unsafe { std::mem::transmute::<*mut u8, EntryPoint>(self.address()) }
+    }
+}
+
+impl Drop for Executable {
+    fn drop(&mut self) {
+        // SAFETY: these are the pages that `new` mapped.
+        unsafe { libc::munmap(self.pages.as_ptr().cast(), self.bytes) };
+    }
+}
+
+/// Functions that all started at a page's start would compete for the same few cache sets.
+fn staggered_start(spare_bytes: usize) -> usize {
+    static TURN: AtomicUsize = AtomicUsize::new(0);
+    TURN.fetch_add(11, Ordering::Relaxed) % (spare_bytes / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES
+}
+
+/// Makes instruction fetches see the code that was written to this range.
+#[cfg(target_arch = "aarch64")]
+unsafe fn publish(start: *mut u8, bytes: usize) {
+    unsafe extern "C" {
+        fn __clear_cache(start: *mut u8, end: *mut u8);
+    }
+    // SAFETY: the caller passes a mapped range.
+    unsafe { __clear_cache(start, start.add(bytes)) }
+}
+
+/// Instruction fetches always see what was written.
+#[cfg(target_arch = "x86_64")]
+unsafe fn publish(_: *mut u8, _: usize) {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Returns the entry point's second argument.
+    #[cfg(target_arch = "x86_64")]
+    const RETURN_CALL_WORD: &[u8] = &[0x48, 0x89, 0xF0, 0xC3];
+    #[cfg(target_arch = "aarch64")]
+    const RETURN_CALL_WORD: &[u8] = &[0xE0, 0x03, 0x01, 0xAA, 0xC0, 0x03, 0x5F, 0xD6];
+
+    #[test]
+    fn code_runs_from_pages_that_cannot_be_written() {
+        let executable = Executable::new(RETURN_CALL_WORD).unwrap();
+        // SAFETY: the code only moves a register and returns.
+        assert_eq!(unsafe { executable.entry_point()(ptr::null_mut(), 42, 0, 0, 0, 0) }, 42);
+
+        let address = executable.address() as usize;
+        let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+        let access = maps.lines().find_map(|line| {
+            let mut fields = line.split(['-', ' ']).map(|field| usize::from_str_radix(field, 16));
+            let range = fields.next()?.ok()?..fields.next()?.ok()?;
+            range.contains(&address).then(|| line.split(' ').nth(1))?
+        });
+        assert_eq!(access, Some("r-xp"));
+    }
+}

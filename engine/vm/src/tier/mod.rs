@@ -1,1 +1,138 @@
-//! Not written yet.
+//! Moves functions between the interpreter and compiled code.
+//!
+//! A template's budget counts down at entries and back edges. When it runs out, [`promote`] installs
+//! code from the program's [`CodeStore`], or asks the [`Compiler`] for some. [`enter`] runs it,
+//! [`runtime`] serves its calls, [`deoptimize`] takes its frames back, and [`exits`] decides whether
+//! the code is then linked again or discarded.
+//!
+//! # Invariants
+//!
+//! - Installed code stays mapped, and keeps its index, for as long as the isolate lives. Discarding
+//!   it only stops new calls from entering.
+//! - Only one realm's functions are compiled, because a call between compiled functions does not
+//!   switch realms.
+
+mod deoptimize;
+mod enter;
+mod exits;
+mod host;
+mod install;
+mod promote;
+mod runtime;
+mod store;
+mod walk;
+
+use std::sync::Arc;
+
+use seawall_bytecode::Label;
+use seawall_bytecode::profile::Profile;
+use seawall_heap::{Cage, Charge};
+use seawall_layout::{Ref, cage};
+use smallvec::SmallVec;
+
+pub(crate) use self::enter::{call_compiled, enter_at};
+pub(crate) use self::host::prepare_entry;
+use self::host::EntryTable;
+use self::install::Installed;
+pub(crate) use self::install::CodeIndex;
+use self::promote::Pending;
+pub(crate) use self::promote::{budget_spent, loop_entry, resumption_entry};
+pub use self::store::{CodeStore, Compiler, Job, Policy};
+pub(crate) use self::walk::compiled_calls;
+use crate::function::Template;
+use crate::prelude::*;
+use crate::profile;
+use crate::program::LoadedUnit;
+
+/// One isolate's compiled code, and what it knows of its hot functions.
+#[derive(Default)]
+pub(crate) struct State {
+    compiler: Option<Arc<dyn Compiler>>,
+    /// The compiler's, or the default with none.
+    policy: Policy,
+    entries: EntryTable,
+    /// Entry 1 comes first.
+    installed: Vec<Installed>,
+    records: Vec<Record>,
+    /// The templates and link tables that `installed` and `records` name.
+    cells: RootedVec<Ref>,
+    machine_code: Charge,
+    /// Whether code must count fuel.
+    is_metered: bool,
+    /// The realm of the first function that ran.
+    realm: Option<Rooted<Ref>>,
+    handover: enter::Handover,
+    stress_random: exits::StressRandom,
+}
+
+/// A function that is hot or has stored code.
+struct Record {
+    template: Template,
+    /// The installed code for loop headers and resumption points.
+    inner_entries: SmallVec<[(Label, CodeIndex); 2]>,
+    pending: Option<Pending>,
+    /// Code that has exited, and is to be linked again once the interpreter has filled its caches.
+    exited: Option<exits::Unsettled>,
+    /// How often its speculative code has been discarded.
+    discards: u32,
+    /// How often the JIT has been asked for its inner entries.
+    inner_requests: u32,
+    /// The back edges for which a hot loop has looked for code that it could enter.
+    searched_edges: u32,
+    /// The interpreter has been given a budget to gather feedback in.
+    is_warming: bool,
+    /// The JIT is not to be asked again.
+    is_abandoned: bool,
+}
+
+/// What a template's tier state is once it has been entered, until it needs a [`Record`].
+const UNRECORDED: Ref = cage::EMPTY_VALUES;
+
+#[inline]
+fn record_index(cage: Cage, template: Template) -> Option<usize> {
+    let state = template.tier_state(cage);
+    (!state.is_null() && state != UNRECORDED).then(|| cage.item(state, 0).payload() as usize)
+}
+
+fn ensure_record(cx: &mut Context, template: Template) -> Completion<usize> {
+    if let Some(index) = record_index(cx.heap.cage(), template) {
+        return Ok(index);
+    }
+    let index = cx.tiers.records.len();
+    let state = cx.heap.new_values(1, Value::uint32(index as u32))?;
+    cx.tiers.cells.push(&mut cx.heap, template.cell())?;
+    cx.tiers.records.push(Record {
+        template,
+        inner_entries: SmallVec::new(),
+        pending: None,
+        exited: None,
+        discards: 0,
+        inner_requests: 0,
+        searched_edges: 0,
+        is_warming: true,
+        is_abandoned: false,
+    });
+    template.set_tier_state(cx.heap.cage(), state);
+    Ok(index)
+}
+
+impl Context {
+    /// Sets what compiles hot functions. With none, only the program's stored code runs natively.
+    pub fn set_compiler(&mut self, compiler: Option<Arc<dyn Compiler>>) {
+        self.tiers.policy = compiler.as_ref().map_or_else(Policy::default, |compiler| compiler.policy());
+        self.tiers.compiler = compiler;
+        exits::restart_stress_countdown(self);
+    }
+
+    /// Merges the feedback of the current realm into the program's profile. Calling it twice counts
+    /// the same calls twice.
+    pub fn save_profile(&mut self) -> Completion<()> {
+        let units = 0..self.interpreter.units.all().len() as u32;
+        let loaded = units.filter_map(|index| LoadedUnit::existing(self, self.realm(), index));
+        let mut templates: Vec<Template> = loaded.flat_map(|unit| unit.templates(self)).collect();
+        templates.retain(|template| template.existing_feedback(self.heap.cage()).is_some());
+        let collected: Profile = profile::collect_all(self, &templates)?;
+        self.program.profile().merge(&collected);
+        Ok(())
+    }
+}

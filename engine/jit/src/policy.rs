@@ -1,0 +1,32 @@
+//! When a function is worth compiling.
+
+use seawall_vm::tier::Policy;
+
+use crate::JitOptions;
+
+/// Compiling an instruction costs as much as interpreting it some thousands of times, but it is done
+/// on another thread.
+const NORMAL: Policy = Policy {
+    warm_up: 600,
+    warm_up_per_instruction: 2,
+    poll: 200,
+    patience: 1000,
+    max_discards: 30,
+    is_eager: false,
+    stress_guards: false,
+};
+
+/// Generic code runs for a few calls or iterations, and the interpreter for a few more.
+const EAGER: Policy = Policy {
+    warm_up: 3,
+    warm_up_per_instruction: 0,
+    poll: 1,
+    patience: 0,
+    max_discards: 12,
+    is_eager: true,
+    stress_guards: false,
+};
+
+pub(crate) fn for_options(options: JitOptions) -> Policy {
+    Policy { stress_guards: options.stress_deopt, ..if options.eager { EAGER } else { NORMAL } }
+}

@@ -1,0 +1,106 @@
+//! What becomes of code that has exited.
+//!
+//! An exit is cured by linking again, or else it is a strike. The JIT's code is discarded at its first
+//! strike, and the failure is counted against its site; stored code that nothing can replace is
+//! given many. Cures, strikes and discards are all bounded, so no function deoptimizes forever.
+
+use std::sync::Arc;
+
+use seawall_bytecode::SiteId;
+use seawall_code::{Exit, ExitReason};
+use seawall_layout::cage;
+
+use super::install::{self, CodeIndex};
+use super::promote;
+use crate::prelude::*;
+
+/// With no compiler, speculative code is still the fastest there is if it exits only now and then.
+const STRIKES_WITH_NO_COMPILER: u32 = 500;
+/// The cures that code is allowed, besides two for each of its links.
+const SPARE_RELINKS: u32 = 16;
+/// The most guards that pass between two that fail under stress.
+const LONGEST_STRESS_COUNTDOWN: u32 = 200;
+
+/// An exit that may be for want of a link.
+pub(super) struct Unsettled {
+    index: CodeIndex,
+    blame: SiteId,
+}
+
+/// Seeded, so that a failure under stress repeats.
+pub(super) struct StressRandom(fastrand::Rng);
+
+impl Default for StressRandom {
+    fn default() -> Self {
+        Self(fastrand::Rng::with_seed(0))
+    }
+}
+
+pub(super) fn restart_stress_countdown(cx: &mut Context) {
+    // Exits thin out as they add up, so that a long program still ends.
+    let longest = LONGEST_STRESS_COUNTDOWN + (cx.stats.deopts / 8).min(1 << 20) as u32;
+    cx.heap.set_word(cage::STRESS_COUNTDOWN, cx.tiers.stress_random.0.u32(..longest));
+}
+
+/// Counts an exit, before the interpreter goes on from it.
+pub(super) fn note(cx: &mut Context, index: CodeIndex, exit: Exit) -> Completion<()> {
+    use ExitReason::*;
+    cx.stats.deopts += u64::from(exit.reason != Hot);
+    let record = cx.tiers.code(index).record;
+    // The interpreter has since run the instruction of any earlier exit.
+    settle(cx, record)?;
+    match exit.reason {
+        Stress => restart_stress_countdown(cx),
+        Hot => return Ok(()),
+        Unlinked | WrongShape | WrongCallee | WrongKey => {
+            cx.tiers.records[record].exited = Some(Unsettled { index, blame: exit.blame });
+        }
+        WrongType | WrongElements | Protector | Inexact | OutOfBounds | Hole | Unreached => {
+            strike(cx, index, exit.blame);
+        }
+    }
+    let installed = cx.tiers.code(index);
+    if installed.is_active {
+        // If the frame is in a loop, its next back edge looks for a way back in.
+        installed.template.set_budget(cx.heap.cage(), 0);
+    }
+    Ok(())
+}
+
+/// Links the function's code again if it has exited for want of a link.
+#[inline]
+pub(super) fn settle(cx: &mut Context, record: usize) -> Completion<()> {
+    let Some(Unsettled { index, blame }) = cx.tiers.records[record].exited.take() else { return Ok(()) };
+    let installed = cx.tiers.code(index);
+    if !installed.is_active {
+        return Ok(());
+    }
+    let (code, links) = (Arc::clone(&installed.code), installed.links);
+    let may_relink = installed.relinks < SPARE_RELINKS + 2 * code.links.len() as u32;
+    if may_relink && links.fill(cx, &code, None)?.changed {
+        cx.tiers.code_mut(index).relinks += 1;
+    } else {
+        strike(cx, index, blame);
+    }
+    Ok(())
+}
+
+fn strike(cx: &mut Context, index: CodeIndex, blame: SiteId) {
+    let allowed = if cx.tiers.compiler.is_some() { 0 } else { STRIKES_WITH_NO_COMPILER };
+    let installed = cx.tiers.code_mut(index);
+    installed.strikes = installed.strikes.saturating_add(1);
+    if !installed.is_active || installed.strikes <= allowed {
+        return;
+    }
+    let (record, function, compilation) = (installed.record, installed.code.function, Arc::clone(&installed.compilation));
+    if !compilation.is_stored {
+        cx.program.code.withdraw(function, &compilation);
+    }
+    let mut profile = cx.program.profile();
+    *profile.functions.entry(blame.function).or_default().failures.entry(blame.pc).or_default() += 1;
+    drop(profile);
+
+    install::uninstall(cx, index);
+    cx.tiers.records[record].discards += 1;
+    promote::warm_up_again(cx, record);
+}

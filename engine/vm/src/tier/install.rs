@@ -1,0 +1,122 @@
+//! Links code into one isolate, and takes it out of use again.
+
+use std::sync::Arc;
+
+use seawall_code::{Code, Entry, Tier};
+use seawall_heap::Cage;
+use seawall_layout::Ref;
+
+use super::store::Compilation;
+use super::{State, host};
+use crate::function::Template;
+use crate::link::LinkTable;
+use crate::prelude::*;
+use crate::profile::Witnesses;
+
+/// An index into the entry table. The first item of a link table holds its code's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct CodeIndex(pub(super) u32);
+
+impl CodeIndex {
+    pub(super) fn of_links(cage: Cage, links: Ref) -> Self {
+        Self(cage.item(links, 0).payload())
+    }
+}
+
+pub(super) struct Installed {
+    /// Keeps the machine code mapped.
+    pub(super) compilation: Arc<Compilation>,
+    pub(super) code: Arc<Code>,
+    pub(super) template: Template,
+    /// An index into [`State::records`].
+    pub(super) record: usize,
+    pub(super) links: LinkTable,
+    /// New calls may enter it.
+    pub(super) is_active: bool,
+    /// The exits that linking again has cured, and those that it has not.
+    pub(super) relinks: u32,
+    pub(super) strikes: u32,
+}
+
+impl State {
+    #[inline]
+    pub(super) fn code(&self, index: CodeIndex) -> &Installed {
+        &self.installed[index.0 as usize - 1]
+    }
+
+    pub(super) fn code_mut(&mut self, index: CodeIndex) -> &mut Installed {
+        &mut self.installed[index.0 as usize - 1]
+    }
+}
+
+/// Gives `None` if the compilation was abandoned, or its code cannot run here.
+pub(super) fn install(
+    cx: &mut Context,
+    record: usize,
+    compilation: &Arc<Compilation>,
+    witnesses: Option<&Witnesses>,
+) -> Completion<Option<CodeIndex>> {
+    let Some((code, executable)) = compilation.runnable() else { return Ok(None) };
+    let template = cx.tiers.records[record].template;
+    let Some(links) = LinkTable::new(cx, code, template)? else { return Ok(None) };
+    links.fill(cx, code, witnesses)?;
+    let charged = cx.tiers.machine_code.bytes() + executable.bytes();
+    cx.tiers.machine_code.resize(&mut cx.heap, charged)?;
+    cx.tiers.cells.push(&mut cx.heap, links.cell())?;
+
+    cx.tiers.installed.push(Installed {
+        compilation: Arc::clone(compilation),
+        code: Arc::clone(code),
+        template,
+        record,
+        links,
+        is_active: true,
+        relinks: 0,
+        strikes: 0,
+    });
+    let index = CodeIndex(cx.tiers.installed.len() as u32);
+    cx.heap.set_item(links.cell(), 0, Value::uint32(index.0));
+    host::set_entry_point(cx, index, executable.entry_point());
+    match code.entry {
+        Entry::Call => template.set_entry(cx.heap.cage(), index.0, links.cell()),
+        Entry::At(label) => cx.tiers.records[record].inner_entries.push((label, index)),
+    }
+    *if compilation.is_stored { &mut cx.stats.precompiled } else { &mut cx.stats.compiled } += 1;
+    Ok(Some(index))
+}
+
+/// Frames that are running the code go on.
+pub(super) fn uninstall(cx: &mut Context, index: CodeIndex) {
+    let installed = cx.tiers.code_mut(index);
+    installed.is_active = false;
+    let (template, record) = (installed.template, installed.record);
+    if template.entry(cx.heap.cage()) == index.0 {
+        template.set_entry(cx.heap.cage(), 0, Ref::NULL);
+    }
+    cx.tiers.records[record].inner_entries.retain(|(_, entry)| *entry != index);
+}
+
+/// Takes a function's generic code out of use, so that the interpreter gathers feedback.
+pub(super) fn uninstall_generic(cx: &mut Context, record: usize) {
+    let record = &cx.tiers.records[record];
+    let call_entry = Some(CodeIndex(record.template.entry(cx.heap.cage()))).filter(|index| index.0 != 0);
+    for index in record.inner_entries.clone().into_iter().map(|(_, index)| index).chain(call_entry) {
+        if cx.tiers.code(index).code.tier == Tier::Generic {
+            uninstall(cx, index);
+        }
+    }
+}
+
+#[cold]
+pub(super) fn uninstall_unmetered(cx: &mut Context) {
+    for index in (1..=cx.tiers.installed.len() as u32).map(CodeIndex) {
+        let Installed { code, template, is_active, .. } = cx.tiers.code(index);
+        if *is_active && !code.is_metered {
+            template.set_budget(cx.heap.cage(), 0);
+            uninstall(cx, index);
+        }
+    }
+    for record in &mut cx.tiers.records {
+        record.pending = None;
+    }
+}

@@ -1,0 +1,264 @@
+//! What happens when a function's budget runs out.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use seawall_bytecode::profile::Profile;
+use seawall_bytecode::{FunctionId, Label};
+use seawall_code::{Entry, Request, Tier};
+
+use super::install::{self, CodeIndex};
+use super::store::{Compilation, Compiler};
+use super::{UNRECORDED, ensure_record, exits, record_index};
+use crate::function::Template;
+use crate::prelude::*;
+use crate::profile::{self, Witnesses};
+
+/// Each inner entry is a compilation of all that follows it, so a function gets only so many.
+const MAX_INNER_REQUESTS: u32 = 48;
+
+/// A compilation that a function is waiting for.
+pub(super) struct Pending {
+    compilation: Arc<Compilation>,
+    /// The shapes and callees that were profiled, if it was this isolate that asked.
+    witnesses: Option<Witnesses>,
+}
+
+/// The interpreter is about to call a function that has no compiled entry and no budget.
+#[cold]
+pub(crate) fn budget_spent(cx: &mut Context, template: Template) -> Completion<()> {
+    let is_first_call = template.tier_state(cx.heap.cage()).is_null();
+    if !is_in_compiled_realm(cx, template) {
+        return Ok(());
+    }
+    if is_first_call {
+        template.set_tier_state(cx.heap.cage(), UNRECORDED);
+        set_budget(cx, template, warm_up(cx, template));
+        if !cx.tiers.policy.is_eager && !cx.program.code.has_any(template.id(cx)) {
+            return Ok(());
+        }
+    }
+    let record = ensure_record(cx, template)?;
+    exits::settle(cx, record)?;
+    advance(cx, record, Entry::Call, is_first_call)
+}
+
+/// The interpreter is at a back edge with no budget. Gives the code to go on in, if there is some.
+#[cold]
+pub(crate) fn loop_entry(cx: &mut Context, template: Template, header: Label) -> Completion<Option<CodeIndex>> {
+    if !is_in_compiled_realm(cx, template) {
+        return Ok(None);
+    }
+    let record = ensure_record(cx, template)?;
+    exits::settle(cx, record)?;
+    if inner_entry(cx, record, header).is_none() {
+        // With no budget, every call and back edge comes here. One of them may soon be the function's
+        // next call, or a loop that has code, and then this loop needs none of its own.
+        let state = &mut cx.tiers.records[record];
+        if state.pending.is_none() && state.searched_edges < cx.tiers.policy.patience {
+            state.searched_edges += 1;
+            if state.searched_edges == 1 {
+                adopt_shared(cx, record, Entry::At(header))?;
+            }
+            return Ok(inner_entry(cx, record, header));
+        }
+        advance(cx, record, Entry::At(header), false)?;
+    }
+    cx.tiers.records[record].searched_edges = 0;
+    Ok(inner_entry(cx, record, header))
+}
+
+/// A suspended function is about to go on at `label`. Gives the code to do so in, if there is some.
+#[inline]
+pub(crate) fn resumption_entry(cx: &mut Context, template: Template, label: Label) -> Completion<Option<CodeIndex>> {
+    let cage = cx.heap.cage();
+    let record = record_index(cage, template);
+    if let Some(entry) = record.and_then(|record| inner_entry(cx, record, label)) {
+        return Ok(Some(entry));
+    }
+    if template.budget(cage) > 0 {
+        template.set_budget(cage, template.budget(cage) - 1);
+        return Ok(None);
+    }
+    if !is_in_compiled_realm(cx, template) {
+        return Ok(None);
+    }
+    let record = ensure_record(cx, template)?;
+    exits::settle(cx, record)?;
+    advance(cx, record, Entry::At(label), false)?;
+    Ok(inner_entry(cx, record, label))
+}
+
+/// Generic code has used up its budget. Says whether it is to exit, so that feedback is gathered.
+pub(super) fn generic_budget_spent(cx: &mut Context, template: Template) -> bool {
+    let record = record_index(cx.heap.cage(), template).filter(|&record| may_speculate(cx, record));
+    let Some(record) = record else {
+        template.set_budget(cx.heap.cage(), i32::MAX);
+        return false;
+    };
+    install::uninstall_generic(cx, record);
+    warm_up_again(cx, record);
+    true
+}
+
+/// Lets the interpreter gather feedback, for longer each time that it has proved too little.
+pub(super) fn warm_up_again(cx: &mut Context, record: usize) {
+    let state = &mut cx.tiers.records[record];
+    state.is_warming = true;
+    let (template, discards) = (state.template, state.discards);
+    // With no compiler there is nothing to learn, and other stored code may be waiting.
+    let budget = if cx.tiers.compiler.is_some() { warm_up(cx, template) * discards.div_ceil(2).max(1) } else { 0 };
+    set_budget(cx, template, budget);
+}
+
+fn warm_up(cx: &Context, template: Template) -> u32 {
+    let policy = &cx.tiers.policy;
+    policy.warm_up + policy.warm_up_per_instruction * template.function(cx).code.len().min(1000) as u32
+}
+
+fn set_budget(cx: &Context, template: Template, budget: u32) {
+    template.set_budget(cx.heap.cage(), budget as i32);
+}
+
+/// Any other realm's functions get a budget that seldom runs out.
+fn is_in_compiled_realm(cx: &mut Context, template: Template) -> bool {
+    let realm = template.realm(cx).cell();
+    let is_in = cx.tiers.realm.get_or_insert_with(|| cx.heap.root_value(realm)).get() == realm;
+    if !is_in {
+        template.set_budget(cx.heap.cage(), i32::MAX);
+    }
+    is_in
+}
+
+#[inline]
+fn inner_entry(cx: &Context, record: usize, label: Label) -> Option<CodeIndex> {
+    let entries = &cx.tiers.records[record].inner_entries;
+    entries.iter().find(|(at, _)| *at == label).map(|&(_, index)| index)
+}
+
+fn has_entry(cx: &Context, record: usize, entry: Entry) -> bool {
+    match entry {
+        Entry::Call => cx.tiers.records[record].template.entry(cx.heap.cage()) != 0,
+        Entry::At(label) => inner_entry(cx, record, label).is_some(),
+    }
+}
+
+fn may_speculate(cx: &Context, record: usize) -> bool {
+    let state = &cx.tiers.records[record];
+    cx.tiers.compiler.is_some() && !state.is_abandoned && state.discards < cx.tiers.policy.max_discards
+}
+
+/// Takes the next step towards code for `entry`, and sets the budget until the step after.
+fn advance(cx: &mut Context, record: usize, entry: Entry, is_first_call: bool) -> Completion<()> {
+    let template = cx.tiers.records[record].template;
+    if !is_first_call {
+        set_budget(cx, template, cx.tiers.policy.poll);
+        // A function whose feedback is being gathered does not go back to generic code.
+        cx.tiers.records[record].is_warming = may_speculate(cx, record);
+    } else {
+        cx.tiers.records[record].is_warming = false;
+    }
+    receive(cx, record)?;
+    if has_entry(cx, record, entry) || cx.tiers.records[record].pending.is_some() {
+        return Ok(());
+    }
+    if let Entry::At(label) = entry {
+        note_hot_entry(cx, template.id(cx), label);
+    }
+    if adopt_shared(cx, record, entry)? || (is_first_call && !cx.tiers.policy.is_eager) {
+        return Ok(());
+    }
+    let tier = if may_speculate(cx, record) && !is_first_call { Tier::Speculative } else { Tier::Generic };
+    let state = &mut cx.tiers.records[record];
+    state.inner_requests += u32::from(entry != Entry::Call && state.inner_requests <= MAX_INNER_REQUESTS);
+    let is_allowed = !state.is_abandoned && (entry == Entry::Call || state.inner_requests <= MAX_INNER_REQUESTS);
+    match cx.tiers.compiler.clone().filter(|_| is_allowed) {
+        Some(compiler) => {
+            request(cx, &*compiler, record, entry, tier)?;
+            receive(cx, record)
+        }
+        None => Ok(()),
+    }
+}
+
+/// Installs the pending code if it has arrived.
+fn receive(cx: &mut Context, record: usize) -> Completion<()> {
+    let state = &mut cx.tiers.records[record];
+    state.pending.iter().for_each(|pending| pending.compilation.note_demand());
+    let Some(pending) = state.pending.take_if(|pending| pending.compilation.is_finished()) else {
+        return Ok(());
+    };
+    let template = state.template;
+    if install::install(cx, record, &pending.compilation, pending.witnesses.as_ref())?.is_none() {
+        cx.tiers.records[record].is_abandoned = true;
+        cx.stats.abandoned += 1;
+        return Ok(());
+    }
+    // Generic code counts towards speculation. An inner entry is taken only with no budget, and its
+    // function's next call is to ask for code too.
+    let is_counted = pending.compilation.tier == Tier::Generic || pending.compilation.entry == Entry::Call;
+    set_budget(cx, template, if is_counted { warm_up(cx, template) } else { 0 });
+    Ok(())
+}
+
+/// Installs, or waits for, code that is stored or that another isolate has asked for.
+fn adopt_shared(cx: &mut Context, record: usize, entry: Entry) -> Completion<bool> {
+    let state = &cx.tiers.records[record];
+    let (template, rejects_generic) = (state.template, state.is_warming && may_speculate(cx, record));
+    let is_wanted = |compilation: &Compilation| {
+        let is_rejected = match compilation.tier {
+            Tier::Generic => rejects_generic,
+            Tier::Speculative => compilation.is_stored && state.discards > 0,
+        };
+        compilation.entry == entry && (compilation.is_metered || !cx.tiers.is_metered) && !is_rejected
+    };
+    if state.is_abandoned {
+        return Ok(false);
+    }
+    let Some(compilation) = cx.program.code.find(template.id(cx), is_wanted) else { return Ok(false) };
+    cx.tiers.records[record].pending = Some(Pending { compilation, witnesses: None });
+    receive(cx, record)?;
+    Ok(true)
+}
+
+fn note_hot_entry(cx: &Context, function: FunctionId, label: Label) {
+    let mut profile = cx.program.profile();
+    let entries = &mut profile.functions.entry(function).or_default().hot_entries;
+    if let Err(position) = entries.binary_search(&label) {
+        entries.insert(position, label);
+    }
+}
+
+fn request(cx: &mut Context, compiler: &dyn Compiler, record: usize, entry: Entry, tier: Tier) -> Completion<()> {
+    let template = cx.tiers.records[record].template;
+    let function = template.id(cx);
+    let (profile, witnesses) = match tier {
+        Tier::Generic => (Profile::default(), None),
+        Tier::Speculative => {
+            let (mut profile, witnesses) = profile::collect(cx, template)?;
+            profile.merge(&shared_part(cx, &profile));
+            (profile, Some(witnesses))
+        }
+    };
+    let ids = profile.functions.keys().chain([&function]).map(|function| function.unit);
+    let units: BTreeMap<_, _> = ids.filter_map(|id| Some((id, Arc::clone(cx.interpreter.units.find(id)?)))).collect();
+    let (job, compilation) = cx.program.code.start(Request {
+        function,
+        entry,
+        tier,
+        is_metered: cx.tiers.is_metered,
+        stress_guards: cx.tiers.policy.stress_guards,
+        profile: Arc::new(profile),
+        units: Arc::new(units),
+    });
+    cx.tiers.records[record].pending = Some(Pending { compilation, witnesses });
+    compiler.submit(job);
+    Ok(())
+}
+
+/// What the program's profile says of the functions in `collected`, their failures included.
+fn shared_part(cx: &Context, collected: &Profile) -> Profile {
+    let shared = cx.program.profile();
+    let functions = collected.functions.keys().filter_map(|id| Some((*id, shared.functions.get(id)?.clone())));
+    Profile { functions: functions.collect(), fallen_protectors: 0 }
+}

@@ -1,0 +1,140 @@
+//! The VM's side of each [`RuntimeCall`].
+
+use seawall_bytecode::{Label, Operator};
+use seawall_code::abi::{RuntimeCall, RuntimeFunction};
+use seawall_layout::object::ElementKind;
+use seawall_layout::{MathFunction, Ref, cage, cell, number};
+
+use super::enter::result_word;
+use super::{deoptimize, host, promote};
+use crate::function::Template;
+use crate::prelude::*;
+use crate::{cache, interpreter, operators};
+
+/// Reads an argument of a runtime call.
+trait FromWord {
+    fn from_word(word: u64) -> Self;
+}
+
+macro_rules! words {
+    ($($type:ty = |$word:ident| $conversion:expr;)*) => {$(
+        impl FromWord for $type {
+            #[inline(always)]
+            fn from_word($word: u64) -> Self {
+                $conversion
+            }
+        }
+    )*};
+}
+
+words! {
+    Value = |word| Value::from_bits(word);
+    f64 = |word| f64::from_bits(word);
+    u32 = |word| word as u32;
+    Ref = |word| Ref::new(word as u32);
+    JsObject = |word| JsObject::from_cell(Ref::from_word(word));
+    JsString = |word| JsString::from_cell(Ref::from_word(word));
+    PropertyKey = |word| PropertyKey::from_raw(JsString::from_word(word).into());
+    Template = |word| Template::from_cell(Ref::from_word(word));
+    ElementKind = |word| ElementKind(word as u8);
+}
+
+/// Wraps a closure over the context and typed arguments as a [`RuntimeFunction`].
+macro_rules! serve {
+    (|$cx:pat_param $(, $argument:ident: $type:ty)*| $body:expr) => {{
+        #[inline(always)]
+        fn body($cx: &mut Context, $($argument: $type),*) -> Completion<Value> {
+            $body
+        }
+        unsafe extern "C" fn wrapper(base: *mut u8, a: u64, b: u64, c: u64, d: u64) -> u64 {
+            let [$($argument,)* ..] = [a, b, c, d];
+            // SAFETY: only compiled code makes runtime calls.
+            result_word(body(unsafe { host::borrow_context(base) }, $(<$type>::from_word($argument)),*))
+        }
+        wrapper
+    }};
+}
+
+#[inline(always)]
+fn raw(word: impl Into<u64>) -> Completion<Value> {
+    Ok(Value::from_bits(word.into()))
+}
+
+#[inline(always)]
+fn done<T>(result: Result<T, impl Into<Thrown>>) -> Completion<Value> {
+    result.map(|_| Value::UNDEFINED).map_err(Into::into)
+}
+
+pub(super) fn function(call: RuntimeCall) -> RuntimeFunction {
+    use RuntimeCall::*;
+    match call {
+        Deoptimize => serve!(|cx, exit: u32| deoptimize::leave_newest_frame(cx, exit)),
+        EnterFrame => serve!(|cx, end: u32| done(cx.grow_stack(end).and_then(|()| cx.check_stack()))),
+        Poll => serve!(|cx| done(cx.check_limits())),
+        BudgetSpent => serve!(|cx, template: Template| raw(promote::generic_budget_spent(cx, template))),
+        Allocate => serve!(|cx, bytes: u32| raw(cx.heap.allocate_uninitialized(bytes)?.offset())),
+        Remember => serve!(|cx, cell: Ref| {
+            cx.heap.barrier(cell);
+            Ok(Value::UNDEFINED)
+        }),
+        CollectArguments => serve!(|cx, first: u32, count: u32| collect_arguments(cx, first, count)),
+
+        Step => serve!(|cx, template: Template, pc: u32| interpreter::step(cx, template, Label(pc))),
+        Throw => serve!(|cx, value: Value| Err(cx.throw(value))),
+        Catch => serve!(|cx| cx.catch()),
+        NotCallable => serve!(|cx, value: Value| Err(cx.not_callable_at_site(value))),
+
+        Operate => serve!(|cx, operator: u32, lhs: Value, rhs: Value| {
+            operators::operate(cx, Operator::ALL[operator as usize], lhs, rhs)
+        }),
+        AddStrings => serve!(|cx, left: JsString, right: JsString| cx.concat(left, right).map(Value::from)),
+        Flatten => serve!(|cx, string: Ref| done(cx.heap.flatten(string))),
+        StrictEqual => serve!(|cx, lhs: Value, rhs: Value| cx.is_strictly_equal(lhs, rhs).map(Value::from)),
+        CodeUnitString => serve!(|cx, unit: u32| cx.code_unit_string(unit as u16).map(Value::from)),
+        TruncateDouble => serve!(|_, double: f64| raw(number::to_int32(double) as u32)),
+        Math => serve!(|_, function: u32, first: f64, second: f64| {
+            Ok(Value::foreign_double(MathFunction::ALL[function as usize].apply(first, second)))
+        }),
+
+        GetNamed => serve!(|cx, object: Value, name: PropertyKey, site: u32| cache::get_named(cx, object, name, site)),
+        SetNamedSloppy => serve!(|cx, object: Value, name: PropertyKey, value: Value, site: u32| {
+            done(cache::set_named(cx, object, name, value, false, site))
+        }),
+        SetNamedStrict => serve!(|cx, object: Value, name: PropertyKey, value: Value, site: u32| {
+            done(cache::set_named(cx, object, name, value, true, site))
+        }),
+        GetKeyed => serve!(|cx, object: Value, key: Value, site: u32| cache::get_keyed(cx, object, key, site)),
+        SetKeyedSloppy => serve!(|cx, object: Value, key: Value, value: Value, site: u32| {
+            done(cache::set_keyed(cx, object, key, value, false, site))
+        }),
+        SetKeyedStrict => serve!(|cx, object: Value, key: Value, value: Value, site: u32| {
+            done(cache::set_keyed(cx, object, key, value, true, site))
+        }),
+        InstanceOf => serve!(|cx, object: Value, constructor: Value, site: u32| {
+            interpreter::instance_of_at(cx, object, constructor, site).map(Value::from)
+        }),
+
+        GrowOverflow => serve!(|cx, object: JsObject, index: u32| done(object.grow_overflow(cx, index))),
+        GrowElements => serve!(|cx, object: JsObject, index: u32| object.grow_elements(cx, index).map(Value::from)),
+        WidenElements => serve!(|cx, array: JsObject, kind: ElementKind| {
+            array.widen_elements(cx, kind);
+            Ok(Value::UNDEFINED)
+        }),
+        NewArrayOfLength => serve!(|cx, length: u32, kind: ElementKind| {
+            let array = JsObject::new_array_of_length(cx, length)?;
+            array.widen_elements(cx, kind);
+            Ok(array.into())
+        }),
+    }
+}
+
+fn collect_arguments(cx: &mut Context, first: u32, count: u32) -> Completion<Value> {
+    // The values are roots only while they are below the top.
+    let top = cx.heap.word(cage::STACK_TOP);
+    cx.heap.set_word(cage::STACK_TOP, top.max(first + count * 8));
+    let list = cx.heap.new_values(count, Value::UNDEFINED);
+    cx.heap.set_word(cage::STACK_TOP, top);
+    let list = list?;
+    cx.heap.copy(first, list.offset() + cell::ITEMS, count * 8);
+    Ok(Value::cell(list))
+}

@@ -1,0 +1,171 @@
+//! The code that a program's isolates share, and the compiler that adds to it.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+use seawall_bytecode::FunctionId;
+use seawall_code::executable::Executable;
+use seawall_code::{Code, Entry, Request, Tier};
+
+/// Turns requests into code, on this thread or another.
+pub trait Compiler: Send + Sync {
+    fn policy(&self) -> Policy;
+
+    /// The job is abandoned if it is dropped unfinished.
+    fn submit(&self, job: Job);
+}
+
+/// When functions are compiled. Budgets count entries and back edges.
+#[derive(Clone, Copy, Debug)]
+pub struct Policy {
+    /// The budget in which a function gathers feedback, and a further one for each instruction.
+    pub warm_up: u32,
+    pub warm_up_per_instruction: u32,
+    /// The budget between two looks at a compilation that is under way.
+    pub poll: u32,
+    /// The back edges for which a hot loop waits to meet existing code, before it asks for its own.
+    pub patience: u32,
+    /// A function whose speculative code was discarded this often is compiled generically.
+    pub max_discards: u32,
+    /// Compile generic code before a function first runs.
+    pub is_eager: bool,
+    /// Make guards fail at random.
+    pub stress_guards: bool,
+}
+
+/// With no compiler, budgets only find the hot loops for a profile, and the entries of stored code.
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            warm_up: 1000,
+            warm_up_per_instruction: 0,
+            poll: 1000,
+            patience: 16,
+            max_discards: 0,
+            is_eager: false,
+            stress_guards: false,
+        }
+    }
+}
+
+/// A request for code, and the place where isolates look for the answer.
+pub struct Job {
+    request: Request,
+    compilation: Arc<Compilation>,
+}
+
+impl Job {
+    pub fn request(&self) -> &Request {
+        &self.request
+    }
+
+    /// How often isolates have looked for the answer, which tells how hot the function is.
+    pub fn demand(&self) -> u32 {
+        self.compilation.demand.load(Relaxed)
+    }
+
+    /// Whether the program that asked is gone.
+    pub fn is_orphaned(&self) -> bool {
+        Arc::strong_count(&self.compilation) == 1
+    }
+
+    pub fn finish(self, code: Code) {
+        self.compilation.executable.get_or_init(|| Executable::new(&code.machine_code).ok());
+        self.compilation.code.get_or_init(|| Some(Arc::new(code)));
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        self.compilation.code.get_or_init(|| None);
+    }
+}
+
+/// Code for one entry of a function, or the promise of it.
+pub(super) struct Compilation {
+    pub(super) entry: Entry,
+    pub(super) tier: Tier,
+    pub(super) is_metered: bool,
+    /// It came from an artifact, not from the JIT.
+    pub(super) is_stored: bool,
+    demand: AtomicU32,
+    /// `None` if it was abandoned.
+    code: OnceLock<Option<Arc<Code>>>,
+    /// `None` if the system refused.
+    executable: OnceLock<Option<Executable>>,
+}
+
+impl Compilation {
+    pub(super) fn is_finished(&self) -> bool {
+        self.code.get().is_some()
+    }
+
+    pub(super) fn note_demand(&self) {
+        self.demand.fetch_add(1, Relaxed);
+    }
+
+    /// The code, if it is finished and can run. Stored code is mapped when it is first wanted.
+    pub(super) fn runnable(&self) -> Option<(&Arc<Code>, &Executable)> {
+        let code = self.code.get()?.as_ref()?;
+        Some((code, self.executable.get_or_init(|| Executable::new(&code.machine_code).ok()).as_ref()?))
+    }
+}
+
+/// All of a program's compiled code, by function.
+#[derive(Default)]
+pub struct CodeStore(Mutex<FxHashMap<FunctionId, Vec<Arc<Compilation>>>>);
+
+impl CodeStore {
+    /// Adds code from an artifact. It is trusted like an executable, and must be for this machine.
+    pub fn add(&self, code: Arc<Code>) {
+        let compilation = Compilation {
+            entry: code.entry,
+            tier: code.tier,
+            is_metered: code.is_metered,
+            is_stored: true,
+            demand: AtomicU32::new(0),
+            code: OnceLock::from(Some(Arc::clone(&code))),
+            executable: OnceLock::new(),
+        };
+        self.lock().entry(code.function).or_default().push(Arc::new(compilation));
+    }
+
+    pub(super) fn has_any(&self, function: FunctionId) -> bool {
+        self.lock().contains_key(&function)
+    }
+
+    /// The best of a function's compilations that `is_wanted`: speculative first, then the newest.
+    pub(super) fn find(&self, function: FunctionId, is_wanted: impl Fn(&Compilation) -> bool) -> Option<Arc<Compilation>> {
+        let all = self.lock();
+        let wanted = all.get(&function)?.iter().filter(|compilation| is_wanted(compilation));
+        wanted.max_by_key(|compilation| (compilation.tier, !compilation.is_metered)).cloned()
+    }
+
+    /// Promises the answer to a request, so that other isolates do not ask for the same.
+    pub(super) fn start(&self, request: Request) -> (Job, Arc<Compilation>) {
+        let compilation = Arc::new(Compilation {
+            entry: request.entry,
+            tier: request.tier,
+            is_metered: request.is_metered,
+            is_stored: false,
+            demand: AtomicU32::new(0),
+            code: OnceLock::new(),
+            executable: OnceLock::new(),
+        });
+        self.lock().entry(request.function).or_default().push(Arc::clone(&compilation));
+        (Job { request, compilation: Arc::clone(&compilation) }, compilation)
+    }
+
+    /// Keeps other isolates from installing code that has failed.
+    pub(super) fn withdraw(&self, function: FunctionId, compilation: &Arc<Compilation>) {
+        if let Some(all) = self.lock().get_mut(&function) {
+            all.retain(|other| !Arc::ptr_eq(other, compilation));
+        }
+    }
+
+    /// A panic in another thread leaves the table whole, so poisoning is ignored.
+    fn lock(&self) -> MutexGuard<'_, FxHashMap<FunctionId, Vec<Arc<Compilation>>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
