@@ -13,7 +13,7 @@ use crate::native::{HostFunction, Library};
 use crate::program::Program;
 use crate::realm::Realm;
 use crate::stats::Stats;
-use crate::{interpreter, string};
+use crate::{interpreter, string, tier};
 
 /// An operation threw, or the script is being terminated. [`Context::catch`] tells which.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,6 +96,7 @@ pub struct Context {
     pub(crate) limits: limits::State,
     pub(crate) host_functions: Vec<HostFunction>,
     pub(crate) interpreter: interpreter::State,
+    pub(crate) tiers: tier::State,
 }
 
 impl Context {
@@ -116,6 +117,7 @@ impl Context {
             console: None,
             host_functions: Vec::new(),
             interpreter: interpreter::State::default(),
+            tiers: tier::State::default(),
         });
         for root in 0..Root::Count as u32 {
             cx.heap.set_root(root, Value::UNDEFINED);

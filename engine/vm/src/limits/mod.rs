@@ -151,6 +151,7 @@ impl Context {
         self.heap.set_memory_limit(limits.memory);
         if is_entered {
             state.arm();
+            crate::tier::prepare_entry(self);
         }
     }
 
@@ -161,6 +162,7 @@ impl Context {
         }
         self.limits.native_stack_limit = native_stack_limit();
         self.limits.arm();
+        crate::tier::prepare_entry(self);
         let result = body(self);
         self.limits.disarm();
         self.absorb_fault();
