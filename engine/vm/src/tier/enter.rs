@@ -1,7 +1,7 @@
 //! Calls into compiled code, and entry 0, by which it calls everything else.
 
 use seawall_code::abi::{CONSTRUCT_BIT, call_word};
-use seawall_layout::{Ref, cage};
+use seawall_layout::{Ref, Tag, cage};
 
 use super::{CodeIndex, deoptimize, host};
 use crate::function::Template;
@@ -9,7 +9,7 @@ use crate::interpreter::Window;
 use crate::prelude::*;
 
 /// Returned in place of a result, when a frame is to go on in another tier.
-pub(super) const HANDED_OVER: Value = Value::HOLE;
+pub(super) const HANDED_OVER: Value = Value::tagged(Tag::Marker, 2);
 
 /// Lets a frame go back and forth between the tiers without using more native stack each time.
 #[derive(Default)]
@@ -34,7 +34,12 @@ pub(super) fn result_word(completion: Completion<Value>) -> u64 {
 
 /// Calls a closure whose template has an entry. The caller restores the stack's top.
 #[inline]
-pub(crate) fn call_compiled(cx: &mut Context, template: Template, window: Window, new_target: Value) -> Completion<Value> {
+pub(crate) fn call_compiled(
+    cx: &mut Context,
+    template: Template,
+    window: Window,
+    new_target: Value,
+) -> Completion<Value> {
     let cage = cx.heap.cage();
     let entry_point = cx.tiers.entries.get(CodeIndex(template.entry(cage)));
     let mut call = call_word(window.callee(cage).payload(), window.count);
@@ -42,10 +47,13 @@ pub(crate) fn call_compiled(cx: &mut Context, template: Template, window: Window
         cage.set_value_at(cage::NEW_TARGET, new_target);
         call |= CONSTRUCT_BIT;
     }
-    let (this, [first, second, third]) = (window.this(cage).bits(), [0, 1, 2].map(|index| window.argument(cage, index).bits()));
+    let (this, [first, second, third]) =
+        (window.this(cage).bits(), [0, 1, 2].map(|index| window.argument(cage, index).bits()));
     cage.set_word(cage::STACK_TOP, window.start);
     // SAFETY: the code is installed, so it is mapped and linked, and this is its calling convention.
-    completion(host::lend_context(cx, |base| unsafe { entry_point(base, call, this, first, second, third) }))
+    completion(host::lend_context(cx, |base| unsafe {
+        entry_point(base, call, this, first, second, third)
+    }))
 }
 
 /// Goes on in compiled code from the registers at `start`, which no interpreted frame now owns, and
@@ -74,17 +82,27 @@ fn run_inner_entry(cx: &mut Context, index: CodeIndex, start: u32) -> Completion
     let (call, absent) = (call_word(cx.heap.word(start), 0), Value::UNDEFINED.bits());
     cx.heap.set_word(cage::STACK_TOP, start);
     // SAFETY: the code is installed, so it is mapped and linked, and this is its calling convention.
-    completion(host::lend_context(cx, |base| unsafe { entry_point(base, call, links, absent, absent, absent) }))
+    completion(host::lend_context(cx, |base| unsafe {
+        entry_point(base, call, links, absent, absent, absent)
+    }))
 }
 
 /// # Safety
 ///
 /// Only compiled code may call this, as [`seawall_code::abi::EntryPoint`] describes.
-pub(super) unsafe extern "C" fn entry_zero(base: *mut u8, call: u64, this: u64, first: u64, second: u64, third: u64) -> u64 {
+pub(super) unsafe extern "C" fn entry_zero(
+    base: *mut u8,
+    call: u64,
+    this: u64,
+    first: u64,
+    second: u64,
+    third: u64,
+) -> u64 {
     // SAFETY: the caller is compiled code.
     let cx = unsafe { host::borrow_context(base) };
     let cage = cx.heap.cage();
-    let window = Window { start: cage.word(cage::STACK_TOP), count: ((call & !CONSTRUCT_BIT) >> 32) as u32 };
+    let window =
+        Window { start: cage.word(cage::STACK_TOP), count: ((call & !CONSTRUCT_BIT) >> 32) as u32 };
     let (callee, this) = (JsObject::from_cell(Ref::new(call as u32)), Value::from_bits(this));
     window.set_callee(cage, callee.into());
     window.set_this(cage, this);

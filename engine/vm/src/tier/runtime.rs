@@ -69,17 +69,25 @@ pub(super) fn function(call: RuntimeCall) -> RuntimeFunction {
     use RuntimeCall::*;
     match call {
         Deoptimize => serve!(|cx, exit: u32| deoptimize::leave_newest_frame(cx, exit)),
-        EnterFrame => serve!(|cx, end: u32| done(cx.grow_stack(end).and_then(|()| cx.check_stack()))),
+        EnterFrame => {
+            serve!(|cx, end: u32| done(cx.grow_stack(end).and_then(|()| cx.check_stack())))
+        }
         Poll => serve!(|cx| done(cx.check_limits())),
-        BudgetSpent => serve!(|cx, template: Template| raw(promote::generic_budget_spent(cx, template))),
+        BudgetSpent => {
+            serve!(|cx, template: Template| raw(promote::generic_budget_spent(cx, template)))
+        }
         Allocate => serve!(|cx, bytes: u32| raw(cx.heap.allocate_uninitialized(bytes)?.offset())),
         Remember => serve!(|cx, cell: Ref| {
             cx.heap.barrier(cell);
             Ok(Value::UNDEFINED)
         }),
-        CollectArguments => serve!(|cx, first: u32, count: u32| collect_arguments(cx, first, count)),
+        CollectArguments => {
+            serve!(|cx, first: u32, count: u32| collect_arguments(cx, first, count))
+        }
 
-        Step => serve!(|cx, template: Template, pc: u32| interpreter::step(cx, template, Label(pc))),
+        Step => {
+            serve!(|cx, template: Template, pc: u32| interpreter::step(cx, template, Label(pc)))
+        }
         Throw => serve!(|cx, value: Value| Err(cx.throw(value))),
         Catch => serve!(|cx| cx.catch()),
         NotCallable => serve!(|cx, value: Value| Err(cx.not_callable_at_site(value))),
@@ -87,23 +95,35 @@ pub(super) fn function(call: RuntimeCall) -> RuntimeFunction {
         Operate => serve!(|cx, operator: u32, lhs: Value, rhs: Value| {
             operators::operate(cx, Operator::ALL[operator as usize], lhs, rhs)
         }),
-        AddStrings => serve!(|cx, left: JsString, right: JsString| cx.concat(left, right).map(Value::from)),
+        AddStrings => {
+            serve!(|cx, left: JsString, right: JsString| cx.concat(left, right).map(Value::from))
+        }
         Flatten => serve!(|cx, string: Ref| done(cx.heap.flatten(string))),
-        StrictEqual => serve!(|cx, lhs: Value, rhs: Value| cx.is_strictly_equal(lhs, rhs).map(Value::from)),
+        StrictEqual => {
+            serve!(|cx, lhs: Value, rhs: Value| cx.is_strictly_equal(lhs, rhs).map(Value::from))
+        }
         CodeUnitString => serve!(|cx, unit: u32| cx.code_unit_string(unit as u16).map(Value::from)),
         TruncateDouble => serve!(|_, double: f64| raw(number::to_int32(double) as u32)),
         Math => serve!(|_, function: u32, first: f64, second: f64| {
             Ok(Value::foreign_double(MathFunction::ALL[function as usize].apply(first, second)))
         }),
 
-        GetNamed => serve!(|cx, object: Value, name: PropertyKey, site: u32| cache::get_named(cx, object, name, site)),
-        SetNamedSloppy => serve!(|cx, object: Value, name: PropertyKey, value: Value, site: u32| {
-            done(cache::set_named(cx, object, name, value, false, site))
-        }),
-        SetNamedStrict => serve!(|cx, object: Value, name: PropertyKey, value: Value, site: u32| {
-            done(cache::set_named(cx, object, name, value, true, site))
-        }),
-        GetKeyed => serve!(|cx, object: Value, key: Value, site: u32| cache::get_keyed(cx, object, key, site)),
+        GetNamed => serve!(|cx, object: Value, name: PropertyKey, site: u32| cache::get_named(
+            cx, object, name, site
+        )),
+        SetNamedSloppy => {
+            serve!(|cx, object: Value, name: PropertyKey, value: Value, site: u32| {
+                done(cache::set_named(cx, object, name, value, false, site))
+            })
+        }
+        SetNamedStrict => {
+            serve!(|cx, object: Value, name: PropertyKey, value: Value, site: u32| {
+                done(cache::set_named(cx, object, name, value, true, site))
+            })
+        }
+        GetKeyed => serve!(|cx, object: Value, key: Value, site: u32| cache::get_keyed(
+            cx, object, key, site
+        )),
         SetKeyedSloppy => serve!(|cx, object: Value, key: Value, value: Value, site: u32| {
             done(cache::set_keyed(cx, object, key, value, false, site))
         }),
@@ -111,11 +131,15 @@ pub(super) fn function(call: RuntimeCall) -> RuntimeFunction {
             done(cache::set_keyed(cx, object, key, value, true, site))
         }),
         InstanceOf => serve!(|cx, object: Value, constructor: Value, site: u32| {
-            interpreter::instance_of_at(cx, object, constructor, site).map(Value::from)
+            interpreter::instance_of(cx, site, object, constructor).map(Value::from)
         }),
 
-        GrowOverflow => serve!(|cx, object: JsObject, index: u32| done(object.grow_overflow(cx, index))),
-        GrowElements => serve!(|cx, object: JsObject, index: u32| object.grow_elements(cx, index).map(Value::from)),
+        GrowOverflow => {
+            serve!(|cx, object: JsObject, index: u32| done(object.reserve_overflow(cx, index)))
+        }
+        GrowElements => serve!(|cx, object: JsObject, index: u32| object
+            .reserve_element(cx, index)
+            .map(Value::from)),
         WidenElements => serve!(|cx, array: JsObject, kind: ElementKind| {
             array.widen_elements(cx, kind);
             Ok(Value::UNDEFINED)
