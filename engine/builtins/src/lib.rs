@@ -58,6 +58,7 @@ pub fn groups() -> impl Iterator<Item = &'static Group> {
         eval::GROUPS,
         console::GROUPS,
         web::GROUPS,
+        seawall_vm::module::GROUPS,
     ]
     .into_iter()
     .flatten()

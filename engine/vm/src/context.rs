@@ -71,6 +71,8 @@ pub enum Word {
     /// The entries of the intern table that are in use or have been cleared.
     InternedCount,
     IdentityHash,
+    /// Numbers module records, and the order in which they start to wait.
+    ModuleSequence,
     /// Not a word: their number.
     Count,
 }
@@ -93,6 +95,7 @@ pub struct Context {
     pub ambient: Ambient,
     /// Where `console` writes. With none, it writes nothing.
     pub console: Option<Box<dyn ConsoleSink>>,
+    pub module_loader: Option<Arc<dyn crate::module::Loader>>,
     pub(crate) limits: limits::State,
     pub(crate) host_functions: Vec<HostFunction>,
     pub(crate) interpreter: interpreter::State,
@@ -115,6 +118,7 @@ impl Context {
             stats: Stats::default(),
             ambient: Ambient::default(),
             console: None,
+            module_loader: None,
             host_functions: Vec::new(),
             interpreter: interpreter::State::default(),
             tiers: tier::State::default(),

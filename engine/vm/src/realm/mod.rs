@@ -20,6 +20,10 @@ define_handle! {
 pub enum RealmSlot {
     GlobalObject,
     GlobalLexicals,
+    /// A [`Realm::table`] of module records by name.
+    Modules,
+    /// A [`Realm::table`] of CommonJS modules by path.
+    RequireCache,
     /// Not a slot: their number.
     Count,
 }
@@ -47,6 +51,16 @@ impl Realm {
     #[inline]
     pub fn set_slot(self, cx: &mut Context, slot: RealmSlot, value: Value) {
         cx.heap.store_item(self.0, slot as u32, value);
+    }
+
+    /// The object with no prototype in `slot`, which is made when it is first needed.
+    pub fn table(self, cx: &mut Context, slot: RealmSlot) -> Completion<JsObject> {
+        if let Some(table) = self.slot(cx, slot).as_object() {
+            return Ok(table);
+        }
+        let table = JsObject::with_prototype(cx, None)?;
+        self.set_slot(cx, slot, table.into());
+        Ok(table)
     }
 
     #[inline]

@@ -1,0 +1,294 @@
+//! Module records, and the registry that holds them.
+
+use std::sync::Arc;
+
+use seawall_bytecode::{ExportTarget, ModuleInterface, Unit};
+use seawall_layout::Ref;
+
+use super::{Definition, loader};
+use crate::context::Word;
+use crate::handle::define_handle;
+use crate::prelude::*;
+use crate::program::LoadedUnit;
+
+define_handle! {
+    /// A `Values` cell of [`Field`]s.
+    Module, Cell
+}
+
+/// Each is `undefined` until it is set.
+#[derive(Clone, Copy)]
+pub(super) enum Field {
+    Name,
+    /// Tells records apart where they could move.
+    Id,
+    Status,
+    /// The [`LoadedUnit`] of a source.
+    Unit,
+    /// The function of a computed module.
+    Producer,
+    /// A computed module's result, or the hole before it has one.
+    Product,
+    Scope,
+    /// A `Values` cell with the record of each request.
+    Requests,
+    /// An object that maps a local export's name to its [`Binding`], and an indirect one's to its
+    /// index in the interface.
+    Exports,
+    /// The [`Binding`] that holds the namespace.
+    Namespace,
+    /// The namespace, until it has its exports.
+    EmptyNamespace,
+    Meta,
+
+    /// What evaluation threw, if the status is `Failed`.
+    Error,
+    /// The least depth-first index that it is known to reach.
+    Ancestor,
+    CycleRoot,
+    /// While it waits or is waited for, its place in the order of evaluation.
+    AsyncOrder,
+    /// A list of the modules that wait for it: each link is a cell of one and the rest.
+    AsyncParents,
+    PendingDependencies,
+    /// The promise of an evaluation that started here.
+    Promise,
+    /// Not a field: their number.
+    Count,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Status {
+    Unlinked,
+    Linked,
+    Evaluating,
+    EvaluatingAsync,
+    Evaluated,
+    Failed,
+}
+
+define_handle! {
+    /// A scope of one slot, which holds an exported variable.
+    Binding, Cell
+}
+
+impl Binding {
+    pub(super) fn new(cx: &mut Context, content: Value) -> Completion<Self> {
+        Ok(Self(cx.heap.new_values_from(&[Value::UNDEFINED, content])?))
+    }
+
+    /// The hole, until it is initialized.
+    pub(super) fn get(self, cx: &Context) -> Value {
+        cx.heap.item(self.0, scope_item(0))
+    }
+
+    pub(super) fn set(self, cx: &mut Context, content: Value) {
+        cx.heap.store_item(self.0, scope_item(0), content);
+    }
+}
+
+/// A scope's first item is its parent.
+const fn scope_item(slot: u32) -> u32 {
+    slot + 1
+}
+
+/// The cell of a value that is known to be one.
+pub(super) fn cell_of(value: Value) -> Ref {
+    Ref::new(value.payload())
+}
+
+impl Module {
+    /// The current realm's module of this name. What it imports is loaded when it is linked.
+    pub fn named(cx: &mut Context, name: &str) -> Completion<Self> {
+        let key = cx.key(name)?;
+        if let Some(known) = cx.realm().table(cx, RealmSlot::Modules)?.peek(cx, key) {
+            return Ok(Self::of(known));
+        }
+        let definition = loader(cx)?.load(cx, name)?;
+        Self::define(cx, name, definition)
+    }
+
+    /// Adds a module to the current realm.
+    pub fn define(cx: &mut Context, name: &str, definition: Definition) -> Completion<Self> {
+        let module = Self(cx.heap.new_values(Field::Count as u32, Value::UNDEFINED)?);
+        let (text, exports) = (cx.new_string(name)?, JsObject::with_prototype(cx, None)?);
+        module.set(cx, Field::Name, text);
+        module.set(cx, Field::Exports, exports);
+        let id = next_number(cx);
+        module.set_number(cx, Field::Id, id);
+        match definition {
+            Definition::Source(unit) => module.declare(cx, &unit)?,
+            Definition::Json(value) => {
+                module.add_export(cx, names::DEFAULT, value)?;
+                module.set_status(cx, Status::Evaluated);
+            }
+            Definition::Computed(producer) => {
+                module.set(cx, Field::Producer, producer);
+                module.set(cx, Field::Product, Value::HOLE);
+                module.set_status(cx, Status::Linked);
+            }
+        }
+        let key = cx.key(name)?;
+        cx.realm().table(cx, RealmSlot::Modules)?.define_data(
+            cx,
+            key,
+            module.value(),
+            Attributes::ALL,
+        )?;
+        Ok(module)
+    }
+
+    /// Makes a source's scope, with a binding for each local export.
+    fn declare(self, cx: &mut Context, unit: &Arc<Unit>) -> Completion<()> {
+        let loaded = cx.load_unit(unit)?;
+        self.set(cx, Field::Unit, loaded.value());
+        self.set_status(cx, Status::Unlinked);
+        let interface = interface(unit);
+        let sizes = [
+            (Field::Scope, scope_item(interface.scope_slots), Value::HOLE),
+            (Field::Requests, interface.requests.len() as u32, Value::UNDEFINED),
+        ];
+        for (field, length, fill) in sizes {
+            let list = cx.heap.new_values(length, fill)?;
+            self.set(cx, field, Value::cell(list));
+        }
+        self.set_item(cx, Field::Scope, 0, Value::UNDEFINED);
+        self.set_scope_slot(cx, ModuleInterface::RECORD_SLOT, self.value());
+
+        for (index, export) in (0..).zip(&interface.exports) {
+            let target = match export.target {
+                ExportTarget::Local(slot) => self.local_binding(cx, slot)?,
+                ExportTarget::Indirect(_) => Value::uint32(index),
+            };
+            let key = cx.key(&export.name)?;
+            self.object(cx, Field::Exports).define_data(cx, key, target, Attributes::ALL)?;
+        }
+        Ok(())
+    }
+
+    /// Several exports can share one.
+    fn local_binding(self, cx: &mut Context, slot: u32) -> Completion<Value> {
+        if self.item(cx, Field::Scope, scope_item(slot)).is_hole() {
+            let binding = Binding::new(cx, Value::HOLE)?;
+            self.set_scope_slot(cx, slot, binding.value());
+        }
+        Ok(self.item(cx, Field::Scope, scope_item(slot)))
+    }
+
+    /// Gives a module that has no source one more export.
+    pub(super) fn add_export(
+        self,
+        cx: &mut Context,
+        name: PropertyKey,
+        content: Value,
+    ) -> Completion<Binding> {
+        let binding = Binding::new(cx, content)?;
+        self.object(cx, Field::Exports).define_data(cx, name, binding.value(), Attributes::ALL)?;
+        Ok(binding)
+    }
+
+    pub(super) fn of(value: Value) -> Self {
+        Self(cell_of(value))
+    }
+
+    pub(super) fn get(self, cx: &Context, field: Field) -> Value {
+        cx.heap.item(self.0, field as u32)
+    }
+
+    pub(super) fn set(self, cx: &mut Context, field: Field, value: impl Into<Value>) {
+        cx.heap.store_item(self.0, field as u32, value.into());
+    }
+
+    pub(super) fn number(self, cx: &Context, field: Field) -> Option<u32> {
+        self.get(cx, field).as_int32().map(|number| number as u32)
+    }
+
+    pub(super) fn set_number(self, cx: &mut Context, field: Field, number: u32) {
+        self.set(cx, field, Value::int32(number as i32));
+    }
+
+    pub(super) fn object(self, cx: &Context, field: Field) -> JsObject {
+        JsObject::from_cell(cell_of(self.get(cx, field)))
+    }
+
+    pub(super) fn item(self, cx: &Context, list: Field, index: u32) -> Value {
+        cx.heap.item(cell_of(self.get(cx, list)), index)
+    }
+
+    pub(super) fn set_item(self, cx: &mut Context, list: Field, index: u32, value: Value) {
+        cx.heap.store_item(cell_of(self.get(cx, list)), index, value);
+    }
+
+    pub(super) fn set_scope_slot(self, cx: &mut Context, slot: u32, value: Value) {
+        self.set_item(cx, Field::Scope, scope_item(slot), value);
+    }
+
+    pub(super) fn id(self, cx: &Context) -> u32 {
+        self.get(cx, Field::Id).payload()
+    }
+
+    pub(super) fn name(self, cx: &mut Context) -> Completion<String> {
+        JsString::from_cell(cell_of(self.get(cx, Field::Name))).to_rust_string(cx)
+    }
+
+    pub(super) fn status(self, cx: &Context) -> Status {
+        use Status::*;
+        let all = [Unlinked, Linked, Evaluating, EvaluatingAsync, Evaluated, Failed];
+        all.get(self.get(cx, Field::Status).payload() as usize).copied().unwrap_or(Failed)
+    }
+
+    pub(super) fn set_status(self, cx: &mut Context, status: Status) {
+        self.set_number(cx, Field::Status, status as u32);
+    }
+
+    pub(super) fn loaded_unit(self, cx: &Context) -> Option<LoadedUnit> {
+        self.get(cx, Field::Unit).as_reference().map(LoadedUnit::from_cell)
+    }
+
+    pub(super) fn unit(self, cx: &Context) -> Option<Arc<Unit>> {
+        self.loaded_unit(cx).map(|loaded| Arc::clone(loaded.unit(cx)))
+    }
+
+    pub(super) fn is_computed(self, cx: &Context) -> bool {
+        self.get(cx, Field::Producer).is_object()
+    }
+
+    pub(super) fn is_json(self, cx: &Context) -> bool {
+        self.loaded_unit(cx).is_none() && !self.is_computed(cx)
+    }
+
+    pub(super) fn has_top_level_await(self, cx: &Context) -> bool {
+        self.loaded_unit(cx).is_some_and(|loaded| loaded.unit(cx).functions[0].is_async)
+    }
+
+    pub(super) fn request_count(self, cx: &Context) -> u32 {
+        self.get(cx, Field::Requests).as_reference().map_or(0, |list| cx.heap.length(list))
+    }
+
+    /// Only for a request that has been loaded.
+    pub(super) fn request(self, cx: &Context, index: u32) -> Self {
+        Self::of(self.item(cx, Field::Requests, index))
+    }
+
+    /// Calls one of the source's functions, closed over the module's scope.
+    pub(super) fn call_function(
+        self,
+        cx: &mut Context,
+        loaded: LoadedUnit,
+        index: u32,
+    ) -> Completion<Value> {
+        let closure = loaded.template(cx, index)?.new_closure(cx, self.get(cx, Field::Scope))?;
+        cx.call(closure, Value::UNDEFINED, &[])
+    }
+}
+
+pub(super) fn interface(unit: &Unit) -> &ModuleInterface {
+    unit.module.as_ref().expect("a module's source is compiled as one")
+}
+
+/// A number greater than any that this isolate's modules have had.
+pub(super) fn next_number(cx: &mut Context) -> u32 {
+    let number = cx.word(Word::ModuleSequence);
+    cx.set_word(Word::ModuleSequence, number + 1);
+    number
+}
