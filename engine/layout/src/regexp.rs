@@ -1,1 +1,177 @@
-//! Not written yet.
+//! The matcher's bytecode, and the scratch space through which the host calls it.
+//!
+//! A program is 32-bit words: a header, a pool of constants, and instructions. It is compiled for
+//! one width of subject. Constants are named by their byte offset in the program, and jumps by
+//! their distance in bytes from the start of the instruction.
+//!
+//! - A **bitmap** is 32 bytes; [`bitmap_position`] places each character below 256.
+//! - A **set** is a bitmap, a count, and that many ascending boundaries of its ranges from 256 up.
+//! - A **guard** is a bitmap of the characters that may come next, in which [`HIGH`] stands for
+//!   itself and everything above it. It may admit too much, never too little.
+//! - A **register** is zero until it is set. Group `n` starts at register `2n` and ends at `2n + 1`.
+
+/// The indices of a program's first words.
+pub mod header {
+    /// The `*_PROGRAM` bits.
+    pub const FLAGS: usize = 0;
+    /// The byte offset of the first instruction.
+    pub const ENTRY: usize = 1;
+    /// The number of groups, with the whole match.
+    pub const GROUPS: usize = 2;
+    pub const REGISTERS: usize = 3;
+    /// No match has fewer code units.
+    pub const MIN_LENGTH: usize = 4;
+    /// No match starts more code units than this before the subject's end.
+    pub const END_WINDOW: usize = 5;
+    /// A set, or zero: where a match fails to start, none starts in the run of that set either.
+    pub const SKIP_SET: usize = 6;
+    /// The number of pairs at [`FILTERS`].
+    pub const FILTER_COUNT: usize = 7;
+    /// Pairs of a signed distance from a match's start and a guard for the code unit there, if any.
+    pub const FILTERS: usize = 8;
+    pub const MAX_FILTERS: usize = 3;
+    pub const WORDS: usize = FILTERS + 2 * MAX_FILTERS;
+
+    /// The subject is UTF-16.
+    pub const WIDE_PROGRAM: u32 = 1;
+    /// No match starts inside a surrogate pair.
+    pub const UNICODE_PROGRAM: u32 = 2;
+    /// The filters say nothing of a match at the subject's start.
+    pub const START_PROGRAM: u32 = 4;
+    /// A match can only be at the subject's start.
+    pub const ANCHORED_PROGRAM: u32 = 8;
+}
+
+/// The low byte of an instruction's first word. The rest of that word is its *argument*, and the
+/// words that follow are listed in brackets.
+pub mod op {
+    pub const MATCH: u8 = 0;
+    pub const FAIL: u8 = 1;
+    /// `[target]`
+    pub const JUMP: u8 = 2;
+    /// Consumes the code unit that is the argument.
+    pub const UNIT: u8 = 3;
+    /// `[value: u64, mask: u64]` Consumes as many bytes as the argument says, if under the mask they
+    /// are the value.
+    pub const LITERAL: u8 = 4;
+    /// `[set]` Consumes one code unit of the set.
+    pub const SET: u8 = 5;
+    /// `[set]` Consumes one character of the set. Takes `BACKWARD` and `CODE_POINTS`.
+    pub const DIRECTED_SET: u8 = 6;
+    /// `[set]` Asserts that the next code unit is in the set. Takes `BACKWARD` and `NEGATED`.
+    pub const PEEK: u8 = 7;
+    /// `[set, min, max]` Consumes all that it can and gives nothing back. Takes `CODE_POINTS`.
+    pub const RUN: u8 = 8;
+    /// `[set, min, max]` As [`RUN`], but the [`GIVE_BACK`] that must follow it may shorten the run.
+    pub const GREEDY_RUN: u8 = 9;
+    /// `[guard]` Is reached by backtracking. Takes `CODE_POINTS` and `FIRST_AT_END`.
+    pub const GIVE_BACK: u8 = 10;
+    /// `[first guard, second guard, first target, second target]` Tries in turn the targets whose
+    /// guards pass. Takes `FIRST_AT_END` and `SECOND_AT_END`.
+    pub const SPLIT: u8 = 11;
+    /// `[table, targets…]` Jumps to the target that a 256-byte table gives for the next code unit, or
+    /// to the first at the subject's end.
+    pub const SWITCH: u8 = 12;
+    /// Stores the position in the register that is the argument, for good.
+    pub const SAVE: u8 = 13;
+    /// As [`SAVE`], but backtracking undoes it.
+    pub const MARK: u8 = 14;
+    /// `[count]` Zeroes registers from the argument on. Backtracking undoes it.
+    pub const CLEAR: u8 = 15;
+    /// Fails if the position is the one in the register that is the argument.
+    pub const PROGRESS: u8 = 16;
+    /// `[min, max, required, exit]` Counts an iteration in the register that is the argument. Jumps
+    /// to `required` below `min` and to `exit` at `max`, and otherwise goes on.
+    pub const COUNT: u8 = 17;
+    pub const INPUT_START: u8 = 18;
+    pub const INPUT_END: u8 = 19;
+    /// `[set]` Asserts that just one of the code units around is in the set. Takes `NEGATED`.
+    pub const BOUNDARY: u8 = 20;
+    /// `[target]` Starts a lookaround, whose failure goes to the target. It keeps its place on the
+    /// stack in the register that is the argument, where the next two instructions find it.
+    pub const LOOK: u8 = 21;
+    /// Ends a lookaround: goes back to its position, and keeps its captures but not its choices.
+    pub const LOOK_ACCEPT: u8 = 22;
+    /// Ends a lookaround: undoes it, and fails.
+    pub const LOOK_REJECT: u8 = 23;
+    /// `[register, folding]` Consumes a group's text again. `folding` is zero, or a count and that
+    /// many ascending pairs of a character and its canonical case. Takes `BACKWARD` and `CODE_POINTS`.
+    pub const BACKREFERENCE: u8 = 24;
+}
+
+/// The bits of an instruction's argument.
+pub mod flag {
+    pub const BACKWARD: u32 = 1;
+    /// A surrogate pair is one character.
+    pub const CODE_POINTS: u32 = 2;
+    pub const NEGATED: u32 = 4;
+    /// The first guard passes at the subject's end.
+    pub const FIRST_AT_END: u32 = 8;
+    /// The second guard passes at the subject's end.
+    pub const SECOND_AT_END: u32 = 16;
+}
+
+/// The `max` of a repetition that has none.
+pub const UNBOUNDED: u32 = u32::MAX;
+
+/// The character that stands for all higher ones in a guard or a switch.
+pub const HIGH: u8 = 255;
+
+pub const BITMAP_BYTES: usize = 32;
+
+/// The byte and the bit of a character in a bitmap. Two byte shuffles look up 16 characters at once.
+#[inline]
+pub const fn bitmap_position(character: u8) -> (usize, u8) {
+    (character as usize % BITMAP_BYTES, character / BITMAP_BYTES as u8)
+}
+
+/// Byte offsets in the space that the host lends the matcher.
+pub mod scratch {
+    /// `i64`: the steps that the matcher may take; afterwards, those that are left.
+    pub const STEPS: u32 = 0;
+    /// `u32`: the number of matches found.
+    pub const FOUND: u32 = 8;
+    /// `u32`: where to start again after [`super::Status::Paused`] or `ScratchFull`.
+    pub const RESUME: u32 = 12;
+    /// For each match and each group, its start and end as `u32`s, or [`UNSET`] twice. The registers
+    /// and the backtracking stack come after.
+    pub const MATCHES: u32 = 16;
+
+    pub const UNSET: u32 = u32::MAX;
+}
+
+/// Why the matcher returned. The matches that it found before then are good in every case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Status {
+    /// There are no more matches.
+    Finished,
+    /// It found as many matches as were asked for.
+    Paused,
+    /// It needs more space. The search that it gave up is not counted in its steps.
+    ScratchFull,
+    OutOfSteps,
+}
+
+impl Status {
+    #[inline]
+    pub const fn from_code(code: u32) -> Self {
+        match code {
+            1 => Self::Paused,
+            2 => Self::ScratchFull,
+            3 => Self::OutOfSteps,
+            _ => Self::Finished,
+        }
+    }
+}
+
+/// The bits above the length that the guest's case mapping returns.
+pub mod case_map {
+    pub const CHANGED: u64 = 1 << 32;
+    /// The mapped text is not all Latin-1.
+    pub const NEEDS_WIDTH: u64 = 1 << 33;
+    /// The mapped text still has a [`SIGMA`], whose lower case depends on its neighbours.
+    pub const HAS_SIGMA: u64 = 1 << 34;
+
+    pub const SIGMA: u16 = 0x3A3;
+}

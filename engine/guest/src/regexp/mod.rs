@@ -1,0 +1,220 @@
+//! The backtracking matcher. `seawall_layout::regexp` describes its programs.
+//!
+//! Positions are addresses in the subject, so that reading a character needs no arithmetic.
+
+mod address;
+mod machine;
+
+mod set;
+mod subject;
+
+use seawall_layout::regexp::{Status, header, scratch};
+
+use machine::Machine;
+use address::Address;
+use set::{Bitmap, Set};
+use subject::Subject;
+
+/// Finds up to `limit` successive matches from the index `start`, and returns a [`Status`].
+#[unsafe(no_mangle)]
+extern "C" fn regexp_match(
+    program: u32,
+    characters: u32,
+    length: u32,
+    start: u32,
+    sticky: u32,
+    limit: u32,
+    scratch: u32,
+    scratch_bytes: u32,
+) -> u32 {
+    let request = Request {
+        program: Address::new(program),
+        start,
+        sticky: sticky != 0,
+        limit,
+        scratch: Address::new(scratch),
+        scratch_bytes,
+    };
+    let characters = Address::new(characters);
+    let status = if request.has(header::WIDE_PROGRAM) {
+        request.gather(Subject::<true>::new(characters, length))
+    } else {
+        request.gather(Subject::<false>::new(characters, length))
+    };
+    status as u32
+}
+
+#[derive(Clone, Copy)]
+struct Request {
+    program: Address,
+    start: u32,
+    sticky: bool,
+    limit: u32,
+    scratch: Address,
+    scratch_bytes: u32,
+}
+
+impl Request {
+    #[inline(always)]
+    fn header(self, index: usize) -> u32 {
+        self.program.word(index)
+    }
+
+    #[inline(always)]
+    fn has(self, flag: u32) -> bool {
+        self.header(header::FLAGS) & flag != 0
+    }
+
+    #[inline(always)]
+    fn gather<const WIDE: bool>(self, subject: Subject<WIDE>) -> Status {
+        let (steps, found) = (self.scratch.add(scratch::STEPS), self.scratch.add(scratch::FOUND));
+        let resume = self.scratch.add(scratch::RESUME);
+        found.write(0u32);
+        resume.write(self.start);
+
+        let match_bytes = self.header(header::GROUPS) * 8;
+        let register_count = self.header(header::REGISTERS);
+        let registers = u64::from(scratch::MATCHES) + u64::from(self.limit) * u64::from(match_bytes);
+        if registers + u64::from(register_count) * 4 > u64::from(self.scratch_bytes) {
+            return Status::ScratchFull;
+        }
+        let registers = self.scratch.add(registers as u32);
+        let stack = registers.add(register_count * 4)..self.scratch.add(self.scratch_bytes);
+        let mut machine = Machine::new(self.program, subject, registers, stack, steps.read());
+
+        let mut output = self.scratch.add(scratch::MATCHES);
+        let mut position = subject.position(self.start);
+        if self.has(header::UNICODE_PROGRAM) && subject.splits_pair(position) {
+            position = subject.previous(position);
+        }
+        for count in 1..=self.limit {
+            machine.clear_registers(register_count);
+            let outcome = self.search(&mut machine, subject, position);
+            if outcome != Err(Status::ScratchFull) {
+                steps.write(machine.steps);
+            }
+            let (start, end) = match outcome {
+                Ok(span) => span,
+                Err(status) => return status,
+            };
+            write_match(output, subject, (start, end), registers, match_bytes);
+            output = output.add(match_bytes);
+            position = if end == start { self.advance(subject, end) } else { end };
+            found.write(count);
+            resume.write(subject.index(position));
+            if position > subject.end {
+                return Status::Finished;
+            }
+        }
+        Status::Paused
+    }
+
+    /// The next place after `position` where a match may start, which may be past the end.
+    #[inline(always)]
+    fn advance<const WIDE: bool>(self, subject: Subject<WIDE>, position: Address) -> Address {
+        let next = subject.next(position);
+        if WIDE && self.has(header::UNICODE_PROGRAM) && subject.splits_pair(next) {
+            subject.next(next)
+        } else {
+            next
+        }
+    }
+
+    /// The start and end of the first match from `position` on.
+    #[inline(always)]
+    fn search<const WIDE: bool>(
+        self,
+        machine: &mut Machine<WIDE>,
+        subject: Subject<WIDE>,
+        mut position: Address,
+    ) -> Result<(Address, Address), Status> {
+        let length = subject.index(subject.end);
+        let last = length.checked_sub(self.header(header::MIN_LENGTH)).ok_or(Status::Finished)?;
+        let mut last = subject.position(last);
+        if self.has(header::ANCHORED_PROGRAM) {
+            last = subject.start;
+        }
+        if self.sticky {
+            last = last.min(position);
+        }
+        let window = length.saturating_sub(self.header(header::END_WINDOW));
+        position = position.max(subject.position(window));
+
+        while position <= last {
+            let unfiltered =
+                self.sticky || position == subject.start && self.has(header::START_PROGRAM);
+            if !unfiltered {
+                let candidate = self.next_candidate(subject, position, last);
+                machine.charge_scan(position, candidate);
+                position = candidate;
+                if position > last {
+                    break;
+                }
+            }
+            if !(WIDE && self.has(header::UNICODE_PROGRAM) && subject.splits_pair(position)) {
+                if let Some(end) = machine.attempt(position)? {
+                    return Ok((position, end));
+                }
+                let skipped = self.header(header::SKIP_SET);
+                if skipped != 0 && !self.sticky {
+                    position = Set(self.program.add(skipped)).span(subject, position, subject.end);
+                }
+            }
+            position = subject.next(position);
+        }
+        Err(Status::Finished)
+    }
+
+    /// The first place from `position` that passes the program's filters, or one past `last`.
+    #[inline(always)]
+    fn next_candidate<const WIDE: bool>(
+        self,
+        subject: Subject<WIDE>,
+        mut position: Address,
+        last: Address,
+    ) -> Address {
+        let count = self.header(header::FILTER_COUNT) as usize;
+        if count == 0 {
+            return position;
+        }
+        let passing = |filter: usize, position: Address| {
+            let distance = self.header(header::FILTERS + 2 * filter) as i32;
+            let guard = Bitmap(self.program.add(self.header(header::FILTERS + 2 * filter + 1)));
+            let place = position.offset(distance << u32::from(WIDE));
+            guard.lanes(subject.block(place)) | subject.lanes_past_end(place)
+        };
+        while position <= last {
+            let mut lanes = passing(0, position);
+            if lanes != 0 && count > 1 {
+                lanes &= passing(1, position);
+                if count > 2 {
+                    lanes &= passing(2, position);
+                }
+            }
+            if lanes != 0 {
+                return subject.skip(position, lanes.trailing_zeros());
+            }
+            position = subject.skip(position, subject::BLOCK);
+        }
+        subject.next(last)
+    }
+}
+
+#[inline(always)]
+fn write_match<const WIDE: bool>(
+    output: Address,
+    subject: Subject<WIDE>,
+    (start, end): (Address, Address),
+    registers: Address,
+    bytes: u32,
+) {
+    output.write([subject.index(start), subject.index(end)]);
+    let mut offset = 8;
+    while offset < bytes {
+        let group: [Address; 2] = registers.add(offset).read();
+        let is_set = group[0] != Address::NULL && group[1] != Address::NULL;
+        let indices = if is_set { group.map(|at| subject.index(at)) } else { [scratch::UNSET; 2] };
+        output.add(offset).write(indices);
+        offset += 8;
+    }
+}
