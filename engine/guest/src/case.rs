@@ -4,9 +4,9 @@ use core::arch::wasm32::{
     u8x16_bitmask, u8x16_lt, u8x16_splat, u8x16_sub, v128, v128_and, v128_any_true, v128_xor,
 };
 
+use seawall_layout::cell;
 use seawall_layout::regexp::case_map::{CHANGED, HAS_SIGMA, NEEDS_WIDTH, SIGMA};
 use seawall_layout::string::{CHARS, WIDE};
-use seawall_layout::cell;
 
 use crate::memory::{items, read, write};
 
@@ -37,7 +37,9 @@ extern "C" fn string_map_case(result: u32, units: u32, length: u32, wide: u32, u
         while index < length {
             let end = length.min(index + BLOCK);
             if end - index < BLOCK || !output.map_ascii_block(read(units + index)) {
-                items::<u8>(units + index, end - index).iter().for_each(|&byte| output.map(byte.into()));
+                items::<u8>(units + index, end - index)
+                    .iter()
+                    .for_each(|&byte| output.map(byte.into()));
             }
             index = end;
         }

@@ -6,7 +6,10 @@
 #![no_std]
 
 mod bigint;
+mod case;
 mod memory;
+mod occurrences;
+mod regexp;
 mod search;
 mod string;
 

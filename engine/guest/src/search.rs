@@ -159,7 +159,7 @@ macro_rules! for_any_widths {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn string_index_of(haystack: u32, needle: u32, from: u32) -> u32 {
+pub(crate) extern "C" fn string_index_of(haystack: u32, needle: u32, from: u32) -> u32 {
     for_any_widths!(index_of(haystack, needle, from))
 }
 

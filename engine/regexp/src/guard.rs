@@ -20,7 +20,9 @@ impl Guard {
     pub(crate) const ALL: Self = Self { bits: [u64::MAX; 4], at_end: true };
 
     pub(crate) fn of(set: &CharSet) -> Self {
-        set.ranges().iter().fold(Self::NONE, |guard, &(first, last)| guard | Self::range(first, last))
+        set.ranges()
+            .iter()
+            .fold(Self::NONE, |guard, &(first, last)| guard | Self::range(first, last))
     }
 
     pub(crate) fn unit(unit: u32) -> Self {
@@ -39,8 +41,10 @@ impl Guard {
     pub(crate) fn members(self) -> impl Iterator<Item = u8> {
         (0..4usize).flat_map(move |word| {
             let non_zero = |bits: u64| (bits != 0).then_some(bits);
-            std::iter::successors(non_zero(self.bits[word]), move |bits| non_zero(bits & (bits - 1)))
-                .map(move |bits: u64| word as u8 * 64 + bits.trailing_zeros() as u8)
+            std::iter::successors(non_zero(self.bits[word]), move |bits| {
+                non_zero(bits & (bits - 1))
+            })
+            .map(move |bits| word as u8 * 64 + bits.trailing_zeros() as u8)
         })
     }
 
@@ -55,7 +59,7 @@ impl Guard {
 
     /// Every character that passes.
     pub(crate) fn to_set(self) -> CharSet {
-        let last = |unit| if unit == HIGH { MAX_CODE_POINT } else { unit.into() };
+        let last = |unit: u8| if unit == HIGH { MAX_CODE_POINT } else { unit.into() };
         self.members().map(|unit| unit.into()..=last(unit)).collect()
     }
 

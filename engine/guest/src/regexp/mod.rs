@@ -10,8 +10,8 @@ mod subject;
 
 use seawall_layout::regexp::{Status, header, scratch};
 
-use machine::Machine;
 use address::Address;
+use machine::Machine;
 use set::{Bitmap, Set};
 use subject::Subject;
 
@@ -74,7 +74,8 @@ impl Request {
 
         let match_bytes = self.header(header::GROUPS) * 8;
         let register_count = self.header(header::REGISTERS);
-        let registers = u64::from(scratch::MATCHES) + u64::from(self.limit) * u64::from(match_bytes);
+        let registers =
+            u64::from(scratch::MATCHES) + u64::from(self.limit) * u64::from(match_bytes);
         if registers + u64::from(register_count) * 4 > u64::from(self.scratch_bytes) {
             return Status::ScratchFull;
         }

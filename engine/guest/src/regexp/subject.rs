@@ -1,6 +1,8 @@
 //! The text that is searched.
 
-use core::arch::wasm32::{u8x16_narrow_i16x8, u16x8_min, u16x8_splat, v128};
+use core::arch::wasm32::{
+    u8x16_narrow_i16x8, u8x16_ne, u8x16_splat, u16x8_shr, u16x8_splat, v128, v128_and, v128_or,
+};
 
 use seawall_layout::regexp::HIGH;
 
@@ -68,8 +70,15 @@ impl<const WIDE: bool> Subject<WIDE> {
     #[inline(always)]
     pub(super) fn block(self, position: Address) -> v128 {
         if WIDE {
-            let clamp = |half| u16x8_min(position.item(half), u16x8_splat(HIGH.into()));
-            u8x16_narrow_i16x8(clamp(0), clamp(1))
+            // An unsigned minimum before narrowing would be shorter, but built with Rust 1.96 it
+            // gives wrong lanes for units from 0x8000 up.
+            let halves: [v128; 2] = position.read();
+            let [low, high] = [
+                halves.map(|half| v128_and(half, u16x8_splat(0xFF))),
+                halves.map(|half| u16x8_shr(half, 8)),
+            ]
+            .map(|[first, second]| u8x16_narrow_i16x8(first, second));
+            v128_or(low, u8x16_ne(high, u8x16_splat(0)))
         } else {
             position.read()
         }

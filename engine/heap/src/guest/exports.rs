@@ -45,4 +45,20 @@ guest_exports! {
     pub fn bigint_print(text: u32, number: u32, radix: u32, scratch: u32) -> u32;
     /// Reads a `Bytes` cell of ASCII digits.
     pub fn bigint_parse(result: u32, digits: u32, radix: u32, scratch: u32) -> u32;
+    /// Writes the indices of up to `limit` occurrences, and counts them. The needle is no longer than
+    /// the haystack, and neither is a rope.
+    pub fn string_occurrences(haystack: u32, needle: u32, from: u32, indices: u32, limit: u32) -> u32;
+    /// Maps the case of code units into the flat string `result`: see `seawall_layout::regexp::case_map`.
+    pub fn string_map_case(result: u32, units: u32, length: u32, wide: u32, upper: u32) -> u64;
+    /// Finds up to `limit` successive matches, and returns a `seawall_layout::regexp::Status`.
+    pub fn regexp_match(
+        program: u32,
+        units: u32,
+        length: u32,
+        start: u32,
+        sticky: u32,
+        limit: u32,
+        scratch: u32,
+        scratch_bytes: u32,
+    ) -> u32;
 }
