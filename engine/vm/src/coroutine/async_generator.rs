@@ -1,0 +1,101 @@
+//! Answers the requests of an async generator, one at a time.
+
+use seawall_bytecode::ResumeMode;
+use seawall_heap::Cage;
+
+use super::{Coroutine, OUTLET, State};
+use crate::prelude::*;
+use crate::promise::{JobKind, JsPromise, Queue, Settlement};
+
+// The items of a request, after the queue's.
+const MODE: u32 = 1;
+const SENT: u32 = 2;
+const PROMISE: u32 = 3;
+
+impl Coroutine {
+    /// `next`, `throw` or `return`: <https://tc39.es/ecma262/#sec-asyncgeneratorenqueue>
+    pub fn request(self, cx: &mut Context, mode: ResumeMode, sent: Value) -> Completion<JsPromise> {
+        let (cage, promise) = (cx.heap.cage(), JsPromise::new(cx)?);
+        let request = cx.heap.new_values_from(&[Value::UNDEFINED, Value::int32(mode as i32), sent, promise.into()])?;
+        let mut requests = self.requests(cage);
+        requests.push(cage, request);
+        cage.store_value(self.0, OUTLET, requests.0);
+        match (self.state(cage), mode) {
+            (State::AtYield, _) | (State::AtStart, ResumeMode::Next) => self.serve(cx, mode, sent)?,
+            (State::AtStart | State::Completed, _) => self.drain(cx)?,
+            _ => {}
+        }
+        Ok(promise)
+    }
+
+    /// Runs the body until it awaits, has no request left, or is over.
+    pub(super) fn serve(self, cx: &mut Context, mut mode: ResumeMode, mut sent: Value) -> Completion<()> {
+        let cage = cx.heap.cage();
+        loop {
+            let result = self.run(cx, mode, sent);
+            let settlement = cx.attempt(result)?;
+            match self.state(cage) {
+                State::AtAwait => return Ok(()),
+                State::Completed => return self.finish_return(cx, settlement),
+                _ => {}
+            }
+            // Answering can run a `then` getter, whose requests must wait.
+            self.set_state(cage, State::Running);
+            self.answer(cx, settlement, false)?;
+            self.set_state(cage, State::AtYield);
+            let Some(request) = self.oldest_request(cage) else { return Ok(()) };
+            (mode, sent) = request;
+        }
+    }
+
+    pub(crate) fn finish_return(self, cx: &mut Context, settlement: Settlement) -> Completion<()> {
+        self.set_state(cx.heap.cage(), State::Draining);
+        self.answer(cx, settlement, true)?;
+        self.drain(cx)
+    }
+
+    /// <https://tc39.es/ecma262/#sec-asyncgeneratordrainqueue>
+    fn drain(self, cx: &mut Context) -> Completion<()> {
+        let cage = cx.heap.cage();
+        self.set_state(cage, State::Draining);
+        while let Some((mode, sent)) = self.oldest_request(cage) {
+            cx.work(1)?;
+            let settlement = match mode {
+                ResumeMode::Next => Ok(Value::UNDEFINED),
+                ResumeMode::Throw => Err(sent),
+                ResumeMode::Return => match cx.await_value(sent, JobKind::AwaitReturn, Value::cell(self.0)) {
+                    Ok(()) => return Ok(()),
+                    Err(_) => Err(cx.catch()?),
+                },
+            };
+            self.answer(cx, settlement, true)?;
+        }
+        self.complete(cage);
+        Ok(())
+    }
+
+    /// Settles the promise of the oldest request.
+    fn answer(self, cx: &mut Context, settlement: Settlement, is_done: bool) -> Completion<()> {
+        let cage = cx.heap.cage();
+        let mut requests = self.requests(cage);
+        let promise = requests.pop(cage).and_then(|request| JsPromise::of(cx, cage.item(request, PROMISE)));
+        cage.store_value(self.0, OUTLET, requests.0);
+        match (promise, settlement) {
+            (Some(promise), Ok(value)) => {
+                let result = cx.iterator_result(value, is_done)?;
+                promise.resolve(cx, result)
+            }
+            (Some(promise), Err(reason)) => promise.reject(cx, reason),
+            (None, _) => Ok(()),
+        }
+    }
+
+    fn requests(self, cage: Cage) -> Queue {
+        Queue(cage.value(self.0, OUTLET))
+    }
+
+    fn oldest_request(self, cage: Cage) -> Option<(ResumeMode, Value)> {
+        let request = self.requests(cage).first(cage)?;
+        Some((*ResumeMode::ALL.get(cage.item(request, MODE).payload() as usize)?, cage.item(request, SENT)))
+    }
+}

@@ -1,0 +1,407 @@
+//! Starts calls of every kind of callee, from bytecode, from builtins and from compiled code.
+
+use seawall_bytecode::{FunctionKind, Label, Register};
+use seawall_heap::Cage;
+use seawall_layout::function::WINDOW_HEADER_WORDS;
+use seawall_layout::{Ref, cell};
+
+use super::frame::Destination;
+use super::{feedback, machine};
+use crate::function::{self, BoundFunction, Template};
+use crate::prelude::*;
+use crate::{cache, native, object, tier};
+
+/// What starting a call gives, in place of a result, when it has pushed a frame for the interpreter.
+pub(super) const ENTERED: Value = Value::HOLE;
+
+/// The most arguments that one call can have.
+const MAX_ARGUMENTS: u64 = 1 << 18;
+
+/// A callee, its receiver and its arguments, on the JavaScript stack.
+#[derive(Clone, Copy, Debug)]
+pub struct Window {
+    /// A cage offset.
+    pub start: u32,
+    /// The number of arguments.
+    pub count: u32,
+}
+
+impl Window {
+    #[inline(always)]
+    pub fn callee(self, cage: Cage) -> Value {
+        cage.value(Ref::new(self.start), 0)
+    }
+
+    #[inline(always)]
+    pub fn set_callee(self, cage: Cage, callee: Value) {
+        cage.set_value(Ref::new(self.start), 0, callee);
+    }
+
+    #[inline(always)]
+    pub fn this(self, cage: Cage) -> Value {
+        cage.value(Ref::new(self.start), 8)
+    }
+
+    #[inline(always)]
+    pub fn set_this(self, cage: Cage, this: Value) {
+        cage.set_value(Ref::new(self.start), 8, this);
+    }
+
+    /// `undefined` for one that was not passed.
+    #[inline(always)]
+    pub fn argument(self, cage: Cage, index: u32) -> Value {
+        if index < self.count { cage.value(Ref::new(self.start), Self::field(index)) } else { Value::UNDEFINED }
+    }
+
+    #[inline(always)]
+    pub fn set_argument(self, cage: Cage, index: u32, value: Value) {
+        cage.set_value(Ref::new(self.start), Self::field(index), value);
+    }
+
+    #[inline(always)]
+    pub fn end(self) -> u32 {
+        self.start + Self::field(self.count)
+    }
+
+    /// Makes the parameters that were not passed `undefined`.
+    #[inline(always)]
+    pub(super) fn pad(self, cage: Cage, parameters: u32) {
+        let mut index = self.count;
+        while index < parameters {
+            self.set_argument(cage, index, Value::UNDEFINED);
+            // There are few, so a vectorized loop would only cost time and registers.
+            index = std::hint::black_box(index + 1);
+        }
+    }
+
+    #[inline(always)]
+    const fn field(index: u32) -> u32 {
+        (WINDOW_HEADER_WORDS + index) * 8
+    }
+
+    /// Changes the number of arguments. The caller fills in any new ones, which hold stale values.
+    #[inline]
+    fn resize(self, cx: &mut Context, count: u64) -> Completion<Self> {
+        if count > MAX_ARGUMENTS {
+            return Err(cx.stack_overflow());
+        }
+        let resized = Self { count: count as u32, ..self };
+        cx.reserve_stack(resized.end())?;
+        cx.set_stack_top(resized.end());
+        Ok(resized)
+    }
+
+    /// Replaces the arguments with the items of an array-like object.
+    fn spread(self, cx: &mut Context, list: JsObject) -> Completion<Self> {
+        let count = list.length_of_array_like(cx)?;
+        let window = self.resize(cx, count)?;
+        cx.work(count)?;
+        for index in 0..window.count {
+            let item = list.get(cx, PropertyKey::index(index))?;
+            window.set_argument(cx.heap.cage(), index, item);
+        }
+        Ok(window)
+    }
+
+    /// Turns a call of a bound function into one of its target.
+    fn unbind(self, cx: &mut Context, bound: BoundFunction) -> Completion<Self> {
+        let (cage, arguments) = (cx.heap.cage(), bound.arguments(cx));
+        let added = cage.length(arguments);
+        let window = self.resize(cx, u64::from(self.count) + u64::from(added))?;
+        if added > 0 {
+            for index in (0..self.count).rev() {
+                window.set_argument(cage, index + added, self.argument(cage, index));
+            }
+            (0..added).for_each(|index| window.set_argument(cage, index, cage.item(arguments, index)));
+        }
+        window.set_callee(cage, bound.target(cx).into());
+        window.set_this(cage, bound.this(cx));
+        Ok(window)
+    }
+
+    /// Turns `f.call(this, …)` into the call of `f`.
+    fn shift(self, cage: Cage) -> Self {
+        self.set_callee(cage, self.this(cage));
+        self.set_this(cage, self.argument(cage, 0));
+        (1..self.count).for_each(|index| self.set_argument(cage, index - 1, self.argument(cage, index)));
+        Self { count: self.count.saturating_sub(1), ..self }
+    }
+
+    /// Turns `f.apply(this, list)` into the call of `f`, where the list is an object.
+    fn apply(self, cx: &mut Context, list: JsObject) -> Completion<Self> {
+        let cage = cx.heap.cage();
+        self.set_callee(cage, self.this(cage));
+        self.set_this(cage, self.argument(cage, 0));
+        self.spread(cx, list)
+    }
+}
+
+impl Context {
+    /// <https://tc39.es/ecma262/#sec-call>
+    #[inline]
+    pub fn call(&mut self, callee: impl Into<Value>, this: impl Into<Value>, arguments: &[Value]) -> Completion<Value> {
+        self.call_with(callee.into(), this.into(), Arguments::Slice(arguments))
+    }
+
+    /// Calls with the items of an array-like object as the arguments.
+    pub fn apply(&mut self, callee: Value, this: Value, list: JsObject) -> Completion<Value> {
+        self.call_with(callee, this, Arguments::List(list))
+    }
+
+    /// Calls with the arguments of a builtin's own call, from `skip` on.
+    pub fn forward(&mut self, callee: Value, this: Value, call: Call, skip: u32) -> Completion<Value> {
+        self.call_with(callee, this, Arguments::Rest(call, skip))
+    }
+
+    /// <https://tc39.es/ecma262/#sec-construct>
+    ///
+    /// Throws if `callee` is no constructor. `new_target` must be one, and defaults to `callee`.
+    pub fn construct(&mut self, callee: impl Into<Value>, arguments: &[Value], new_target: Option<JsObject>) -> Completion<JsObject> {
+        self.construct_with(callee.into(), Arguments::Slice(arguments), new_target)
+    }
+
+    /// Constructs with the items of an array-like object as the arguments.
+    pub fn construct_with_list(&mut self, callee: Value, list: JsObject, new_target: Option<JsObject>) -> Completion<JsObject> {
+        self.construct_with(callee, Arguments::List(list), new_target)
+    }
+
+    fn call_with(&mut self, callee: Value, this: Value, arguments: Arguments<'_>) -> Completion<Value> {
+        let top = self.stack_top();
+        let result = self.new_window(callee, this, arguments).and_then(|window| self.call_window(window));
+        self.set_stack_top(top);
+        result
+    }
+
+    fn construct_with(&mut self, callee: Value, arguments: Arguments<'_>, new_target: Option<JsObject>) -> Completion<JsObject> {
+        let (top, new_target) = (self.stack_top(), new_target.map_or(callee, Value::from));
+        let window = self.new_window(callee, Value::UNDEFINED, arguments);
+        let result = window.and_then(|window| self.construct_window(window, new_target));
+        self.set_stack_top(top);
+        Ok(JsObject::from_cell(Ref::new(result?.payload())))
+    }
+
+    #[inline(always)]
+    fn new_window(&mut self, callee: Value, this: Value, arguments: Arguments<'_>) -> Completion<Window> {
+        let (cage, empty) = (self.heap.cage(), Window { start: self.stack_top(), count: 0 });
+        let window = match arguments {
+            Arguments::Slice(values) => {
+                let window = empty.resize(self, values.len() as u64)?;
+                (0..).zip(values).for_each(|(index, &value)| window.set_argument(cage, index, value));
+                window
+            }
+            Arguments::Rest(call, skip) => {
+                let window = empty.resize(self, call.count().saturating_sub(skip).into())?;
+                for index in 0..window.count {
+                    window.set_argument(cage, index, call.argument(index + skip));
+                }
+                window
+            }
+            Arguments::List(list) => empty.spread(self, list)?,
+        };
+        window.set_callee(cage, callee);
+        window.set_this(cage, this);
+        Ok(window)
+    }
+
+    /// Calls what is in a window that lies below the stack's top. The caller restores the top.
+    #[inline]
+    pub fn call_window(&mut self, window: Window) -> Completion<Value> {
+        self.check_stack()?;
+        let outcome = start_call(self, window, Destination::Native, None)?;
+        self.finish(outcome)
+    }
+
+    /// Does all of `[[Construct]]`, and is otherwise like [`Self::call_window`].
+    pub fn construct_window(&mut self, window: Window, new_target: Value) -> Completion<Value> {
+        self.check_stack()?;
+        let (outcome, this) = start_construct(self, window, new_target, Destination::Native, None)?;
+        let result = self.finish(outcome)?;
+        Ok(if result.is_object() { result } else { this })
+    }
+
+    /// Runs a closure as a constructor on the `this` that is in the window, and returns what its body
+    /// does. It is otherwise like [`Self::call_window`].
+    pub fn initialize_window(&mut self, window: Window, new_target: Value) -> Completion<Value> {
+        self.check_stack()?;
+        let Some(template) = Template::of(self, window.callee(self.heap.cage())) else {
+            return self.construct_window(window, new_target);
+        };
+        let outcome = enter(self, template, window, new_target, Destination::Native)?;
+        self.finish(outcome)
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, outcome: Value) -> Completion<Value> {
+        if outcome == ENTERED { machine::run(self) } else { Ok(outcome) }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Arguments<'a> {
+    Slice(&'a [Value]),
+    Rest(Call, u32),
+    List(JsObject),
+}
+
+/// The general case of `Call`.
+#[inline(never)]
+pub(super) fn call_at_site(cx: &mut Context, window: Window, dst: Register, site: u32) -> Completion<Value> {
+    let (top, callee) = (cx.stack_top(), window.callee(cx.heap.cage()));
+    if !cx.is_callable(callee) {
+        return Err(cx.not_callable_at_site(callee));
+    }
+    let outcome = start_call(cx, window, Destination::Store(dst), Some(site))?;
+    if outcome != ENTERED {
+        cx.set_stack_top(top);
+    }
+    Ok(outcome)
+}
+
+#[inline(never)]
+pub(super) fn construct_at_site(cx: &mut Context, window: Window, new_target: Value, dst: Register, site: u32) -> Completion<Value> {
+    let top = cx.stack_top();
+    let (outcome, this) = start_construct(cx, window, new_target, Destination::Construct(dst), Some(site))?;
+    if outcome == ENTERED {
+        return Ok(ENTERED);
+    }
+    cx.set_stack_top(top);
+    Ok(if outcome.is_object() { outcome } else { this })
+}
+
+/// Gives the call's result, or [`ENTERED`]. It may move the stack's top.
+#[inline(always)]
+fn start_call(cx: &mut Context, mut window: Window, destination: Destination, mut site: Option<u32>) -> Completion<Value> {
+    let cage = cx.heap.cage();
+    loop {
+        let callee = window.callee(cage);
+        let Some(function) = callee.as_object() else { return Err(cx.not_callable(callee)) };
+        window = match cage.kind(function.cell()) {
+            CellKind::Closure => {
+                let template = Template::of_closure(cage, function);
+                return enter(cx, template, window, Value::UNDEFINED, destination);
+            }
+            CellKind::NativeFunction => match forwarded(cx, window, function, site.take())? {
+                Some(window) => window,
+                None => return cx.call_native(Call::new(cage, window.start, window.count, Value::UNDEFINED)),
+            },
+            CellKind::BoundFunction => {
+                site = None;
+                window.unbind(cx, BoundFunction::from_object(function))?
+            }
+            CellKind::CallableProxy => {
+                return object::proxy::call(cx, Call::new(cage, window.start, window.count, Value::UNDEFINED));
+            }
+            _ => return Err(cx.not_callable(callee)),
+        };
+    }
+}
+
+/// Sees through `call` and `apply`, so that their targets take no native stack.
+#[inline(always)]
+fn forwarded(cx: &mut Context, window: Window, function: JsObject, site: Option<u32>) -> Completion<Option<Window>> {
+    let cage = cx.heap.cage();
+    let known = native::known(cx, function);
+    let (Some(site), Some(KnownFunction::FunctionCall | KnownFunction::FunctionApply)) = (site, known) else {
+        return Ok(None);
+    };
+    let target = window.this(cage);
+    if !cx.is_callable(target) {
+        return Ok(None);
+    }
+    let vector = Ref::new(cx.interpreter.top().sites - cell::ITEMS);
+    feedback::add_forwarded(cx, vector, site, target);
+    match (known, window.argument(cage, 1).as_object()) {
+        (Some(KnownFunction::FunctionCall), _) => Ok(Some(window.shift(cage))),
+        (_, Some(list)) => window.apply(cx, list).map(Some),
+        (_, None) => Ok(None),
+    }
+}
+
+/// Gives an outcome as [`start_call`] does, and what replaces a result that is no object.
+#[inline(always)]
+fn start_construct(
+    cx: &mut Context,
+    mut window: Window,
+    mut new_target: Value,
+    destination: Destination,
+    mut site: Option<u32>,
+) -> Completion<(Value, Value)> {
+    let cage = cx.heap.cage();
+    loop {
+        let callee = window.callee(cage);
+        let function = JsObject::from_cell(Ref::new(callee.payload()));
+        if !cx.is_constructor(callee) {
+            return Err(if site.is_some() { cx.not_callable_at_site(callee) } else { cx.not_constructor(callee) });
+        }
+        let call = Call::new(cage, window.start, window.count, new_target);
+        match cage.kind(function.cell()) {
+            CellKind::Closure => {
+                let template = Template::of_closure(cage, function);
+                let this = match template.function(cx).kind {
+                    FunctionKind::DerivedConstructor => Value::HOLE,
+                    _ => cache::new_instance(cx, JsObject::from_cell(Ref::new(new_target.payload())), site)?.into(),
+                };
+                window.set_this(cage, this);
+                return Ok((enter(cx, template, window, new_target, destination)?, this));
+            }
+            CellKind::BoundFunction => {
+                window = window.unbind(cx, BoundFunction::from_object(function))?;
+                new_target = if new_target == callee { window.callee(cage) } else { new_target };
+                site = None;
+            }
+            CellKind::NativeFunction => return Ok((cx.call_native(call)?, Value::UNDEFINED)),
+            _ => return Ok((object::proxy::construct(cx, call)?, Value::UNDEFINED)),
+        }
+    }
+}
+
+/// Runs a closure's compiled code, or pushes its frame.
+#[inline(always)]
+fn enter(cx: &mut Context, template: Template, window: Window, new_target: Value, destination: Destination) -> Completion<Value> {
+    if template.realm(cx) != cx.realm() {
+        return enter_other_realm(cx, template, window, new_target);
+    }
+    let cage = cx.heap.cage();
+    if template.entry(cage) == 0 && template.budget(cage) <= 0 {
+        template.feedback(cx)?;
+        tier::budget_spent(cx, template)?;
+    }
+    if template.entry(cage) != 0 {
+        return tier::call_compiled(cx, template, window, new_target);
+    }
+    template.feedback(cx)?;
+    template.set_budget(cage, template.budget(cage).saturating_sub(1));
+    template.count_call(cage);
+
+    let function::Layout { parameters, bytes, new_target: target_register, argument_list } = template.layout(cx);
+    cx.work(1)?;
+    let list = match argument_list {
+        Some(register) => Some((register, collect_arguments(cx, window)?)),
+        None => None,
+    };
+    cx.reserve_frame()?;
+    cx.reserve_stack(window.start + bytes)?;
+    cx.push_frame(template, window.start, Label(0), destination);
+    window.pad(cage, parameters);
+    for (register, value) in list.into_iter().chain(target_register.zip(Some(new_target))) {
+        cage.set_value(Ref::new(window.start), u32::from(register.0) * 8, value);
+    }
+    Ok(ENTERED)
+}
+
+#[cold]
+#[inline(never)]
+fn enter_other_realm(cx: &mut Context, template: Template, window: Window, new_target: Value) -> Completion<Value> {
+    cx.check_stack()?;
+    let outer = cx.realm();
+    cx.set_realm(template.realm(cx));
+    let result = enter(cx, template, window, new_target, Destination::Native).and_then(|outcome| cx.finish(outcome));
+    cx.set_realm(outer);
+    result
+}
+
+fn collect_arguments(cx: &mut Context, window: Window) -> Completion<Value> {
+    let list = cx.heap.new_values(window.count, Value::UNDEFINED)?;
+    cx.heap.copy(window.start + Window::field(0), list.offset() + cell::ITEMS, window.count * 8);
+    Ok(Value::cell(list))
+}

@@ -1,0 +1,110 @@
+//! The ways into the interpreter that are not calls: single steps for compiled code, frames from the
+//! deoptimizer, and suspended frames.
+
+use seawall_bytecode::{Instruction, Label, Register, ResumeMode};
+use seawall_code::Resumption;
+use seawall_layout::Ref;
+
+use super::frame::{Destination, Registers};
+use super::machine;
+use crate::function::Template;
+use crate::prelude::*;
+use crate::tier;
+
+/// Runs the instruction at `pc` on the registers that compiled code has written from the stack's top.
+/// It gives what a `Suspend` returns, and otherwise `undefined`.
+pub fn step(cx: &mut Context, template: Template, pc: Label) -> Completion<Value> {
+    let start = cx.stack_top();
+    let end = start + template.layout(cx).bytes;
+    let result = cx.reserve_stack(end).and_then(|()| {
+        cx.set_stack_top(end);
+        template.feedback(cx)?;
+        cx.reserve_frame()?;
+        cx.push_frame(template, start, pc, Destination::Scratch);
+        machine::run_one(cx)
+    });
+    cx.set_stack_top(start);
+    result
+}
+
+/// Interpreted frames that are built, outermost first, from the stack's top, and then run.
+#[must_use]
+pub struct ResumedFrames {
+    depth: usize,
+    top: u32,
+}
+
+impl ResumedFrames {
+    pub fn new(cx: &Context) -> Self {
+        Self { depth: cx.interpreter.frames.len(), top: cx.stack_top() }
+    }
+
+    /// Adds a frame that is at `pc`, or waits there if another follows. It charges nothing, and may
+    /// collect. The first frame's `resumption` is ignored.
+    pub fn push(&self, cx: &mut Context, template: Template, pc: Label, resumption: Resumption) -> Completion<()> {
+        let is_first = cx.interpreter.frames.len() == self.depth;
+        let start = cx.stack_top();
+        template.feedback(cx)?;
+        cx.reserve_frame()?;
+        cx.reserve_stack(start + template.layout(cx).bytes)?;
+        cx.push_frame(template, start, pc, if is_first { Destination::Native } else { resumption.into() });
+        Ok(())
+    }
+
+    /// Sets a register of the frame that was added last.
+    pub fn set(&self, cx: &mut Context, register: Register, value: Value) {
+        Registers::new(cx.heap.cage(), cx.interpreter.top().start).set(register, value);
+    }
+
+    /// Runs the frames if `built` is `Ok`, and otherwise drops them. Gives the first one's result, and
+    /// restores the stack's top.
+    pub fn run(self, cx: &mut Context, built: Completion<()>) -> Completion<Value> {
+        assert!(built.is_err() || cx.interpreter.frames.len() > self.depth);
+        let result = built.and_then(|()| machine::run(cx));
+        while cx.interpreter.frames.len() > self.depth {
+            cx.interpreter.pop();
+        }
+        cx.set_stack_top(self.top);
+        result
+    }
+}
+
+/// Goes on after the `Suspend` at `pc`, with the registers that it saved.
+pub(crate) fn resume_suspended(
+    cx: &mut Context,
+    template: Template,
+    pc: Label,
+    saved: Ref,
+    (mode, sent): (ResumeMode, Value),
+) -> Completion<Value> {
+    cx.check_stack()?;
+    let (start, outer) = (cx.stack_top(), cx.realm());
+    cx.set_realm(template.realm(cx));
+    let result = restore(cx, template, pc, saved, (mode, sent)).and_then(|()| {
+        if let Some(entry) = tier::resumption_entry(cx, template, pc.next())? {
+            return tier::enter_at(cx, entry, start);
+        }
+        cx.reserve_frame()?;
+        cx.push_frame(template, start, pc.next(), Destination::Native);
+        machine::run(cx)
+    });
+    cx.set_realm(outer);
+    cx.set_stack_top(start);
+    result
+}
+
+/// Copies the registers to the stack's top, and raises it over them.
+fn restore(cx: &mut Context, template: Template, pc: Label, saved: Ref, resumed: (ResumeMode, Value)) -> Completion<()> {
+    let Instruction::Suspend { sent, mode, .. } = template.function(cx).code[pc.index()] else {
+        unreachable!("a coroutine waits at a Suspend");
+    };
+    let (cage, start, bytes) = (cx.heap.cage(), cx.stack_top(), template.layout(cx).bytes);
+    cx.work(1)?;
+    cx.reserve_stack(start + bytes)?;
+    cx.set_stack_top(start + bytes);
+    cage.copy(saved.offset() + seawall_layout::cell::ITEMS, start, bytes);
+    let registers = Registers::new(cage, start);
+    registers.set(sent.0, resumed.1);
+    registers.set(mode.0, Value::int32(resumed.0 as i32));
+    Ok(())
+}

@@ -1,0 +1,136 @@
+//! The operator, branch and call sites of a feedback vector. A `site` is an offset in the cage.
+
+use seawall_bytecode::profile::Operands;
+use seawall_heap::Cage;
+use seawall_layout::feedback::operands;
+use seawall_layout::function::CLOSURE_TEMPLATE;
+use seawall_layout::{CellKind, Kinds, Ref, Value};
+
+use crate::function::Template;
+use crate::object::JsObject;
+
+// A branch's operands are in the high half of its first word, which no count may be: a large one
+// would look like a tag.
+const BRANCH_TAKEN: u32 = 0;
+pub(super) const BRANCH_OPERANDS: u32 = 4;
+const BRANCH_NOT_TAKEN: u32 = 8;
+
+const CALL_CALLEE: u32 = 0;
+const CALL_COUNT: u32 = 8;
+/// Value: the function that `call` or `apply` was used on, or the shape that `Construct` made.
+pub const CALL_TARGET: u32 = 16;
+
+const NO_CALLEE: Value = Value::from_bits(0);
+const MANY_CALLEES: Value = Value::TRUE;
+
+/// The functions that a call site has seen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Callees {
+    None,
+    One(JsObject),
+    /// Different closures of one function.
+    Closures(Template),
+    Many,
+}
+
+impl Callees {
+    fn decode(word: Value) -> Self {
+        match word.as_reference() {
+            Some(cell) if word.is_object() => Self::One(JsObject::from_cell(cell)),
+            Some(cell) => Self::Closures(Template::from_cell(cell)),
+            None if word == NO_CALLEE => Self::None,
+            None => Self::Many,
+        }
+    }
+}
+
+/// What an `ArithSite` saw.
+pub fn operands(cage: Cage, site: u32) -> Operands {
+    let bits = cage.u32(Ref::new(site), 0);
+    Operands {
+        lhs: Kinds(bits as u8),
+        rhs: Kinds((bits >> 8) as u8),
+        inexact: bits & operands::INEXACT != 0,
+    }
+}
+
+/// What a `BranchSite` saw, and how often its jump was and was not taken.
+pub fn branch(cage: Cage, site: u32) -> (Operands, u32, u32) {
+    let count = |field| cage.u32(Ref::new(site), field);
+    (operands(cage, site + BRANCH_OPERANDS), count(BRANCH_TAKEN), count(BRANCH_NOT_TAKEN))
+}
+
+pub fn call_count(cage: Cage, site: u32) -> u32 {
+    cage.u32(Ref::new(site), CALL_COUNT)
+}
+
+pub fn callees(cage: Cage, site: u32) -> Callees {
+    Callees::decode(cage.value(Ref::new(site), CALL_CALLEE))
+}
+
+/// What `call` or `apply` was used on. It means nothing at a `Construct`.
+pub fn forwarded_callees(cage: Cage, site: u32) -> Callees {
+    Callees::decode(cage.value(Ref::new(site), CALL_TARGET))
+}
+
+#[inline(always)]
+pub(super) fn note_operands(cage: Cage, site: u32, seen: u32) {
+    let site = Ref::new(site);
+    cage.set_u32(site, 0, cage.u32(site, 0) | seen);
+}
+
+#[inline(always)]
+pub(super) fn note_branch(cage: Cage, site: u32, taken: bool) {
+    count(cage, site, if taken { BRANCH_TAKEN } else { BRANCH_NOT_TAKEN });
+}
+
+/// Counts a call, and returns whether the site already stands for `callee`.
+#[inline(always)]
+pub(super) fn note_call(cage: Cage, site: u32, callee: Value) -> bool {
+    count(cage, site, CALL_COUNT);
+    covers(cage, cage.value(Ref::new(site), CALL_CALLEE), callee)
+}
+
+#[inline(always)]
+fn count(cage: Cage, site: u32, field: u32) {
+    let site = Ref::new(site);
+    cage.set_u32(site, field, cage.u32(site, field).wrapping_add(1));
+}
+
+#[inline(always)]
+fn covers(cage: Cage, seen: Value, callee: Value) -> bool {
+    seen == callee || seen == MANY_CALLEES || template_word(cage, callee) == Some(seen)
+}
+
+#[inline(always)]
+fn template_word(cage: Cage, callee: Value) -> Option<Value> {
+    let cell = Ref::new(callee.payload());
+    (callee.is_object() && cage.kind(cell) == CellKind::Closure)
+        .then(|| cage.value(cell, CLOSURE_TEMPLATE))
+}
+
+#[cold]
+#[inline(never)]
+pub(super) fn add_callee(cx: &mut crate::Context, vector: Ref, site: u32, callee: Value) {
+    widen(cx, vector, site + CALL_CALLEE, callee);
+}
+
+#[inline]
+pub(super) fn add_forwarded(cx: &mut crate::Context, vector: Ref, site: u32, callee: Value) {
+    let cage = cx.heap.cage();
+    if !covers(cage, cage.value(Ref::new(site), CALL_TARGET), callee) {
+        widen(cx, vector, site + CALL_TARGET, callee);
+    }
+}
+
+fn widen(cx: &mut crate::Context, vector: Ref, word: u32, callee: Value) {
+    let cage = cx.heap.cage();
+    let field = word - vector.offset();
+    let seen = cage.value(vector, field);
+    let widened = match template_word(cage, callee) {
+        _ if seen == NO_CALLEE && callee.is_object() => callee,
+        Some(template) if template_word(cage, seen) == Some(template) => template,
+        _ => MANY_CALLEES,
+    };
+    cx.heap.store_value(vector, field, widened);
+}

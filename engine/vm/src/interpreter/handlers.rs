@@ -1,0 +1,534 @@
+//! One handler for each core instruction. Each has one caller, and is inlined into it.
+
+use seawall_bytecode::{
+    ArithSite, BranchSite, CallSite, ChildId, ConstantId, Def, ElementSite, Instruction, Label, LiteralSite, NameId, Operator,
+    PropertySite, Register, SuspendReason, SwitchId, TypeName, Update, Use, Uses, Visitor,
+};
+use seawall_layout::feedback::operands::seen;
+use seawall_layout::function::{CLOSURE_SCOPE, scope_slot};
+use seawall_layout::object::{SHAPE, SHAPE_PROTOTYPE};
+use seawall_layout::{Kinds, Ref, Tag, number};
+
+use super::feedback::BRANCH_OPERANDS;
+use super::machine::{Machine, Next};
+use super::{call, delegated, slow};
+use crate::coroutine::Coroutine;
+use crate::function::Template;
+use crate::iterator::IteratorRecord;
+use crate::prelude::*;
+use crate::{cache, operators};
+
+impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
+    type Output = Next;
+
+    #[inline]
+    fn nop(&mut self) -> Next {
+        Ok(())
+    }
+
+    #[inline]
+    fn copy(&mut self, dst: Def, src: Use) -> Next {
+        self.put(dst, self.get(src))
+    }
+
+    #[inline]
+    fn load_undefined(&mut self, dst: Def) -> Next {
+        self.put(dst, Value::UNDEFINED)
+    }
+
+    #[inline]
+    fn load_null(&mut self, dst: Def) -> Next {
+        self.put(dst, Value::NULL)
+    }
+
+    #[inline]
+    fn load_hole(&mut self, dst: Def) -> Next {
+        self.put(dst, Value::HOLE)
+    }
+
+    #[inline]
+    fn load_boolean(&mut self, dst: Def, value: bool) -> Next {
+        self.put(dst, value)
+    }
+
+    #[inline]
+    fn load_int32(&mut self, dst: Def, value: i32) -> Next {
+        self.put(dst, value)
+    }
+
+    #[inline]
+    fn load_constant(&mut self, dst: Def, constant: ConstantId) -> Next {
+        let value = self.constant(constant)?;
+        self.put(dst, value)
+    }
+
+    #[inline]
+    fn add(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
+        self.arithmetic(Operator::Add, (dst, lhs, rhs, site), i32::checked_add, |a, b| a + b)
+    }
+
+    #[inline]
+    fn subtract(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
+        self.arithmetic(Operator::Subtract, (dst, lhs, rhs, site), i32::checked_sub, |a, b| a - b)
+    }
+
+    #[inline]
+    fn multiply(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
+        self.arithmetic(Operator::Multiply, (dst, lhs, rhs, site), number::multiply_int32, |a, b| a * b)
+    }
+
+    #[inline]
+    fn divide(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
+        self.arithmetic(Operator::Divide, (dst, lhs, rhs, site), number::divide_int32, |a, b| a / b)
+    }
+
+    #[inline]
+    fn remainder(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
+        self.arithmetic(Operator::Remainder, (dst, lhs, rhs, site), number::remainder_int32, slow::remainder)
+    }
+
+    #[inline]
+    fn exponentiate(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
+        self.operate(Operator::Exponentiate, dst, (self.get(lhs), self.get(rhs)), site)
+    }
+
+    #[inline]
+    fn bit_and(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
+        self.bitwise(Operator::BitAnd, (dst, lhs, rhs, site), |a, b| Some(a & b))
+    }
+
+    #[inline]
+    fn bit_or(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
+        self.bitwise(Operator::BitOr, (dst, lhs, rhs, site), |a, b| Some(a | b))
+    }
+
+    #[inline]
+    fn bit_xor(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
+        self.bitwise(Operator::BitXor, (dst, lhs, rhs, site), |a, b| Some(a ^ b))
+    }
+
+    #[inline]
+    fn shift_left(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
+        self.bitwise(Operator::ShiftLeft, (dst, lhs, rhs, site), |a, b| Some(a.wrapping_shl(b as u32)))
+    }
+
+    #[inline]
+    fn shift_right(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
+        self.bitwise(Operator::ShiftRight, (dst, lhs, rhs, site), |a, b| Some(a.wrapping_shr(b as u32)))
+    }
+
+    #[inline]
+    fn shift_right_unsigned(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
+        let shift = |a: i32, b: i32| i32::try_from((a as u32).wrapping_shr(b as u32)).ok();
+        self.bitwise(Operator::ShiftRightUnsigned, (dst, lhs, rhs, site), shift)
+    }
+
+    #[inline]
+    fn negate(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
+        self.unary(Operator::Negate, (dst, src, site), |a| number::multiply_int32(a, -1), |a| Value::double(-a))
+    }
+
+    #[inline]
+    fn bit_not(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
+        self.unary(Operator::BitNot, (dst, src, site), |a| Some(!a), |a| Value::int32(!number::to_int32(a)))
+    }
+
+    #[inline]
+    fn increment(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
+        self.unary(Operator::Increment, (dst, src, site), |a| a.checked_add(1), |a| Value::double(a + 1.0))
+    }
+
+    #[inline]
+    fn decrement(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
+        self.unary(Operator::Decrement, (dst, src, site), |a| a.checked_sub(1), |a| Value::double(a - 1.0))
+    }
+
+    #[inline]
+    fn to_numeric(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
+        self.unary(Operator::ToNumeric, (dst, src, site), Some, Value::double)
+    }
+
+    #[inline]
+    fn to_number(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
+        self.unary(Operator::ToNumber, (dst, src, site), Some, Value::double)
+    }
+
+    #[inline]
+    fn to_string(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
+        let value = self.get_noted(src, site);
+        let string = if value.is_string() { value } else { slow::to_string(self.out(), value)? };
+        self.put(dst, string)
+    }
+
+    #[inline]
+    fn to_key(&mut self, dst: Def, object: Use, key: Use, site: ArithSite) -> Next {
+        let (object, key) = (self.get(object), self.get_noted(key, site));
+        let key = if object.is_nullish() || key.is_object() { slow::to_key(self.out(), object, key)? } else { key };
+        self.put(dst, key)
+    }
+
+    #[inline]
+    fn compare(&mut self, dst: Def, operator: Operator, lhs: Use, rhs: Use, site: ArithSite) -> Next {
+        let holds = self.holds(operator, lhs, rhs, self.site(site.0))?;
+        self.put(dst, holds)
+    }
+
+    #[inline]
+    fn not(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
+        let is_truthy = self.is_truthy(self.get(src), self.site(site.0));
+        self.put(dst, !is_truthy)
+    }
+
+    #[inline]
+    fn is_type(&mut self, dst: Def, src: Use, name: TypeName) -> Next {
+        self.put(dst, operators::has_type(self.cage, self.get(src), name))
+    }
+
+    #[inline]
+    fn jump(&mut self, target: Label) -> Next {
+        self.go_to(target)
+    }
+
+    #[inline]
+    fn back_edge(&mut self, header: Label) -> Next {
+        if !self.try_charge(self.cx.interpreter.top().template, 1) {
+            let this = self.registers.get(Register::THIS);
+            let result = slow::back_edge(self.out(), header)?;
+            if !result.is_hole() {
+                return self.leave(result, this);
+            }
+        }
+        self.go_to(header)
+    }
+
+    #[inline]
+    fn jump_if_truthy(&mut self, test: Use, when: bool, target: Label, site: BranchSite) -> Next {
+        let is_truthy = self.is_truthy(self.get(test), self.site(site.0) + BRANCH_OPERANDS);
+        self.branch(is_truthy == when, target, site)
+    }
+
+    #[inline]
+    fn jump_if_nullish(&mut self, test: Use, when: bool, target: Label, site: BranchSite) -> Next {
+        self.branch(self.get(test).is_nullish() == when, target, site)
+    }
+
+    #[inline]
+    fn jump_if_undefined(&mut self, test: Use, when: bool, target: Label, site: BranchSite) -> Next {
+        self.branch(self.get(test).is_undefined() == when, target, site)
+    }
+
+    #[inline]
+    fn jump_if_null(&mut self, test: Use, when: bool, target: Label, site: BranchSite) -> Next {
+        self.branch(self.get(test).is_null() == when, target, site)
+    }
+
+    #[inline]
+    fn jump_if_hole(&mut self, test: Use, when: bool, target: Label, site: BranchSite) -> Next {
+        self.branch(self.get(test).is_hole() == when, target, site)
+    }
+
+    #[inline]
+    fn jump_if_object(&mut self, test: Use, when: bool, target: Label, site: BranchSite) -> Next {
+        self.branch(self.get(test).is_object() == when, target, site)
+    }
+
+    #[inline]
+    fn jump_if_less(&mut self, lhs: Use, rhs: Use, when: bool, target: Label, site: BranchSite) -> Next {
+        self.branch_on(Operator::Less, (lhs, rhs, when), target, site)
+    }
+
+    #[inline]
+    fn jump_if_less_or_equal(&mut self, lhs: Use, rhs: Use, when: bool, target: Label, site: BranchSite) -> Next {
+        self.branch_on(Operator::LessOrEqual, (lhs, rhs, when), target, site)
+    }
+
+    #[inline]
+    fn jump_if_greater(&mut self, lhs: Use, rhs: Use, when: bool, target: Label, site: BranchSite) -> Next {
+        self.branch_on(Operator::Greater, (lhs, rhs, when), target, site)
+    }
+
+    #[inline]
+    fn jump_if_greater_or_equal(&mut self, lhs: Use, rhs: Use, when: bool, target: Label, site: BranchSite) -> Next {
+        self.branch_on(Operator::GreaterOrEqual, (lhs, rhs, when), target, site)
+    }
+
+    #[inline]
+    fn jump_if_equal(&mut self, lhs: Use, rhs: Use, when: bool, target: Label, site: BranchSite) -> Next {
+        self.branch_on(Operator::Equal, (lhs, rhs, when), target, site)
+    }
+
+    #[inline]
+    fn jump_if_strict_equal(&mut self, lhs: Use, rhs: Use, when: bool, target: Label, site: BranchSite) -> Next {
+        self.branch_on(Operator::StrictEqual, (lhs, rhs, when), target, site)
+    }
+
+    #[inline]
+    fn switch(&mut self, test: Use, table: SwitchId) -> Next {
+        let value = self.get(test);
+        self.switch_on(value, table)
+    }
+
+    #[inline]
+    fn return_value(&mut self, src: Use) -> Next {
+        self.leave(self.get(src), self.registers.get(Register::THIS))
+    }
+
+    #[inline]
+    fn throw(&mut self, src: Use) -> Next {
+        let exception = self.get(src);
+        Err(self.out().throw(exception).into())
+    }
+
+    #[inline]
+    fn suspend(&mut self, _: Def, _: Def, generator: Use, value: Use, reason: SuspendReason) -> Next {
+        let start = self.registers.offset(self.cage, Register::CALLEE);
+        Coroutine::from_cell(self.cell(generator)).suspend(self.cage, start, self.label(), reason);
+        self.leave(self.get(value), Value::UNDEFINED)
+    }
+
+    #[inline]
+    fn closure_scope(&mut self, dst: Def, closure: Use) -> Next {
+        self.put(dst, self.cage.value(self.cell(closure), CLOSURE_SCOPE))
+    }
+
+    #[inline]
+    fn new_scope(&mut self, dst: Def, parent: Use, slots: u32) -> Next {
+        let parent = self.get(parent);
+        let scope = slow::new_scope(self.cx, parent, slots)?;
+        self.put(dst, scope)
+    }
+
+    #[inline]
+    fn clone_scope(&mut self, dst: Def, scope: Use, slots: u32) -> Next {
+        let scope = self.cell(scope);
+        let copy = slow::clone_scope(self.cx, scope, slots)?;
+        self.put(dst, copy)
+    }
+
+    #[inline]
+    fn load_scoped(&mut self, dst: Def, scope: Use, depth: u16, slot: u32) -> Next {
+        self.put(dst, self.cage.value(self.scope(scope, depth), scope_slot(slot)))
+    }
+
+    #[inline]
+    fn store_scoped(&mut self, scope: Use, depth: u16, slot: u32, src: Use) -> Next {
+        self.cage.store_value(self.scope(scope, depth), scope_slot(slot), self.get(src));
+        Ok(())
+    }
+
+    #[inline]
+    fn check_initialized(&mut self, src: Use, name: NameId) -> Next {
+        if self.get(src).is_hole() { Err(slow::uninitialized(self.out(), name).into()) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn load_global(&mut self, dst: Def, name: NameId, in_typeof: bool, site: PropertySite) -> Next {
+        let site = self.site(site.0);
+        if let Some(value) = cache::load_global_hit(self.cage, site) {
+            return self.put(dst, value);
+        }
+        let key = self.key(name)?;
+        let value = cache::load_global(self.out(), site, key, in_typeof)?;
+        self.put(dst, value)
+    }
+
+    #[inline]
+    fn store_global(&mut self, name: NameId, src: Use, strict: bool, site: PropertySite) -> Next {
+        let (site, value) = (self.site(site.0), self.get(src));
+        if cache::store_global_hit(self.cage, site, value) {
+            return Ok(());
+        }
+        let key = self.key(name)?;
+        Ok(cache::store_global(self.out(), site, key, value, strict)?)
+    }
+
+    #[inline]
+    fn coerce_this(&mut self, this: Update, site: ArithSite) -> Next {
+        let value = self.registers.get(this.0);
+        if value.is_object() {
+            self.note(site, seen(Kinds::OBJECT, Kinds::NONE));
+            return Ok(());
+        }
+        self.note(site, seen(value.kind(), Kinds::NONE));
+        let object = slow::coerce_this(self.out(), value)?;
+        self.put(Def(this.0), object)
+    }
+
+    #[inline]
+    fn require_new(&mut self, new_target: Use) -> Next {
+        if self.get(new_target).is_undefined() { Err(slow::called_without_new(self.out()).into()) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn new_closure(&mut self, dst: Def, child: ChildId, scope: Use) -> Next {
+        let scope = self.get(scope);
+        let closure = slow::new_closure(self.out(), child, scope)?;
+        self.put(dst, closure)
+    }
+
+    #[inline]
+    fn new_object(&mut self, dst: Def, keys: ConstantId, values: Uses, spare: u8, site: LiteralSite) -> Next {
+        let (site, values) = (self.site(site.0), self.registers.offset(self.cage, values.first));
+        let keys = Ref::new(self.constant(keys)?.payload());
+        let object = cache::new_object(self.out(), site, keys, values, spare)?;
+        self.put(dst, object)
+    }
+
+    #[inline]
+    fn new_array(&mut self, dst: Def, values: Uses, site: LiteralSite) -> Next {
+        let (site, first) = (self.site(site.0), self.registers.offset(self.cage, values.first));
+        let array = cache::new_array(self.out(), site, first, values.count.into())?;
+        self.put(dst, array)
+    }
+
+    #[inline]
+    fn new_arguments(&mut self, dst: Def, list: Use, closure: Use, has_callee: bool) -> Next {
+        let (list, closure) = (self.cell(list), self.get(closure));
+        let arguments = JsObject::new_arguments(self.out(), list, closure, has_callee)?;
+        self.put(dst, arguments)
+    }
+
+    #[inline]
+    fn new_rest(&mut self, dst: Def, list: Use, skip: u32) -> Next {
+        let list = self.cell(list);
+        let length = self.cage.length(list);
+        let array = JsObject::array_from_list(self.out(), list, skip.min(length)..length)?;
+        self.put(dst, array)
+    }
+
+    #[inline]
+    fn get_named(&mut self, dst: Def, object: Use, name: NameId, site: PropertySite) -> Next {
+        let (site, object) = (self.site(site.0), self.get(object));
+        if let Some(value) = cache::get_named_hit(self.cage, site, object) {
+            return self.put(dst, value);
+        }
+        let key = self.key(name)?;
+        let value = cache::get_named(self.out(), site, object, key)?;
+        self.put(dst, value)
+    }
+
+    #[inline]
+    fn set_named(&mut self, object: Use, name: NameId, src: Use, strict: bool, site: PropertySite) -> Next {
+        let (site, object, value) = (self.site(site.0), self.get(object), self.get(src));
+        if cache::set_named_hit(self.cage, site, object, value) {
+            return Ok(());
+        }
+        let key = self.key(name)?;
+        Ok(cache::set_named(self.out(), site, object, key, value, strict)?)
+    }
+
+    #[inline]
+    fn define_named(&mut self, object: Use, name: NameId, src: Use, site: PropertySite) -> Next {
+        let (site, object, value) = (self.site(site.0), self.get(object), self.get(src));
+        if cache::set_named_hit(self.cage, site, object, value) {
+            return Ok(());
+        }
+        let key = self.key(name)?;
+        Ok(cache::define_named(self.out(), site, object, key, value)?)
+    }
+
+    #[inline]
+    fn get_keyed(&mut self, dst: Def, object: Use, key: Use, site: ElementSite) -> Next {
+        let (site, object, key) = (self.site(site.0), self.get(object), self.get(key));
+        if let Some(value) = cache::get_keyed_hit(self.cage, site, object, key) {
+            return self.put(dst, value);
+        }
+        let value = cache::get_keyed(self.out(), site, object, key)?;
+        self.put(dst, value)
+    }
+
+    #[inline]
+    fn set_keyed(&mut self, object: Use, key: Use, src: Use, strict: bool, site: ElementSite) -> Next {
+        let (site, object, key, value) = (self.site(site.0), self.get(object), self.get(key), self.get(src));
+        if cache::set_keyed_hit(self.cage, site, object, key, value) {
+            return Ok(());
+        }
+        Ok(cache::set_keyed(self.out(), site, object, key, value, strict)?)
+    }
+
+    #[inline]
+    fn get_private(&mut self, dst: Def, object: Use, key: Use, site: ElementSite) -> Next {
+        let (site, object, key) = (self.site(site.0), self.get(object), self.get(key));
+        let value = cache::get_private(self.out(), site, object, key)?;
+        self.put(dst, value)
+    }
+
+    #[inline]
+    fn set_private(&mut self, object: Use, key: Use, src: Use, site: ElementSite) -> Next {
+        let (site, object, key, value) = (self.site(site.0), self.get(object), self.get(key), self.get(src));
+        Ok(cache::set_private(self.out(), site, object, key, value)?)
+    }
+
+    #[inline]
+    fn define_private(&mut self, object: Use, key: Use, src: Use, site: ElementSite) -> Next {
+        let (site, object, key, value) = (self.site(site.0), self.get(object), self.get(key), self.get(src));
+        Ok(cache::define_private(self.out(), site, object, key, value)?)
+    }
+
+    #[inline]
+    fn instance_of(&mut self, dst: Def, object: Use, constructor: Use, site: PropertySite) -> Next {
+        let (site, object, constructor) = (self.site(site.0), self.get(object), self.get(constructor));
+        let is_instance = slow::instance_of(self.out(), site, object, constructor)?;
+        self.put(dst, is_instance)
+    }
+
+    #[inline]
+    fn get_prototype(&mut self, dst: Def, object: Use) -> Next {
+        let prototype = self.cage.reference(self.cage.reference(self.cell(object), SHAPE), SHAPE_PROTOTYPE);
+        self.put(dst, if prototype.is_null() { Value::NULL } else { Value::reference(Tag::Object, prototype) })
+    }
+
+    #[inline]
+    fn call(&mut self, dst: Def, callee: Use, this: Use, arguments: Uses, site: CallSite) -> Next {
+        self.invoke(dst, self.get(callee), self.get(this), arguments, site.0)
+    }
+
+    #[inline]
+    fn call_plain(&mut self, dst: Def, callee: Use, arguments: Uses, site: CallSite) -> Next {
+        self.invoke(dst, self.get(callee), Value::UNDEFINED, arguments, site.0)
+    }
+
+    #[inline]
+    fn construct(&mut self, dst: Def, callee: Use, new_target: Use, arguments: Uses, site: CallSite) -> Next {
+        let (site, new_target) = (self.site(site.0), self.get(new_target));
+        let window = self.open_window(self.get(callee), Value::UNDEFINED, arguments, site);
+        let outcome = call::construct_at_site(self.out(), window, new_target, dst.0, site)?;
+        self.finish_call(dst, outcome)
+    }
+
+    #[inline]
+    fn iterator_open(&mut self, iterator: Def, next: Def, iterable: Use, site: PropertySite) -> Next {
+        let (site, iterable) = (self.site(site.0), self.get(iterable));
+        let record = slow::open_iterator(self.out(), site, iterable)?;
+        self.put(iterator, record.iterator)?;
+        self.put(next, record.next)
+    }
+
+    #[inline]
+    fn iterator_step(&mut self, dst: Def, iterator: Use, next: Update, site: ElementSite) -> Next {
+        let (site, iterator, method) = (self.site(site.0), self.get(iterator), self.registers.get(next.0));
+        if let Some(index) = method.as_int32()
+            && let Some(value) = cache::get_keyed_hit(self.cage, site, iterator, method)
+        {
+            self.put(Def(next.0), index.wrapping_add(1))?;
+            return self.put(dst, value);
+        }
+        let value = slow::step_iterator(self.out(), site, IteratorRecord::from_slots([iterator, method]))?;
+        if let Some(index) = method.as_int32() && !value.is_hole() {
+            self.put(Def(next.0), index.wrapping_add(1))?;
+        }
+        self.put(dst, value)
+    }
+
+    #[inline]
+    fn iterator_close(&mut self, iterator: Use, next: Use, quietly: bool, site: ArithSite) -> Next {
+        let record = IteratorRecord::from_slots([self.get(iterator), self.get_noted(next, site)]);
+        Ok(if quietly { record.close_quietly(self.out()) } else { record.close(self.out()) }?)
+    }
+
+    #[inline]
+    fn delegated(&mut self, instruction: &Instruction) -> Next {
+        let registers = self.registers;
+        Ok(delegated::run(self.out(), registers, instruction)?)
+    }
+}

@@ -1,0 +1,192 @@
+//! What the handlers of core instructions do out of line.
+
+use seawall_bytecode::{ChildId, ConstantId, Label, NameId, Operator};
+use seawall_layout::feedback::operands::{INEXACT, seen};
+use seawall_layout::function::SCOPE_PARENT;
+use seawall_layout::{Kinds, Ref, number};
+
+use super::feedback::note_operands;
+use super::frame::{Destination, Frame, Registers};
+use crate::function::Template;
+use crate::iterator::IteratorRecord;
+use crate::prelude::*;
+use crate::{cache, operators, tier};
+
+/// The place of a frame that is over, which no handler covers.
+const NOWHERE: Label = Label(u32::MAX);
+
+fn running(cx: &Context) -> Template {
+    cx.interpreter.top().template
+}
+
+/// Moves to the handler of the exception that is being thrown. Fails once the frame that native code
+/// started is gone.
+#[cold]
+#[inline(never)]
+pub(super) fn unwind(cx: &mut Context) -> Completion<()> {
+    let is_catchable = !cx.is_terminating();
+    loop {
+        let Frame { template, code, start, end, .. } = *cx.interpreter.top();
+        if is_catchable && let Some(&handler) = template.function(cx).handler_at(cx.interpreter.label()) {
+            cx.set_stack_top(end);
+            Registers::new(cx.heap.cage(), start).set(handler.exception, cx.catch()?);
+            cx.interpreter.pc = code.at(handler.target);
+            return Ok(());
+        }
+        if cx.interpreter.pop().destination == Destination::Native {
+            return Err(Thrown);
+        }
+    }
+}
+
+/// Charges a back edge, and gives the frame's result if compiled code has finished it, or the hole.
+#[cold]
+#[inline(never)]
+pub(super) fn back_edge(cx: &mut Context, header: Label) -> Completion<Value> {
+    cx.work(1)?;
+    let (cage, template) = (cx.heap.cage(), running(cx));
+    let entry = if template.budget(cage) <= 0 { tier::loop_entry(cx, template, header)? } else { None };
+    let Some(entry) = entry else { return Ok(Value::HOLE) };
+    // The compiled frame takes this one's place in traces, and has its handlers too.
+    let frame = cx.interpreter.pop();
+    let result = tier::enter_at(cx, entry, frame.start);
+    cx.interpreter.frames.push(frame);
+    cx.interpreter.pc = frame.code.at(NOWHERE);
+    result
+}
+
+#[cold]
+#[inline(never)]
+pub(super) fn constant(cx: &mut Context, id: ConstantId) -> Completion<Value> {
+    running(cx).constant(cx, id)
+}
+
+/// `rhs` is the hole for a unary operator.
+#[inline(never)]
+pub(super) fn operate(cx: &mut Context, operator: Operator, lhs: Value, rhs: Value, site: u32) -> Completion<Value> {
+    let cage = cx.heap.cage();
+    note_operands(cage, site, seen(lhs.kind(), rhs.kind()));
+    let result = operators::operate(cx, operator, lhs, rhs)?;
+    if result.is_double() && lhs.is_int32() && (rhs.is_int32() || rhs.is_hole()) {
+        note_operands(cage, site, INEXACT);
+    }
+    Ok(result)
+}
+
+#[inline(never)]
+pub(super) fn remainder(lhs: f64, rhs: f64) -> f64 {
+    number::remainder(lhs, rhs)
+}
+
+#[inline(never)]
+pub(super) fn strictly_equal(cx: &mut Context, lhs: Value, rhs: Value, site: u32) -> Completion<bool> {
+    note_operands(cx.heap.cage(), site, seen(lhs.kind(), rhs.kind()));
+    cx.is_strictly_equal(lhs, rhs)
+}
+
+#[inline(never)]
+pub(super) fn is_truthy(cx: &Context, value: Value, site: u32) -> bool {
+    note_operands(cx.heap.cage(), site, seen(value.kind(), Kinds::NONE));
+    cx.to_boolean(value)
+}
+
+#[inline(never)]
+pub(super) fn to_string(cx: &mut Context, value: Value) -> Completion<Value> {
+    cx.to_string(value).map(Value::from)
+}
+
+#[cold]
+#[inline(never)]
+pub(super) fn to_key(cx: &mut Context, object: Value, key: Value) -> Completion<Value> {
+    if object.is_nullish() {
+        return Err(cache::nullish_read(cx, object, key));
+    }
+    cx.to_property_key(key)?.to_value(cx)
+}
+
+#[inline(never)]
+pub(super) fn new_scope(cx: &mut Context, parent: Value, slots: u32) -> Completion<Value> {
+    let scope = cx.heap.new_values(slots + 1, Value::HOLE)?;
+    cx.heap.set_value(scope, SCOPE_PARENT, parent);
+    Ok(Value::cell(scope))
+}
+
+#[inline(never)]
+pub(super) fn clone_scope(cx: &mut Context, scope: Ref, slots: u32) -> Completion<Value> {
+    Ok(Value::cell(cx.heap.resized_values(scope, slots + 1, Value::HOLE)?))
+}
+
+#[inline(never)]
+pub(super) fn new_closure(cx: &mut Context, child: ChildId, scope: Value) -> Completion<JsObject> {
+    running(cx).child(cx, child)?.new_closure(cx, scope)
+}
+
+#[cold]
+#[inline(never)]
+pub(super) fn uninitialized(cx: &mut Context, name: NameId) -> Thrown {
+    let Ok(key) = running(cx).key(cx, name) else { return Thrown };
+    match cx.describe_key(key).as_str() {
+        "this" => cx.reference_error(
+            "Must call super constructor in derived class before accessing 'this' or returning from derived constructor",
+        ),
+        name => cx.reference_error(format_args!("Cannot access '{name}' before initialization")),
+    }
+}
+
+#[inline(never)]
+pub(super) fn coerce_this(cx: &mut Context, this: Value) -> Completion<JsObject> {
+    if this.is_nullish() { Ok(cx.global_object()) } else { cx.to_object(this) }
+}
+
+#[cold]
+#[inline(never)]
+pub(super) fn called_without_new(cx: &mut Context) -> Thrown {
+    let name = running(cx).function(cx).name.to_string();
+    if name.is_empty() {
+        return cx.type_error("Class constructors cannot be invoked without 'new'");
+    }
+    cx.type_error(format_args!("Class constructor {name} cannot be invoked without 'new'"))
+}
+
+/// Does `InstanceOf`, through the cache at `site`.
+#[inline(never)]
+pub fn instance_of(cx: &mut Context, site: u32, value: Value, constructor: Value) -> Completion<bool> {
+    let handler = cached_method(cx, site, constructor, symbols::HAS_INSTANCE, constructor.is_object())?;
+    operators::instance_of_with(cx, value, constructor, handler)
+}
+
+#[inline(always)]
+fn cached_method(cx: &mut Context, site: u32, receiver: Value, key: PropertyKey, may_have: bool) -> Completion<Value> {
+    match cache::get_named_hit(cx.heap.cage(), site, receiver) {
+        Some(method) => Ok(method),
+        None if may_have => cache::get_named(cx, site, receiver, key),
+        None => Ok(Value::UNDEFINED),
+    }
+}
+
+#[inline(never)]
+pub(super) fn open_iterator(cx: &mut Context, site: u32, iterable: Value) -> Completion<IteratorRecord> {
+    let method = cached_method(cx, site, iterable, symbols::ITERATOR, !iterable.is_nullish())?;
+    if !cx.is_callable(method) {
+        return Err(not_iterable(cx, iterable, "iterable"));
+    }
+    cx.open_iterator_from_method(iterable, method)
+}
+
+#[cold]
+pub(super) fn not_iterable(cx: &mut Context, value: Value, wanted: &str) -> Thrown {
+    let subject = cx.quote_subject(value);
+    cx.type_error(format_args!("{subject} is not {wanted}"))
+}
+
+/// Gives the next value, or the hole.
+#[inline(never)]
+pub(super) fn step_iterator(cx: &mut Context, site: u32, mut record: IteratorRecord) -> Completion<Value> {
+    match record.next.as_int32() {
+        Some(index) if (index as u32) < record.iterator.array_length(cx) => {
+            cache::get_keyed(cx, site, record.iterator.into(), Value::uint32(index as u32))
+        }
+        Some(_) => Ok(Value::HOLE),
+        None => Ok(record.step(cx)?.unwrap_or(Value::HOLE)),
+    }
+}

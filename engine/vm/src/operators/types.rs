@@ -1,0 +1,93 @@
+//! `typeof` and `instanceof`.
+
+use seawall_bytecode::TypeName;
+use seawall_heap::Cage;
+use seawall_layout::{Ref, Tag};
+
+use crate::function::BoundFunction;
+use crate::native;
+use crate::prelude::*;
+
+/// Whether `typeof` gives this name.
+#[inline(always)]
+pub fn has_type(cage: Cage, value: Value, name: TypeName) -> bool {
+    let is_callable = || cage.kind(Ref::new(value.payload())).is_callable();
+    match name {
+        TypeName::Undefined => value.is_undefined(),
+        TypeName::Object => value.is_null() || value.is_object() && !is_callable(),
+        TypeName::Boolean => value.has_tag(Tag::Boolean),
+        TypeName::Number => value.is_number(),
+        TypeName::String => value.is_string(),
+        TypeName::Symbol => value.is_symbol(),
+        TypeName::BigInt => value.is_bigint(),
+        TypeName::Function => value.is_object() && is_callable(),
+    }
+}
+
+/// <https://tc39.es/ecma262/#sec-typeof-operator>
+pub fn type_of(cx: &Context, value: Value) -> JsString {
+    const NAMES: [(TypeName, PropertyKey); 7] = [
+        (TypeName::String, names::STRING),
+        (TypeName::Number, names::NUMBER),
+        (TypeName::Object, names::OBJECT),
+        (TypeName::Function, names::FUNCTION),
+        (TypeName::Boolean, names::BOOLEAN),
+        (TypeName::Symbol, names::SYMBOL),
+        (TypeName::BigInt, names::BIGINT),
+    ];
+    let found = NAMES.into_iter().find(|&(name, _)| has_type(cx.heap.cage(), value, name));
+    found.map_or(names::UNDEFINED, |(_, text)| text).string()
+}
+
+/// <https://tc39.es/ecma262/#sec-instanceofoperator>
+pub fn instance_of(cx: &mut Context, value: Value, constructor: Value) -> Completion<bool> {
+    let handler = match constructor.as_object() {
+        Some(constructor) => constructor.get(cx, symbols::HAS_INSTANCE)?,
+        None => Value::UNDEFINED,
+    };
+    instance_of_with(cx, value, constructor, handler)
+}
+
+/// `instanceof`, given the `Symbol.hasInstance` of a `constructor` that is an object.
+#[inline]
+pub fn instance_of_with(cx: &mut Context, value: Value, constructor: Value, handler: Value) -> Completion<bool> {
+    if !constructor.is_object() {
+        return Err(cx.type_error("Right-hand side of 'instanceof' is not an object"));
+    }
+    let is_builtin = handler.as_object().is_some_and(|handler| {
+        handler.kind(cx) == CellKind::NativeFunction && native::known(cx, handler) == Some(KnownFunction::FunctionHasInstance)
+    });
+    if !is_builtin && !handler.is_nullish() {
+        let answer = cx.call(handler, constructor, &[value])?;
+        return Ok(cx.to_boolean(answer));
+    }
+    if !is_builtin && !cx.is_callable(constructor) {
+        return Err(cx.type_error("Right-hand side of 'instanceof' is not callable"));
+    }
+    ordinary_has_instance(cx, constructor, value)
+}
+
+/// <https://tc39.es/ecma262/#sec-ordinaryhasinstance>
+pub fn ordinary_has_instance(cx: &mut Context, constructor: Value, value: Value) -> Completion<bool> {
+    let Some(constructor) = constructor.as_object().filter(|function| function.is_callable(cx)) else {
+        return Ok(false);
+    };
+    if constructor.kind(cx) == CellKind::BoundFunction {
+        cx.check_stack()?;
+        return instance_of(cx, value, BoundFunction::from_object(constructor).target(cx).into());
+    }
+    let Some(mut object) = value.as_object() else { return Ok(false) };
+    let prototype = constructor.get(cx, names::PROTOTYPE)?;
+    if !prototype.is_object() {
+        let prototype = cx.describe(prototype);
+        return Err(cx.type_error(format_args!("Function has non-object prototype '{prototype}' in instanceof check")));
+    }
+    while let Some(parent) = object.get_prototype_of(cx)? {
+        if parent.value() == prototype {
+            return Ok(true);
+        }
+        cx.poll()?;
+        object = parent;
+    }
+    Ok(false)
+}

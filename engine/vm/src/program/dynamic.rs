@@ -1,0 +1,60 @@
+//! Compiles source while a script runs, for `eval` and `new Function`.
+
+use std::sync::Arc;
+
+use seawall_bytecode::{CompileError, CompileErrorKind, Goal, Instruction, Source, Unit};
+
+use crate::prelude::*;
+
+/// What stack traces call code that has no file.
+pub const DYNAMIC_NAME: &str = "<anonymous>";
+
+/// A bound on the memory that the tree and the bytecode take for one byte of source.
+const COMPILER_BYTES_PER_BYTE: usize = 24;
+
+impl Context {
+    /// Compiles a source, or finds the unit that this isolate or its program already has for it.
+    pub fn compile(&mut self, source: &Source) -> Completion<Arc<Unit>> {
+        self.work(source.text.len() as u64)?;
+        let id = source.id();
+        let known = self.interpreter.units.find(id).cloned().or_else(|| self.program.unit(id));
+        if let Some(unit) = known.filter(|unit| unit.name == source.name) {
+            return Ok(unit);
+        }
+        let scratch = self.heap.charge(source.text.len() * COMPILER_BYTES_PER_BYTE)?;
+        let caller = match source.goal {
+            Goal::DirectEval { caller, .. } => self.interpreter.units.find(caller),
+            _ => None,
+        };
+        let compiled = match caller {
+            Some(caller) => seawall_bytecode::compile_direct_eval(source, caller),
+            None => seawall_bytecode::compile(source),
+        };
+        drop(scratch);
+        let unit = compiled.map_err(|error| self.compile_error(&error))?;
+        self.charge_for_good(approximate_size(&unit))?;
+        Ok(Arc::new(unit))
+    }
+
+    /// Throws the SyntaxError or RangeError of a source that does not compile.
+    pub fn compile_error(&mut self, error: &CompileError) -> Thrown {
+        match error.kind {
+            CompileErrorKind::Syntax | CompileErrorKind::Unfinished => self.syntax_error(error),
+            CompileErrorKind::Limit => self.range_error(error),
+        }
+    }
+
+    /// Compiles a JavaScript string.
+    pub fn compile_string(&mut self, text: JsString, goal: Goal) -> Completion<Arc<Unit>> {
+        let text = text.flatten(self)?;
+        let _copies = self.heap.charge(text.units(self).len() * 6)?;
+        let source = Source::from_utf16(DYNAMIC_NAME, text.units(self).iter(), goal);
+        self.compile(&source)
+    }
+}
+
+fn approximate_size(unit: &Unit) -> usize {
+    const BYTES_PER_INSTRUCTION: usize = 2 * size_of::<Instruction>();
+    let functions = unit.functions.iter().map(|function| size_of_val(function) + function.code.len() * BYTES_PER_INSTRUCTION);
+    size_of::<Unit>() + 2 * unit.source.len() + functions.sum::<usize>()
+}

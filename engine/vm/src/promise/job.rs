@@ -1,0 +1,122 @@
+//! The job queue. A reaction waits in its promise, and the same cell then becomes the job.
+
+use seawall_layout::Ref;
+
+use super::{JsPromise, PromiseCapability, Queue, Settlement};
+use crate::coroutine::Coroutine;
+use crate::prelude::*;
+
+// The items of a job, after the queue's.
+const KIND: u32 = 1;
+const ON_FULFILLED: u32 = 2;
+const ON_REJECTED: u32 = 3;
+const TARGET: u32 = 4;
+const ARGUMENT: u32 = 5;
+
+/// In `KIND`: the argument is a reason, not a value.
+const REJECTED: u32 = 8;
+
+#[derive(Clone, Copy)]
+pub(crate) enum JobKind {
+    /// Calls a handler, and settles the target: a promise, a capability's cell, or `undefined`.
+    Reaction,
+    /// Calls `then`, in place of a handler, on the argument to resolve the target.
+    Thenable,
+    /// Resumes the target, a coroutine.
+    Await,
+    /// Finishes the `return` of the target, an async generator that is not running.
+    AwaitReturn,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Job(pub(super) Ref);
+
+impl Job {
+    #[inline]
+    pub(crate) fn new(cx: &mut Context, kind: JobKind, handlers: [Value; 2], target: Value) -> Completion<Self> {
+        let [on_fulfilled, on_rejected] = handlers;
+        let items = [Value::UNDEFINED, Value::int32(kind as i32), on_fulfilled, on_rejected, target, Value::UNDEFINED];
+        Ok(Self(cx.heap.new_values_from(&items)?))
+    }
+
+    #[inline]
+    pub(crate) fn enqueue(self, cx: &mut Context, settlement: Settlement) {
+        let cage = cx.heap.cage();
+        if settlement.is_err() {
+            cage.set_item(self.0, KIND, Value::uint32(cage.item(self.0, KIND).payload() | REJECTED));
+        }
+        cage.store_item(self.0, ARGUMENT, settlement.unwrap_or_else(|reason| reason));
+        let mut jobs = Queue(cx.root(Root::Jobs));
+        jobs.push(cage, self.0);
+        cx.set_root(Root::Jobs, jobs.0);
+    }
+
+    fn run(self, cx: &mut Context) -> Completion<()> {
+        const KINDS: [JobKind; 4] = [JobKind::Reaction, JobKind::Thenable, JobKind::Await, JobKind::AwaitReturn];
+        let [kind, on_fulfilled, on_rejected, target, argument] =
+            [KIND, ON_FULFILLED, ON_REJECTED, TARGET, ARGUMENT].map(|item| cx.heap.item(self.0, item));
+        let (settlement, handler) = match kind.payload() & REJECTED {
+            0 => (Ok(argument), on_fulfilled),
+            _ => (Err(argument), on_rejected),
+        };
+        let cell = Ref::new(target.payload());
+        match KINDS[kind.payload() as usize % KINDS.len()] {
+            JobKind::Reaction => react(cx, handler, settlement, target),
+            JobKind::Thenable => {
+                let capability = JsPromise(JsObject::from_cell(cell)).capability(cx)?;
+                let result = cx.call(handler, argument, &[capability.resolve, capability.reject]);
+                capability.reject_if_thrown(cx, result).map(drop)
+            }
+            JobKind::Await => Coroutine::from_cell(cell).finish_await(cx, settlement),
+            JobKind::AwaitReturn => Coroutine::from_cell(cell).finish_return(cx, settlement),
+        }
+    }
+}
+
+fn react(cx: &mut Context, handler: Value, mut settlement: Settlement, target: Value) -> Completion<()> {
+    if !handler.is_undefined() {
+        let result = cx.call(handler, Value::UNDEFINED, &[settlement.unwrap_or_else(|reason| reason)]);
+        if target.is_undefined() {
+            return result.map(drop);
+        }
+        settlement = cx.attempt(result)?;
+    }
+    match (target.as_object(), target.as_reference()) {
+        (Some(promise), _) => JsPromise(promise).settle(cx, settlement),
+        (None, Some(cell)) => PromiseCapability::from_cell(cx, cell).settle(cx, settlement),
+        (None, None) => Ok(()),
+    }
+}
+
+impl Context {
+    /// Queues the call `callback(argument)`. What it throws comes out of [`Self::run_job`].
+    pub fn enqueue_job(&mut self, callback: JsObject, argument: Value) -> Completion<()> {
+        Job::new(self, JobKind::Reaction, [callback.into(), Value::UNDEFINED], Value::UNDEFINED)?.enqueue(self, Ok(argument));
+        Ok(())
+    }
+
+    pub fn has_jobs(&self) -> bool {
+        Queue(self.root(Root::Jobs)).last().is_some()
+    }
+
+    /// Runs the oldest job, and returns whether there was one.
+    pub fn run_job(&mut self) -> Completion<bool> {
+        let mut jobs = Queue(self.root(Root::Jobs));
+        let Some(job) = jobs.pop(self.heap.cage()) else { return Ok(false) };
+        self.set_root(Root::Jobs, jobs.0);
+        self.work(1)?;
+        Job(job).run(self).map(|()| true)
+    }
+
+    /// Runs jobs until there are none, or one throws.
+    pub fn run_jobs(&mut self) -> Completion<()> {
+        while self.run_job()? {}
+        Ok(())
+    }
+
+    /// Forgets the jobs that are waiting and the rejections not yet reported, as after a limit.
+    pub fn clear_jobs(&mut self) {
+        self.set_root(Root::Jobs, Queue::EMPTY.0);
+        self.set_root(Root::Rejections, Queue::EMPTY.0);
+    }
+}
