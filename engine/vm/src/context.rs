@@ -61,6 +61,10 @@ pub enum Root {
     Timers,
     /// The calls of `Atomics.waitAsync` that are waiting.
     Waiters,
+    /// The queue of promise jobs.
+    Jobs,
+    /// The queue of promises that were rejected with no handler.
+    Rejections,
     /// Not a root: their number.
     Count,
 }
@@ -98,7 +102,7 @@ pub struct Context {
     pub module_loader: Option<Arc<dyn crate::module::Loader>>,
     pub(crate) limits: limits::State,
     pub(crate) host_functions: Vec<HostFunction>,
-    pub(crate) interpreter: interpreter::State,
+    pub interpreter: interpreter::State,
     pub(crate) tiers: tier::State,
 }
 

@@ -13,16 +13,19 @@ pub static AS_ASYNC: Native = Native::new("", 0, |cx, call| {
 impl Context {
     /// <https://tc39.es/ecma262/#sec-getdisposemethod>, which must find one.
     pub fn dispose_method(&mut self, resource: Value, is_async: bool) -> Completion<JsObject> {
-        let Some(object) = resource.as_object() else {
+        if !resource.is_object() {
             return Err(self.value_error(resource, "is not disposable, since it is not an object"));
-        };
-        if is_async && let Some(method) = object.get_method(self, symbols::ASYNC_DISPOSE)? {
+        }
+        if is_async && let Some(method) = self.get_method(resource, symbols::ASYNC_DISPOSE)? {
             return Ok(method);
         }
-        match object.get_method(self, symbols::DISPOSE)? {
+        match self.get_method(resource, symbols::DISPOSE)? {
             Some(method) if is_async => AS_ASYNC.instantiate(self, &[method.into()]),
             Some(method) => Ok(method),
-            None if is_async => Err(self.value_error(resource, "has no Symbol.asyncDispose or Symbol.dispose method")),
+            None if is_async => {
+                Err(self
+                    .value_error(resource, "has no Symbol.asyncDispose or Symbol.dispose method"))
+            }
             None => Err(self.value_error(resource, "has no Symbol.dispose method")),
         }
     }

@@ -22,7 +22,10 @@ impl IteratorRecord {
     /// <https://tc39.es/ecma262/#sec-getiteratordirect>
     pub fn direct(cx: &mut Context, iterator: JsObject) -> Completion<Self> {
         let next = iterator.get(cx, names::NEXT)?;
-        Ok(Self { iterator, next: next.as_int32().map_or(next, |number| Value::double(number.into())) })
+        Ok(Self {
+            iterator,
+            next: next.as_int32().map_or(next, |number| Value::double(number.into())),
+        })
     }
 
     /// The inverse of [`Self::slots`].
@@ -48,8 +51,14 @@ impl IteratorRecord {
             self.next = Value::int32(index.wrapping_add(1));
             return self.iterator.get(cx, PropertyKey::index(index as u32)).map(Some);
         }
-        let result = if self.iterator.kind(cx) == CellKind::Generator && cx.is_intrinsic(self.next, Intrinsic::GeneratorNext) {
-            match Coroutine::from_cell(self.iterator.cell()).resume(cx, ResumeMode::Next, Value::UNDEFINED)? {
+        let result = if self.iterator.kind(cx) == CellKind::Generator
+            && cx.is_intrinsic(self.next, Intrinsic::GeneratorNext)
+        {
+            match Coroutine::from_cell(self.iterator.cell()).resume(
+                cx,
+                ResumeMode::Next,
+                Value::UNDEFINED,
+            )? {
                 Resumed::Yielded(value) => return Ok(Some(value)),
                 Resumed::Returned(_) => return Ok(None),
                 Resumed::Delegated(result) => result,
@@ -71,7 +80,9 @@ impl IteratorRecord {
 
     /// <https://tc39.es/ecma262/#sec-iteratorclose>, after a normal completion.
     pub fn close(self, cx: &mut Context) -> Completion<()> {
-        if !self.next.is_int32() && let Some(method) = self.iterator.get_method(cx, names::RETURN)? {
+        if !self.next.is_int32()
+            && let Some(method) = cx.get_method(self.iterator.into(), names::RETURN)?
+        {
             let result = cx.call(method, self.iterator, &[])?;
             cx.require_iterator_result(result)?;
         }
@@ -96,7 +107,11 @@ impl IteratorRecord {
     }
 
     /// Visits the remaining values, and closes the iterator if `visit` throws.
-    pub fn for_each(mut self, cx: &mut Context, mut visit: impl FnMut(&mut Context, Value) -> Completion<()>) -> Completion<()> {
+    pub fn for_each(
+        mut self,
+        cx: &mut Context,
+        mut visit: impl FnMut(&mut Context, Value) -> Completion<()>,
+    ) -> Completion<()> {
         while let Some(value) = self.step(cx)? {
             cx.work(1)?;
             let visited = visit(cx, value);
@@ -107,7 +122,11 @@ impl IteratorRecord {
 
     /// <https://tc39.es/ecma262/#sec-createasyncfromsynciterator>
     pub fn into_async(self, cx: &mut Context) -> Completion<Self> {
-        let wrapper = cx.create_from_intrinsic(Intrinsic::AsyncFromSyncIteratorPrototype, CellKind::AsyncFromSyncIterator, &self.slots())?;
+        let wrapper = cx.create_from_intrinsic(
+            Intrinsic::AsyncFromSyncIteratorPrototype,
+            CellKind::AsyncFromSyncIterator,
+            &self.slots(),
+        )?;
         Self::direct(cx, wrapper)
     }
 }
@@ -125,25 +144,28 @@ impl Context {
 
     /// As [`Self::get_iterator`], for a caller that never shows the iterator to a script.
     pub fn open_iterator(&mut self, iterable: Value) -> Completion<IteratorRecord> {
-        let method = self.iterator_method(iterable)?;
-        self.open_iterator_from_method(iterable, method)
-    }
-
-    /// As [`Self::get_iterator_from_method`], for such a caller.
-    pub fn open_iterator_from_method(&mut self, iterable: Value, method: Value) -> Completion<IteratorRecord> {
-        match iterable.as_object() {
-            Some(array) if cache::is_plain_array_iteration(self, array, method)? => Ok(IteratorRecord { iterator: array, next: Value::int32(0) }),
-            _ => self.get_iterator_from_method(iterable, method),
+        if cache::iterates_as_array(self, iterable)? {
+            return Ok(IteratorRecord::from_slots([iterable, Value::int32(0)]));
         }
+        self.get_iterator(iterable)
     }
 
     fn iterator_method(&mut self, iterable: Value) -> Completion<Value> {
-        let method = if iterable.is_nullish() { iterable } else { self.get_v(iterable, symbols::ITERATOR)? };
-        if self.is_callable(method) { Ok(method) } else { Err(self.value_error(iterable, "is not iterable")) }
+        let method =
+            if iterable.is_nullish() { iterable } else { self.get(iterable, symbols::ITERATOR)? };
+        if self.is_callable(method) {
+            Ok(method)
+        } else {
+            Err(self.value_error(iterable, "is not iterable"))
+        }
     }
 
     /// <https://tc39.es/ecma262/#sec-getiteratorfrommethod>
-    pub fn get_iterator_from_method(&mut self, iterable: Value, method: impl Into<Value>) -> Completion<IteratorRecord> {
+    pub fn get_iterator_from_method(
+        &mut self,
+        iterable: Value,
+        method: impl Into<Value>,
+    ) -> Completion<IteratorRecord> {
         match self.call(method, iterable, &[])?.as_object() {
             Some(iterator) => IteratorRecord::direct(self, iterator),
             None => Err(self.type_error("Result of the Symbol.iterator method is not an object")),
@@ -151,7 +173,11 @@ impl Context {
     }
 
     /// Visits all that `iterable` yields. It charges fuel, and closes the iterator if `visit` throws.
-    pub fn iterate(&mut self, iterable: Value, visit: impl FnMut(&mut Self, Value) -> Completion<()>) -> Completion<()> {
+    pub fn iterate(
+        &mut self,
+        iterable: Value,
+        visit: impl FnMut(&mut Self, Value) -> Completion<()>,
+    ) -> Completion<()> {
         self.open_iterator(iterable)?.for_each(self, visit)
     }
 
@@ -190,7 +216,12 @@ impl Context {
 
     #[inline]
     pub fn require_iterator_result(&mut self, result: Value) -> Completion<JsObject> {
-        result.as_object().ok_or_else(|| self.type_error(format_args!("Iterator result {} is not an object", self.describe(result))))
+        result.as_object().ok_or_else(|| {
+            self.type_error(format_args!(
+                "Iterator result {} is not an object",
+                self.describe(result)
+            ))
+        })
     }
 
     /// <https://tc39.es/ecma262/#sec-iteratorcomplete>
@@ -207,7 +238,12 @@ impl Context {
     }
 
     #[inline]
-    fn read_iterator_result(&mut self, result: JsObject, key: PropertyKey, field: u32) -> Completion<Value> {
+    fn read_iterator_result(
+        &mut self,
+        result: JsObject,
+        key: PropertyKey,
+        field: u32,
+    ) -> Completion<Value> {
         let shape = Value::cell(self.heap.reference(result.cell(), SHAPE));
         if shape == self.realm().slot(self, RealmSlot::IteratorResultShape) {
             return Ok(self.heap.value(result.cell(), field));

@@ -7,6 +7,7 @@ use seawall_heap::Cage;
 use seawall_layout::Ref;
 
 use super::Template;
+use crate::object::IntegrityLevel;
 use crate::prelude::*;
 
 /// No constant has these bits, because the Number 0 is an int32.
@@ -29,7 +30,13 @@ impl Template {
     #[inline]
     pub fn constant(self, cx: &mut Context, id: ConstantId) -> Completion<Value> {
         let vector = self.feedback(cx)?;
-        Self::made_constant(cx.heap.cage(), vector, id).map_or_else(|| self.make_constant(cx, vector, id), Ok)
+        Self::made_constant(cx.heap.cage(), vector, id)
+            .map_or_else(|| self.make_constant(cx, vector, id), Ok)
+    }
+
+    pub fn name(self, cx: &mut Context) -> Completion<JsString> {
+        let (unit, index) = (Arc::clone(self.unit(cx)), self.index(cx.heap.cage()).function);
+        cx.intern_units(units_of(&unit.functions[index as usize].name))
     }
 
     #[inline]
@@ -38,7 +45,12 @@ impl Template {
     }
 
     /// Does `TemplateObject`. Two sites may share a constant, but never an object.
-    pub(crate) fn template_object(self, cx: &mut Context, strings: ConstantId, site: LiteralSite) -> Completion<Value> {
+    pub(crate) fn template_object(
+        self,
+        cx: &mut Context,
+        strings: ConstantId,
+        site: LiteralSite,
+    ) -> Completion<Value> {
         let vector = self.feedback(cx)?;
         if cx.heap.item(vector, site.0) == NOT_MADE {
             let object = self.make_constant(cx, vector, strings)?;
@@ -85,7 +97,8 @@ fn units_of(text: &Text) -> Units<'_> {
 
 /// <https://tc39.es/ecma262/#sec-gettemplateobject>
 fn template_object(cx: &mut Context, parts: &[(Option<Text>, Text)]) -> Completion<JsObject> {
-    let (cooked_strings, raw_strings) = (JsObject::new_array(cx)?, JsObject::new_array(cx)?);
+    let (cooked_strings, raw_strings) =
+        (JsObject::new_array(cx, &[])?, JsObject::new_array(cx, &[])?);
     for (index, (cooked, raw)) in (0..).zip(parts) {
         let cooked = match cooked {
             Some(text) => cx.text_to_string(text)?.into(),
@@ -95,8 +108,8 @@ fn template_object(cx: &mut Context, parts: &[(Option<Text>, Text)]) -> Completi
         let raw = cx.text_to_string(raw)?;
         raw_strings.create_data_property_or_throw(cx, PropertyKey::index(index), raw.into())?;
     }
-    raw_strings.freeze(cx)?;
+    raw_strings.set_integrity_level(cx, IntegrityLevel::Frozen)?;
     cooked_strings.define_data(cx, names::RAW, raw_strings.into(), Attributes::empty())?;
-    cooked_strings.freeze(cx)?;
+    cooked_strings.set_integrity_level(cx, IntegrityLevel::Frozen)?;
     Ok(cooked_strings)
 }

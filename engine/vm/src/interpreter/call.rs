@@ -50,7 +50,11 @@ impl Window {
     /// `undefined` for one that was not passed.
     #[inline(always)]
     pub fn argument(self, cage: Cage, index: u32) -> Value {
-        if index < self.count { cage.value(Ref::new(self.start), Self::field(index)) } else { Value::UNDEFINED }
+        if index < self.count {
+            cage.value(Ref::new(self.start), Self::field(index))
+        } else {
+            Value::UNDEFINED
+        }
     }
 
     #[inline(always)]
@@ -112,7 +116,8 @@ impl Window {
             for index in (0..self.count).rev() {
                 window.set_argument(cage, index + added, self.argument(cage, index));
             }
-            (0..added).for_each(|index| window.set_argument(cage, index, cage.item(arguments, index)));
+            (0..added)
+                .for_each(|index| window.set_argument(cage, index, cage.item(arguments, index)));
         }
         window.set_callee(cage, bound.target(cx).into());
         window.set_this(cage, bound.this(cx));
@@ -123,7 +128,8 @@ impl Window {
     fn shift(self, cage: Cage) -> Self {
         self.set_callee(cage, self.this(cage));
         self.set_this(cage, self.argument(cage, 0));
-        (1..self.count).for_each(|index| self.set_argument(cage, index - 1, self.argument(cage, index)));
+        (1..self.count)
+            .for_each(|index| self.set_argument(cage, index - 1, self.argument(cage, index)));
         Self { count: self.count.saturating_sub(1), ..self }
     }
 
@@ -139,7 +145,12 @@ impl Window {
 impl Context {
     /// <https://tc39.es/ecma262/#sec-call>
     #[inline]
-    pub fn call(&mut self, callee: impl Into<Value>, this: impl Into<Value>, arguments: &[Value]) -> Completion<Value> {
+    pub fn call(
+        &mut self,
+        callee: impl Into<Value>,
+        this: impl Into<Value>,
+        arguments: &[Value],
+    ) -> Completion<Value> {
         self.call_with(callee.into(), this.into(), Arguments::Slice(arguments))
     }
 
@@ -149,30 +160,57 @@ impl Context {
     }
 
     /// Calls with the arguments of a builtin's own call, from `skip` on.
-    pub fn forward(&mut self, callee: Value, this: Value, call: Call, skip: u32) -> Completion<Value> {
+    pub fn forward(
+        &mut self,
+        callee: Value,
+        this: Value,
+        call: Call,
+        skip: u32,
+    ) -> Completion<Value> {
         self.call_with(callee, this, Arguments::Rest(call, skip))
     }
 
     /// <https://tc39.es/ecma262/#sec-construct>
     ///
     /// Throws if `callee` is no constructor. `new_target` must be one, and defaults to `callee`.
-    pub fn construct(&mut self, callee: impl Into<Value>, arguments: &[Value], new_target: Option<JsObject>) -> Completion<JsObject> {
+    pub fn construct(
+        &mut self,
+        callee: impl Into<Value>,
+        arguments: &[Value],
+        new_target: Option<JsObject>,
+    ) -> Completion<JsObject> {
         self.construct_with(callee.into(), Arguments::Slice(arguments), new_target)
     }
 
     /// Constructs with the items of an array-like object as the arguments.
-    pub fn construct_with_list(&mut self, callee: Value, list: JsObject, new_target: Option<JsObject>) -> Completion<JsObject> {
+    pub fn construct_with_list(
+        &mut self,
+        callee: Value,
+        list: JsObject,
+        new_target: Option<JsObject>,
+    ) -> Completion<JsObject> {
         self.construct_with(callee, Arguments::List(list), new_target)
     }
 
-    fn call_with(&mut self, callee: Value, this: Value, arguments: Arguments<'_>) -> Completion<Value> {
+    fn call_with(
+        &mut self,
+        callee: Value,
+        this: Value,
+        arguments: Arguments<'_>,
+    ) -> Completion<Value> {
         let top = self.stack_top();
-        let result = self.new_window(callee, this, arguments).and_then(|window| self.call_window(window));
+        let result =
+            self.new_window(callee, this, arguments).and_then(|window| self.call_window(window));
         self.set_stack_top(top);
         result
     }
 
-    fn construct_with(&mut self, callee: Value, arguments: Arguments<'_>, new_target: Option<JsObject>) -> Completion<JsObject> {
+    fn construct_with(
+        &mut self,
+        callee: Value,
+        arguments: Arguments<'_>,
+        new_target: Option<JsObject>,
+    ) -> Completion<JsObject> {
         let (top, new_target) = (self.stack_top(), new_target.map_or(callee, Value::from));
         let window = self.new_window(callee, Value::UNDEFINED, arguments);
         let result = window.and_then(|window| self.construct_window(window, new_target));
@@ -181,12 +219,19 @@ impl Context {
     }
 
     #[inline(always)]
-    fn new_window(&mut self, callee: Value, this: Value, arguments: Arguments<'_>) -> Completion<Window> {
+    fn new_window(
+        &mut self,
+        callee: Value,
+        this: Value,
+        arguments: Arguments<'_>,
+    ) -> Completion<Window> {
         let (cage, empty) = (self.heap.cage(), Window { start: self.stack_top(), count: 0 });
         let window = match arguments {
             Arguments::Slice(values) => {
                 let window = empty.resize(self, values.len() as u64)?;
-                (0..).zip(values).for_each(|(index, &value)| window.set_argument(cage, index, value));
+                (0..)
+                    .zip(values)
+                    .for_each(|(index, &value)| window.set_argument(cage, index, value));
                 window
             }
             Arguments::Rest(call, skip) => {
@@ -245,7 +290,12 @@ enum Arguments<'a> {
 
 /// The general case of `Call`.
 #[inline(never)]
-pub(super) fn call_at_site(cx: &mut Context, window: Window, dst: Register, site: u32) -> Completion<Value> {
+pub(super) fn call_at_site(
+    cx: &mut Context,
+    window: Window,
+    dst: Register,
+    site: u32,
+) -> Completion<Value> {
     let (top, callee) = (cx.stack_top(), window.callee(cx.heap.cage()));
     if !cx.is_callable(callee) {
         return Err(cx.not_callable_at_site(callee));
@@ -258,9 +308,16 @@ pub(super) fn call_at_site(cx: &mut Context, window: Window, dst: Register, site
 }
 
 #[inline(never)]
-pub(super) fn construct_at_site(cx: &mut Context, window: Window, new_target: Value, dst: Register, site: u32) -> Completion<Value> {
+pub(super) fn construct_at_site(
+    cx: &mut Context,
+    window: Window,
+    new_target: Value,
+    dst: Register,
+    site: u32,
+) -> Completion<Value> {
     let top = cx.stack_top();
-    let (outcome, this) = start_construct(cx, window, new_target, Destination::Construct(dst), Some(site))?;
+    let (outcome, this) =
+        start_construct(cx, window, new_target, Destination::Construct(dst), Some(site))?;
     if outcome == ENTERED {
         return Ok(ENTERED);
     }
@@ -270,7 +327,12 @@ pub(super) fn construct_at_site(cx: &mut Context, window: Window, new_target: Va
 
 /// Gives the call's result, or [`ENTERED`]. It may move the stack's top.
 #[inline(always)]
-fn start_call(cx: &mut Context, mut window: Window, destination: Destination, mut site: Option<u32>) -> Completion<Value> {
+fn start_call(
+    cx: &mut Context,
+    mut window: Window,
+    destination: Destination,
+    mut site: Option<u32>,
+) -> Completion<Value> {
     let cage = cx.heap.cage();
     loop {
         let callee = window.callee(cage);
@@ -282,14 +344,24 @@ fn start_call(cx: &mut Context, mut window: Window, destination: Destination, mu
             }
             CellKind::NativeFunction => match forwarded(cx, window, function, site.take())? {
                 Some(window) => window,
-                None => return cx.call_native(Call::new(cage, window.start, window.count, Value::UNDEFINED)),
+                None => {
+                    return cx.call_native(Call::new(
+                        cage,
+                        window.start,
+                        window.count,
+                        Value::UNDEFINED,
+                    ));
+                }
             },
             CellKind::BoundFunction => {
                 site = None;
                 window.unbind(cx, BoundFunction::from_object(function))?
             }
             CellKind::CallableProxy => {
-                return object::proxy::call(cx, Call::new(cage, window.start, window.count, Value::UNDEFINED));
+                return object::proxy::call(
+                    cx,
+                    Call::new(cage, window.start, window.count, Value::UNDEFINED),
+                );
             }
             _ => return Err(cx.not_callable(callee)),
         };
@@ -298,10 +370,17 @@ fn start_call(cx: &mut Context, mut window: Window, destination: Destination, mu
 
 /// Sees through `call` and `apply`, so that their targets take no native stack.
 #[inline(always)]
-fn forwarded(cx: &mut Context, window: Window, function: JsObject, site: Option<u32>) -> Completion<Option<Window>> {
+fn forwarded(
+    cx: &mut Context,
+    window: Window,
+    function: JsObject,
+    site: Option<u32>,
+) -> Completion<Option<Window>> {
     let cage = cx.heap.cage();
     let known = native::known(cx, function);
-    let (Some(site), Some(KnownFunction::FunctionCall | KnownFunction::FunctionApply)) = (site, known) else {
+    let (Some(site), Some(KnownFunction::FunctionCall | KnownFunction::FunctionApply)) =
+        (site, known)
+    else {
         return Ok(None);
     };
     let target = window.this(cage);
@@ -331,7 +410,11 @@ fn start_construct(
         let callee = window.callee(cage);
         let function = JsObject::from_cell(Ref::new(callee.payload()));
         if !cx.is_constructor(callee) {
-            return Err(if site.is_some() { cx.not_callable_at_site(callee) } else { cx.not_constructor(callee) });
+            return Err(if site.is_some() {
+                cx.not_callable_at_site(callee)
+            } else {
+                cx.not_constructor(callee)
+            });
         }
         let call = Call::new(cage, window.start, window.count, new_target);
         match cage.kind(function.cell()) {
@@ -339,7 +422,12 @@ fn start_construct(
                 let template = Template::of_closure(cage, function);
                 let this = match template.function(cx).kind {
                     FunctionKind::DerivedConstructor => Value::HOLE,
-                    _ => cache::new_instance(cx, JsObject::from_cell(Ref::new(new_target.payload())), site)?.into(),
+                    _ => cache::new_instance(
+                        cx,
+                        site.map(cache::Site::new),
+                        JsObject::from_cell(Ref::new(new_target.payload())),
+                    )?
+                    .into(),
                 };
                 window.set_this(cage, this);
                 return Ok((enter(cx, template, window, new_target, destination)?, this));
@@ -357,7 +445,13 @@ fn start_construct(
 
 /// Runs a closure's compiled code, or pushes its frame.
 #[inline(always)]
-fn enter(cx: &mut Context, template: Template, window: Window, new_target: Value, destination: Destination) -> Completion<Value> {
+fn enter(
+    cx: &mut Context,
+    template: Template,
+    window: Window,
+    new_target: Value,
+    destination: Destination,
+) -> Completion<Value> {
     if template.realm(cx) != cx.realm() {
         return enter_other_realm(cx, template, window, new_target);
     }
@@ -373,7 +467,8 @@ fn enter(cx: &mut Context, template: Template, window: Window, new_target: Value
     template.set_budget(cage, template.budget(cage).saturating_sub(1));
     template.count_call(cage);
 
-    let function::Layout { parameters, bytes, new_target: target_register, argument_list } = template.layout(cx);
+    let function::Layout { parameters, bytes, new_target: target_register, argument_list } =
+        template.layout(cx);
     cx.work(1)?;
     let list = match argument_list {
         Some(register) => Some((register, collect_arguments(cx, window)?)),
@@ -391,11 +486,17 @@ fn enter(cx: &mut Context, template: Template, window: Window, new_target: Value
 
 #[cold]
 #[inline(never)]
-fn enter_other_realm(cx: &mut Context, template: Template, window: Window, new_target: Value) -> Completion<Value> {
+fn enter_other_realm(
+    cx: &mut Context,
+    template: Template,
+    window: Window,
+    new_target: Value,
+) -> Completion<Value> {
     cx.check_stack()?;
     let outer = cx.realm();
     cx.set_realm(template.realm(cx));
-    let result = enter(cx, template, window, new_target, Destination::Native).and_then(|outcome| cx.finish(outcome));
+    let result = enter(cx, template, window, new_target, Destination::Native)
+        .and_then(|outcome| cx.finish(outcome));
     cx.set_realm(outer);
     result
 }

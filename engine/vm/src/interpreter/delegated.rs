@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
-use seawall_bytecode::{self as bytecode, ConstantId, Def, DelegatedVisitor, Goal, Instruction, LiteralSite, MethodKind, NameId, ScopeId, Update, Use, Uses};
+use seawall_bytecode::{
+    self as bytecode, ConstantId, Def, DelegatedVisitor, Goal, Instruction, LiteralSite,
+    MethodKind, NameId, ScopeId, Update, Use, Uses,
+};
 use seawall_layout::Ref;
+use smallvec::SmallVec;
 
 use super::frame::Registers;
 use super::slow;
@@ -11,6 +15,7 @@ use crate::coroutine::Coroutine;
 use crate::function::Template;
 use crate::iterator::IteratorRecord;
 use crate::prelude::*;
+use crate::regexp::{Pattern, RegExp};
 use crate::{cache, module, operators};
 
 type Done = Completion<()>;
@@ -65,7 +70,11 @@ impl Runtime<'_> {
     }
 
     /// Stores what `compute` gives.
-    fn define<T: Into<Value>>(&mut self, dst: Def, compute: impl FnOnce(&mut Context) -> Completion<T>) -> Done {
+    fn define<T: Into<Value>>(
+        &mut self,
+        dst: Def,
+        compute: impl FnOnce(&mut Context) -> Completion<T>,
+    ) -> Done {
         let value = compute(self.cx)?;
         self.put(dst, value)
     }
@@ -73,19 +82,26 @@ impl Runtime<'_> {
     /// The right-hand side of `in`.
     fn searched(&mut self, key: Use, object: Use) -> Completion<JsObject> {
         self.get(object).as_object().ok_or_else(|| {
-            let (key, object) = (self.cx.describe(self.get(key)), self.cx.describe(self.get(object)));
+            let (key, object) =
+                (self.cx.describe(self.get(key)), self.cx.describe(self.get(object)));
             let (key, object) = (key.trim_matches('"'), object.trim_matches('"'));
-            self.cx.type_error(format_args!("Cannot use 'in' operator to search for '{key}' in {object}"))
+            self.cx.type_error(format_args!(
+                "Cannot use 'in' operator to search for '{key}' in {object}"
+            ))
         })
     }
 
     /// The iterator method of the running instruction's operand, if it has one.
     fn iterator_method(&mut self, iterable: Value, key: PropertyKey) -> Completion<Value> {
-        if iterable.is_nullish() { Ok(iterable) } else { self.cx.get_v(iterable, key) }
+        if iterable.is_nullish() { Ok(iterable) } else { self.cx.get(iterable, key) }
     }
 
     fn require_iterable(&mut self, iterable: Value, method: Value, wanted: &str) -> Done {
-        if self.cx.is_callable(method) { Ok(()) } else { Err(slow::not_iterable(self.cx, iterable, wanted)) }
+        if self.cx.is_callable(method) {
+            Ok(())
+        } else {
+            Err(slow::not_iterable(self.cx, iterable, wanted))
+        }
     }
 }
 
@@ -98,7 +114,9 @@ impl DelegatedVisitor for Runtime<'_> {
 
     fn to_property_key(&mut self, dst: Def, src: Use) -> Done {
         let value = self.get(src);
-        self.define(dst, |cx| if value.is_object() { cx.to_property_key(value)?.to_value(cx) } else { Ok(value) })
+        self.define(dst, |cx| {
+            if value.is_object() { cx.to_property_key(value)?.to_value(cx) } else { Ok(value) }
+        })
     }
 
     fn to_object(&mut self, dst: Def, src: Use) -> Done {
@@ -137,7 +155,13 @@ impl DelegatedVisitor for Runtime<'_> {
 
     fn delete(&mut self, dst: Def, object: Use, key: Use, strict: bool) -> Done {
         let (object, key) = (self.cx.to_object(self.get(object))?, self.key(key)?);
-        self.define(dst, |cx| if strict { object.delete_or_throw(cx, key).map(|()| true) } else { object.delete(cx, key) })
+        self.define(dst, |cx| {
+            if strict {
+                object.delete_or_throw(cx, key).map(|()| true)
+            } else {
+                object.delete(cx, key)
+            }
+        })
     }
 
     fn define_keyed(&mut self, object: Use, key: Use, src: Use) -> Done {
@@ -145,13 +169,25 @@ impl DelegatedVisitor for Runtime<'_> {
         self.object(object).create_data_property_or_throw(self.cx, key, self.get(src))
     }
 
-    fn define_method(&mut self, object: Use, key: Use, function: Use, kind: MethodKind, enumerable: bool, computed: bool) -> Done {
+    fn define_method(
+        &mut self,
+        object: Use,
+        key: Use,
+        function: Use,
+        kind: MethodKind,
+        enumerable: bool,
+        computed: bool,
+    ) -> Done {
         let (key, method) = (self.key(key)?, self.get(function));
         let attributes = if enumerable { Attributes::all() } else { Attributes::HIDDEN };
         let (prefix, descriptor) = match kind {
             MethodKind::Method => ("", PropertyDescriptor::data(method, attributes)),
-            MethodKind::Getter => ("get ", PropertyDescriptor::accessor(Some(method), None, attributes)),
-            MethodKind::Setter => ("set ", PropertyDescriptor::accessor(None, Some(method), attributes)),
+            MethodKind::Getter => {
+                ("get ", PropertyDescriptor::accessor(Some(method), None, attributes))
+            }
+            MethodKind::Setter => {
+                ("set ", PropertyDescriptor::accessor(None, Some(method), attributes))
+            }
         };
         if computed {
             self.cx.set_function_name(self.object(function), key, prefix)?;
@@ -191,18 +227,29 @@ impl DelegatedVisitor for Runtime<'_> {
 
     fn set_super(&mut self, base: Use, key: Use, src: Use, this: Use, strict: bool) -> Done {
         let (base, key) = (self.cx.to_object(self.get(base))?, self.key(key)?);
-        base.set_with_receiver(self.cx, key, self.get(src), self.get(this), strict).map(drop)
+        if !base.try_set(self.cx, key, self.get(src), self.get(this))? && strict {
+            let key = self.cx.describe_key(key);
+            return Err(self
+                .cx
+                .type_error(format_args!("Cannot assign to property '{key}' through super")));
+        }
+        Ok(())
     }
 
     fn array_append(&mut self, array: Use, src: Use) -> Done {
-        self.object(array).append(self.cx, self.get(src))
+        self.object(array).push(self.cx, self.get(src))
     }
 
     fn array_spread(&mut self, array: Use, iterable: Use) -> Done {
         let (array, iterable) = (self.object(array), self.get(iterable));
-        let method = self.iterator_method(iterable, symbols::ITERATOR)?;
-        self.require_iterable(iterable, method, "iterable")?;
-        self.cx.open_iterator_from_method(iterable, method)?.for_each(self.cx, |cx, value| array.append(cx, value))
+        let record = if cache::iterates_as_array(self.cx, iterable)? {
+            IteratorRecord::from_slots([iterable, Value::int32(0)])
+        } else {
+            let method = self.iterator_method(iterable, symbols::ITERATOR)?;
+            self.require_iterable(iterable, method, "iterable")?;
+            self.cx.get_iterator_from_method(iterable, method)?
+        };
+        record.for_each(self.cx, |cx, value| array.push(cx, value))
     }
 
     fn call_spread(&mut self, dst: Def, callee: Use, this: Use, array: Use) -> Done {
@@ -214,17 +261,32 @@ impl DelegatedVisitor for Runtime<'_> {
     }
 
     fn construct_spread(&mut self, dst: Def, callee: Use, new_target: Use, array: Use) -> Done {
-        let (callee, new_target, array) = (self.get(callee), self.get(new_target), self.object(array));
+        let (callee, new_target, array) =
+            (self.get(callee), self.get(new_target), self.object(array));
         if !self.cx.is_constructor(callee) {
             return Err(self.cx.not_callable_at_site(callee));
         }
         self.define(dst, |cx| cx.construct_with_list(callee, array, new_target.as_object()))
     }
 
-    fn new_regexp(&mut self, dst: Def, pattern: ConstantId, flags: ConstantId, site: LiteralSite) -> Done {
-        let (pattern, flags) = (self.string(pattern)?, self.string(flags)?);
+    fn new_regexp(
+        &mut self,
+        dst: Def,
+        pattern: ConstantId,
+        flags: ConstantId,
+        site: LiteralSite,
+    ) -> Done {
         let vector = self.template().feedback(self.cx)?;
-        self.define(dst, |cx| crate::regexp::new_literal(cx, vector, site.0, pattern, flags))
+        let compiled = match self.cx.heap.item(vector, site.0).as_reference() {
+            Some(compiled) => Pattern::from_cell(compiled),
+            None => {
+                let (pattern, flags) = (self.string(pattern)?, self.string(flags)?);
+                let compiled = Pattern::of_literal(self.cx, pattern, flags)?;
+                self.cx.heap.store_item(vector, site.0, compiled.value());
+                compiled
+            }
+        };
+        self.define(dst, |cx| RegExp::new(cx, compiled).map(RegExp::object))
     }
 
     fn template_object(&mut self, dst: Def, strings: ConstantId, site: LiteralSite) -> Done {
@@ -238,8 +300,10 @@ impl DelegatedVisitor for Runtime<'_> {
     }
 
     fn new_mapped_arguments(&mut self, dst: Def, list: Use, closure: Use, scope: Use) -> Done {
-        let (list, closure, scope) = (self.cell(list), self.object(closure), self.get(scope));
-        self.define(dst, |cx| JsObject::new_mapped_arguments(cx, list, closure, scope))
+        let (list, closure, scope) = (self.cell(list), self.object(closure), self.cell(scope));
+        let parameters =
+            SmallVec::<[_; 8]>::from_slice(&self.template().function(self.cx).mapped_parameters);
+        self.define(dst, |cx| JsObject::new_mapped_arguments(cx, list, closure, scope, &parameters))
     }
 
     fn define_class(&mut self, prototype: Def, constructor: Use, heritage: Use) -> Done {
@@ -249,24 +313,32 @@ impl DelegatedVisitor for Runtime<'_> {
 
     fn for_in_keys(&mut self, dst: Def, object: Use) -> Done {
         let object = self.get(object);
-        self.define(dst, |cx| crate::object::for_in_keys(cx, object))
+        self.define(dst, |cx| cx.for_in_keys(object))
     }
 
     fn for_in_next(&mut self, dst: Def, object: Use, keys: Use, cursor: Update) -> Done {
         let mut position = self.registers.get(cursor.0).payload();
-        let key = crate::object::for_in_next(self.cx, self.get(object), self.get(keys), &mut position)?;
+        let key = self.cx.for_in_next(self.get(object), self.get(keys), &mut position)?;
         self.put(Def(cursor.0), position)?;
         self.put(dst, key)
     }
 
     fn get_iterator(&mut self, iterator: Def, next: Def, iterable: Use, is_async: bool) -> Done {
         let iterable = self.get(iterable);
-        let mut method = if is_async { self.iterator_method(iterable, symbols::ASYNC_ITERATOR)? } else { Value::UNDEFINED };
+        let mut method = if is_async {
+            self.iterator_method(iterable, symbols::ASYNC_ITERATOR)?
+        } else {
+            Value::UNDEFINED
+        };
         let needs_wrapper = is_async && method.is_nullish();
         if method.is_nullish() {
             method = self.iterator_method(iterable, symbols::ITERATOR)?;
         }
-        self.require_iterable(iterable, method, if is_async { "async iterable" } else { "iterable" })?;
+        self.require_iterable(
+            iterable,
+            method,
+            if is_async { "async iterable" } else { "iterable" },
+        )?;
         let record = self.cx.get_iterator_from_method(iterable, method)?;
         let record = if needs_wrapper { record.into_async(self.cx)? } else { record };
         self.put(iterator, record.iterator)?;
@@ -285,7 +357,9 @@ impl DelegatedVisitor for Runtime<'_> {
 
     fn async_settle(&mut self, promise: Def, generator: Use, src: Use, rejected: bool) -> Done {
         let (coroutine, value) = (Coroutine::from_cell(self.cell(generator)), self.get(src));
-        self.define(promise, |cx| coroutine.settle(cx, if rejected { Err(value) } else { Ok(value) }))
+        self.define(promise, |cx| {
+            coroutine.settle(cx, if rejected { Err(value) } else { Ok(value) })
+        })
     }
 
     fn load_global_this(&mut self, dst: Def) -> Done {
@@ -294,32 +368,37 @@ impl DelegatedVisitor for Runtime<'_> {
 
     fn declare_globals(&mut self) -> Done {
         let template = self.template();
-        crate::object::globals::declare(self.cx, template)
+        declare_globals(self.cx, template)
     }
 
     fn define_global_function(&mut self, name: NameId, function: Use, deletable: bool) -> Done {
         let name = self.name(name)?;
-        crate::object::globals::define_function(self.cx, name, self.get(function), deletable)
+        self.cx.globals().define_function(self.cx, name, self.get(function), deletable)
     }
 
     fn initialize_global(&mut self, name: NameId, src: Use) -> Done {
         let name = self.name(name)?;
-        crate::object::globals::initialize(self.cx, name, self.get(src))
+        self.cx.globals().initialize(self.cx, name, self.get(src))
     }
 
     fn delete_global(&mut self, dst: Def, name: NameId) -> Done {
         let name = self.name(name)?;
-        self.define(dst, |cx| crate::object::globals::delete(cx, name))
+        self.define(dst, |cx| cx.globals().delete(cx, name))
     }
 
     fn set_global_variable(&mut self, name: NameId, src: Use) -> Done {
         let name = self.name(name)?;
-        crate::object::globals::set_variable(self.cx, name, self.get(src))
+        let globals = self.cx.globals();
+        if globals.has_lexical(self.cx, name) {
+            Ok(())
+        } else {
+            globals.store(self.cx, name, self.get(src), false)
+        }
     }
 
     fn has_global(&mut self, dst: Def, name: NameId) -> Done {
         let name = self.name(name)?;
-        self.define(dst, |cx| crate::object::globals::has(cx, name))
+        self.define(dst, |cx| cx.globals().has(cx, name))
     }
 
     fn has_binding(&mut self, dst: Def, object: Use, name: NameId) -> Done {
@@ -334,22 +413,39 @@ impl DelegatedVisitor for Runtime<'_> {
         self.put(dst, !self.cx.to_boolean(hidden))
     }
 
-    fn call_eval(&mut self, dst: Def, callee: Use, this: Use, array: Use, scope: Use, description: ScopeId) -> Done {
+    fn call_eval(
+        &mut self,
+        dst: Def,
+        callee: Use,
+        this: Use,
+        array: Use,
+        scope: Use,
+        description: ScopeId,
+    ) -> Done {
         if !self.cx.is_intrinsic(self.get(callee), Intrinsic::Eval) {
             return self.call_spread(dst, callee, this, array);
         }
         let array = self.object(array);
-        let source = if array.array_length(self.cx) == 0 { Value::UNDEFINED } else { array.get(self.cx, PropertyKey::index(0))? };
+        let source = if array.array_length(self.cx) == 0 {
+            Value::UNDEFINED
+        } else {
+            array.get(self.cx, PropertyKey::index(0))?
+        };
         let Some(text) = source.as_string() else { return self.put(dst, source) };
-        let goal = Goal::DirectEval { caller: self.template().unit(self.cx).id, scope: description };
+        let goal =
+            Goal::DirectEval { caller: self.template().unit(self.cx).id, scope: description };
         let unit = self.cx.compile_string(text, goal)?;
         let code = self.cx.load_unit(&unit)?.top_level(self.cx, self.get(scope))?;
-        self.define(dst, |cx| cx.call(code, cx.global_object(), &[]))
+        self.define(dst, |cx| cx.call(code, Value::UNDEFINED, &[]))
     }
 
     fn import(&mut self, dst: Def, specifier: Use, options: Use, referrer: Use) -> Done {
-        let (specifier, options, referrer) = (self.get(specifier), self.get(options), self.get(referrer));
-        self.define(dst, |cx| module::import(cx, specifier, options, referrer))
+        let (specifier, options, referrer) =
+            (self.get(specifier), self.get(options), self.get(referrer));
+        let unit = Arc::clone(self.template().unit(self.cx));
+        self.define(dst, |cx| {
+            module::import_dynamically(cx, specifier, options, referrer, &unit.name)
+        })
     }
 
     fn import_meta(&mut self, dst: Def, module: Use) -> Done {
@@ -366,4 +462,30 @@ impl DelegatedVisitor for Runtime<'_> {
         let (error, suppressed) = (self.get(error), self.get(suppressed));
         self.define(dst, |cx| cx.new_suppressed_error(error, suppressed))
     }
+}
+
+/// <https://tc39.es/ecma262/#sec-globaldeclarationinstantiation>
+fn declare_globals(cx: &mut Context, template: Template) -> Done {
+    let (unit, globals) = (Arc::clone(template.unit(cx)), cx.globals());
+    let declared = &unit.globals;
+    let mut each = |names: &[NameId], action: &dyn Fn(&mut Context, PropertyKey) -> Done| {
+        names.iter().try_for_each(|&name| template.key(cx, name).and_then(|key| action(cx, key)))
+    };
+    for lexicals in [&declared.lets, &declared.consts] {
+        each(lexicals, &|cx, key| globals.check_lexical(cx, key))?;
+    }
+    for variables in [&declared.functions, &declared.variables] {
+        each(variables, &|cx, key| globals.check_no_lexical(cx, key))?;
+    }
+    each(&declared.functions, &|cx, key| globals.check_function(cx, key))?;
+    each(&declared.variables, &|cx, key| globals.check_variable(cx, key))?;
+    each(&declared.block_functions, &|cx, key| {
+        let is_possible = !globals.has_lexical(cx, key) && globals.can_declare_variable(cx, key)?;
+        if is_possible { globals.declare_variable(cx, key, declared.deletable) } else { Ok(()) }
+    })?;
+    each(&declared.lets, &|cx, key| globals.declare_lexical(cx, key, false))?;
+    each(&declared.consts, &|cx, key| globals.declare_lexical(cx, key, true))?;
+    // Functions are given their values later, but come before variables in the order of keys.
+    each(&declared.functions, &|cx, key| globals.declare_variable(cx, key, declared.deletable))?;
+    each(&declared.variables, &|cx, key| globals.declare_variable(cx, key, declared.deletable))
 }

@@ -1,8 +1,9 @@
 //! One handler for each core instruction. Each has one caller, and is inlined into it.
 
 use seawall_bytecode::{
-    ArithSite, BranchSite, CallSite, ChildId, ConstantId, Def, ElementSite, Instruction, Label, LiteralSite, NameId, Operator,
-    PropertySite, Register, SuspendReason, SwitchId, TypeName, Update, Use, Uses, Visitor,
+    ArithSite, BranchSite, CallSite, ChildId, ConstantId, Def, ElementSite, Instruction, Label,
+    LiteralSite, NameId, Operator, PropertySite, Register, SuspendReason, SwitchId, TypeName,
+    Update, Use, Uses, Visitor,
 };
 use seawall_layout::feedback::operands::seen;
 use seawall_layout::function::{CLOSURE_SCOPE, scope_slot};
@@ -74,7 +75,12 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
 
     #[inline]
     fn multiply(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
-        self.arithmetic(Operator::Multiply, (dst, lhs, rhs, site), number::multiply_int32, |a, b| a * b)
+        self.arithmetic(
+            Operator::Multiply,
+            (dst, lhs, rhs, site),
+            number::multiply_int32,
+            |a, b| a * b,
+        )
     }
 
     #[inline]
@@ -84,7 +90,12 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
 
     #[inline]
     fn remainder(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
-        self.arithmetic(Operator::Remainder, (dst, lhs, rhs, site), number::remainder_int32, slow::remainder)
+        self.arithmetic(
+            Operator::Remainder,
+            (dst, lhs, rhs, site),
+            number::remainder_int32,
+            slow::remainder,
+        )
     }
 
     #[inline]
@@ -109,12 +120,16 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
 
     #[inline]
     fn shift_left(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
-        self.bitwise(Operator::ShiftLeft, (dst, lhs, rhs, site), |a, b| Some(a.wrapping_shl(b as u32)))
+        self.bitwise(Operator::ShiftLeft, (dst, lhs, rhs, site), |a, b| {
+            Some(a.wrapping_shl(b as u32))
+        })
     }
 
     #[inline]
     fn shift_right(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
-        self.bitwise(Operator::ShiftRight, (dst, lhs, rhs, site), |a, b| Some(a.wrapping_shr(b as u32)))
+        self.bitwise(Operator::ShiftRight, (dst, lhs, rhs, site), |a, b| {
+            Some(a.wrapping_shr(b as u32))
+        })
     }
 
     #[inline]
@@ -125,22 +140,42 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
 
     #[inline]
     fn negate(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
-        self.unary(Operator::Negate, (dst, src, site), |a| number::multiply_int32(a, -1), |a| Value::double(-a))
+        self.unary(
+            Operator::Negate,
+            (dst, src, site),
+            |a| number::multiply_int32(a, -1),
+            |a| Value::double(-a),
+        )
     }
 
     #[inline]
     fn bit_not(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
-        self.unary(Operator::BitNot, (dst, src, site), |a| Some(!a), |a| Value::int32(!number::to_int32(a)))
+        self.unary(
+            Operator::BitNot,
+            (dst, src, site),
+            |a| Some(!a),
+            |a| Value::int32(!number::to_int32(a)),
+        )
     }
 
     #[inline]
     fn increment(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
-        self.unary(Operator::Increment, (dst, src, site), |a| a.checked_add(1), |a| Value::double(a + 1.0))
+        self.unary(
+            Operator::Increment,
+            (dst, src, site),
+            |a| a.checked_add(1),
+            |a| Value::double(a + 1.0),
+        )
     }
 
     #[inline]
     fn decrement(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
-        self.unary(Operator::Decrement, (dst, src, site), |a| a.checked_sub(1), |a| Value::double(a - 1.0))
+        self.unary(
+            Operator::Decrement,
+            (dst, src, site),
+            |a| a.checked_sub(1),
+            |a| Value::double(a - 1.0),
+        )
     }
 
     #[inline]
@@ -163,12 +198,23 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
     #[inline]
     fn to_key(&mut self, dst: Def, object: Use, key: Use, site: ArithSite) -> Next {
         let (object, key) = (self.get(object), self.get_noted(key, site));
-        let key = if object.is_nullish() || key.is_object() { slow::to_key(self.out(), object, key)? } else { key };
+        let key = if object.is_nullish() || key.is_object() {
+            slow::to_key(self.out(), object, key)?
+        } else {
+            key
+        };
         self.put(dst, key)
     }
 
     #[inline]
-    fn compare(&mut self, dst: Def, operator: Operator, lhs: Use, rhs: Use, site: ArithSite) -> Next {
+    fn compare(
+        &mut self,
+        dst: Def,
+        operator: Operator,
+        lhs: Use,
+        rhs: Use,
+        site: ArithSite,
+    ) -> Next {
         let holds = self.holds(operator, lhs, rhs, self.site(site.0))?;
         self.put(dst, holds)
     }
@@ -213,7 +259,13 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
     }
 
     #[inline]
-    fn jump_if_undefined(&mut self, test: Use, when: bool, target: Label, site: BranchSite) -> Next {
+    fn jump_if_undefined(
+        &mut self,
+        test: Use,
+        when: bool,
+        target: Label,
+        site: BranchSite,
+    ) -> Next {
         self.branch(self.get(test).is_undefined() == when, target, site)
     }
 
@@ -233,32 +285,74 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
     }
 
     #[inline]
-    fn jump_if_less(&mut self, lhs: Use, rhs: Use, when: bool, target: Label, site: BranchSite) -> Next {
+    fn jump_if_less(
+        &mut self,
+        lhs: Use,
+        rhs: Use,
+        when: bool,
+        target: Label,
+        site: BranchSite,
+    ) -> Next {
         self.branch_on(Operator::Less, (lhs, rhs, when), target, site)
     }
 
     #[inline]
-    fn jump_if_less_or_equal(&mut self, lhs: Use, rhs: Use, when: bool, target: Label, site: BranchSite) -> Next {
+    fn jump_if_less_or_equal(
+        &mut self,
+        lhs: Use,
+        rhs: Use,
+        when: bool,
+        target: Label,
+        site: BranchSite,
+    ) -> Next {
         self.branch_on(Operator::LessOrEqual, (lhs, rhs, when), target, site)
     }
 
     #[inline]
-    fn jump_if_greater(&mut self, lhs: Use, rhs: Use, when: bool, target: Label, site: BranchSite) -> Next {
+    fn jump_if_greater(
+        &mut self,
+        lhs: Use,
+        rhs: Use,
+        when: bool,
+        target: Label,
+        site: BranchSite,
+    ) -> Next {
         self.branch_on(Operator::Greater, (lhs, rhs, when), target, site)
     }
 
     #[inline]
-    fn jump_if_greater_or_equal(&mut self, lhs: Use, rhs: Use, when: bool, target: Label, site: BranchSite) -> Next {
+    fn jump_if_greater_or_equal(
+        &mut self,
+        lhs: Use,
+        rhs: Use,
+        when: bool,
+        target: Label,
+        site: BranchSite,
+    ) -> Next {
         self.branch_on(Operator::GreaterOrEqual, (lhs, rhs, when), target, site)
     }
 
     #[inline]
-    fn jump_if_equal(&mut self, lhs: Use, rhs: Use, when: bool, target: Label, site: BranchSite) -> Next {
+    fn jump_if_equal(
+        &mut self,
+        lhs: Use,
+        rhs: Use,
+        when: bool,
+        target: Label,
+        site: BranchSite,
+    ) -> Next {
         self.branch_on(Operator::Equal, (lhs, rhs, when), target, site)
     }
 
     #[inline]
-    fn jump_if_strict_equal(&mut self, lhs: Use, rhs: Use, when: bool, target: Label, site: BranchSite) -> Next {
+    fn jump_if_strict_equal(
+        &mut self,
+        lhs: Use,
+        rhs: Use,
+        when: bool,
+        target: Label,
+        site: BranchSite,
+    ) -> Next {
         self.branch_on(Operator::StrictEqual, (lhs, rhs, when), target, site)
     }
 
@@ -280,7 +374,14 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
     }
 
     #[inline]
-    fn suspend(&mut self, _: Def, _: Def, generator: Use, value: Use, reason: SuspendReason) -> Next {
+    fn suspend(
+        &mut self,
+        _: Def,
+        _: Def,
+        generator: Use,
+        value: Use,
+        reason: SuspendReason,
+    ) -> Next {
         let start = self.registers.offset(self.cage, Register::CALLEE);
         Coroutine::from_cell(self.cell(generator)).suspend(self.cage, start, self.label(), reason);
         self.leave(self.get(value), Value::UNDEFINED)
@@ -318,13 +419,17 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
 
     #[inline]
     fn check_initialized(&mut self, src: Use, name: NameId) -> Next {
-        if self.get(src).is_hole() { Err(slow::uninitialized(self.out(), name).into()) } else { Ok(()) }
+        if self.get(src).is_hole() {
+            Err(slow::uninitialized(self.out(), name).into())
+        } else {
+            Ok(())
+        }
     }
 
     #[inline]
     fn load_global(&mut self, dst: Def, name: NameId, in_typeof: bool, site: PropertySite) -> Next {
-        let site = self.site(site.0);
-        if let Some(value) = cache::load_global_hit(self.cage, site) {
+        let site = self.cache(site.0);
+        if let Some(value) = cache::try_load_global(self.cage, site) {
             return self.put(dst, value);
         }
         let key = self.key(name)?;
@@ -334,8 +439,8 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
 
     #[inline]
     fn store_global(&mut self, name: NameId, src: Use, strict: bool, site: PropertySite) -> Next {
-        let (site, value) = (self.site(site.0), self.get(src));
-        if cache::store_global_hit(self.cage, site, value) {
+        let (site, value) = (self.cache(site.0), self.get(src));
+        if cache::try_store_global(self.cage, site, value) {
             return Ok(());
         }
         let key = self.key(name)?;
@@ -356,7 +461,11 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
 
     #[inline]
     fn require_new(&mut self, new_target: Use) -> Next {
-        if self.get(new_target).is_undefined() { Err(slow::called_without_new(self.out()).into()) } else { Ok(()) }
+        if self.get(new_target).is_undefined() {
+            Err(slow::called_without_new(self.out()).into())
+        } else {
+            Ok(())
+        }
     }
 
     #[inline]
@@ -367,23 +476,29 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
     }
 
     #[inline]
-    fn new_object(&mut self, dst: Def, keys: ConstantId, values: Uses, spare: u8, site: LiteralSite) -> Next {
-        let (site, values) = (self.site(site.0), self.registers.offset(self.cage, values.first));
-        let keys = Ref::new(self.constant(keys)?.payload());
-        let object = cache::new_object(self.out(), site, keys, values, spare)?;
+    fn new_object(
+        &mut self,
+        dst: Def,
+        keys: ConstantId,
+        values: Uses,
+        spare: u8,
+        site: LiteralSite,
+    ) -> Next {
+        let (site, first) = (self.cache(site.0), self.registers.offset(self.cage, values.first));
+        let object = slow::new_object(self.out(), site, keys, (first, values.count.into()), spare)?;
         self.put(dst, object)
     }
 
     #[inline]
     fn new_array(&mut self, dst: Def, values: Uses, site: LiteralSite) -> Next {
-        let (site, first) = (self.site(site.0), self.registers.offset(self.cage, values.first));
+        let (site, first) = (self.cache(site.0), self.registers.offset(self.cage, values.first));
         let array = cache::new_array(self.out(), site, first, values.count.into())?;
         self.put(dst, array)
     }
 
     #[inline]
     fn new_arguments(&mut self, dst: Def, list: Use, closure: Use, has_callee: bool) -> Next {
-        let (list, closure) = (self.cell(list), self.get(closure));
+        let (list, closure) = (self.cell(list), JsObject::from_cell(self.cell(closure)));
         let arguments = JsObject::new_arguments(self.out(), list, closure, has_callee)?;
         self.put(dst, arguments)
     }
@@ -398,8 +513,8 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
 
     #[inline]
     fn get_named(&mut self, dst: Def, object: Use, name: NameId, site: PropertySite) -> Next {
-        let (site, object) = (self.site(site.0), self.get(object));
-        if let Some(value) = cache::get_named_hit(self.cage, site, object) {
+        let (site, object) = (self.cache(site.0), self.get(object));
+        if let Some(value) = cache::try_get_named(self.cage, site, object) {
             return self.put(dst, value);
         }
         let key = self.key(name)?;
@@ -408,9 +523,16 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
     }
 
     #[inline]
-    fn set_named(&mut self, object: Use, name: NameId, src: Use, strict: bool, site: PropertySite) -> Next {
-        let (site, object, value) = (self.site(site.0), self.get(object), self.get(src));
-        if cache::set_named_hit(self.cage, site, object, value) {
+    fn set_named(
+        &mut self,
+        object: Use,
+        name: NameId,
+        src: Use,
+        strict: bool,
+        site: PropertySite,
+    ) -> Next {
+        let (site, object, value) = (self.cache(site.0), self.get(object), self.get(src));
+        if cache::try_set_named(self.cage, site, object, value) {
             return Ok(());
         }
         let key = self.key(name)?;
@@ -419,8 +541,8 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
 
     #[inline]
     fn define_named(&mut self, object: Use, name: NameId, src: Use, site: PropertySite) -> Next {
-        let (site, object, value) = (self.site(site.0), self.get(object), self.get(src));
-        if cache::set_named_hit(self.cage, site, object, value) {
+        let (site, object, value) = (self.cache(site.0), self.get(object), self.get(src));
+        if cache::try_set_named(self.cage, site, object, value) {
             return Ok(());
         }
         let key = self.key(name)?;
@@ -429,8 +551,8 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
 
     #[inline]
     fn get_keyed(&mut self, dst: Def, object: Use, key: Use, site: ElementSite) -> Next {
-        let (site, object, key) = (self.site(site.0), self.get(object), self.get(key));
-        if let Some(value) = cache::get_keyed_hit(self.cage, site, object, key) {
+        let (site, object, key) = (self.cache(site.0), self.get(object), self.get(key));
+        if let Some(value) = cache::try_get_keyed(self.cage, site, object, key) {
             return self.put(dst, value);
         }
         let value = cache::get_keyed(self.out(), site, object, key)?;
@@ -438,9 +560,17 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
     }
 
     #[inline]
-    fn set_keyed(&mut self, object: Use, key: Use, src: Use, strict: bool, site: ElementSite) -> Next {
-        let (site, object, key, value) = (self.site(site.0), self.get(object), self.get(key), self.get(src));
-        if cache::set_keyed_hit(self.cage, site, object, key, value) {
+    fn set_keyed(
+        &mut self,
+        object: Use,
+        key: Use,
+        src: Use,
+        strict: bool,
+        site: ElementSite,
+    ) -> Next {
+        let (site, object, key, value) =
+            (self.cache(site.0), self.get(object), self.get(key), self.get(src));
+        if cache::try_set_keyed(self.cage, site, object, key, value) {
             return Ok(());
         }
         Ok(cache::set_keyed(self.out(), site, object, key, value, strict)?)
@@ -448,34 +578,51 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
 
     #[inline]
     fn get_private(&mut self, dst: Def, object: Use, key: Use, site: ElementSite) -> Next {
-        let (site, object, key) = (self.site(site.0), self.get(object), self.get(key));
+        let (site, object, key) = (self.cache(site.0), self.get(object), self.get(key));
+        if let Some(value) = cache::try_get_private(self.cage, site, object, key) {
+            return self.put(dst, value);
+        }
         let value = cache::get_private(self.out(), site, object, key)?;
         self.put(dst, value)
     }
 
     #[inline]
     fn set_private(&mut self, object: Use, key: Use, src: Use, site: ElementSite) -> Next {
-        let (site, object, key, value) = (self.site(site.0), self.get(object), self.get(key), self.get(src));
+        let (site, object, key, value) =
+            (self.cache(site.0), self.get(object), self.get(key), self.get(src));
+        if cache::try_set_private(self.cage, site, object, key, value) {
+            return Ok(());
+        }
         Ok(cache::set_private(self.out(), site, object, key, value)?)
     }
 
     #[inline]
     fn define_private(&mut self, object: Use, key: Use, src: Use, site: ElementSite) -> Next {
-        let (site, object, key, value) = (self.site(site.0), self.get(object), self.get(key), self.get(src));
+        let (site, object, key, value) =
+            (self.cache(site.0), self.get(object), self.get(key), self.get(src));
         Ok(cache::define_private(self.out(), site, object, key, value)?)
     }
 
     #[inline]
     fn instance_of(&mut self, dst: Def, object: Use, constructor: Use, site: PropertySite) -> Next {
-        let (site, object, constructor) = (self.site(site.0), self.get(object), self.get(constructor));
-        let is_instance = slow::instance_of(self.out(), site, object, constructor)?;
+        let (site, object, constructor) =
+            (self.cache(site.0), self.get(object), self.get(constructor));
+        let is_instance = cache::instance_of(self.out(), site, object, constructor)?;
         self.put(dst, is_instance)
     }
 
     #[inline]
     fn get_prototype(&mut self, dst: Def, object: Use) -> Next {
-        let prototype = self.cage.reference(self.cage.reference(self.cell(object), SHAPE), SHAPE_PROTOTYPE);
-        self.put(dst, if prototype.is_null() { Value::NULL } else { Value::reference(Tag::Object, prototype) })
+        let prototype =
+            self.cage.reference(self.cage.reference(self.cell(object), SHAPE), SHAPE_PROTOTYPE);
+        self.put(
+            dst,
+            if prototype.is_null() {
+                Value::NULL
+            } else {
+                Value::reference(Tag::Object, prototype)
+            },
+        )
     }
 
     #[inline]
@@ -489,7 +636,14 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
     }
 
     #[inline]
-    fn construct(&mut self, dst: Def, callee: Use, new_target: Use, arguments: Uses, site: CallSite) -> Next {
+    fn construct(
+        &mut self,
+        dst: Def,
+        callee: Use,
+        new_target: Use,
+        arguments: Uses,
+        site: CallSite,
+    ) -> Next {
         let (site, new_target) = (self.site(site.0), self.get(new_target));
         let window = self.open_window(self.get(callee), Value::UNDEFINED, arguments, site);
         let outcome = call::construct_at_site(self.out(), window, new_target, dst.0, site)?;
@@ -497,8 +651,14 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
     }
 
     #[inline]
-    fn iterator_open(&mut self, iterator: Def, next: Def, iterable: Use, site: PropertySite) -> Next {
-        let (site, iterable) = (self.site(site.0), self.get(iterable));
+    fn iterator_open(
+        &mut self,
+        iterator: Def,
+        next: Def,
+        iterable: Use,
+        site: PropertySite,
+    ) -> Next {
+        let (site, iterable) = (self.cache(site.0), self.get(iterable));
         let record = slow::open_iterator(self.out(), site, iterable)?;
         self.put(iterator, record.iterator)?;
         self.put(next, record.next)
@@ -506,17 +666,17 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
 
     #[inline]
     fn iterator_step(&mut self, dst: Def, iterator: Use, next: Update, site: ElementSite) -> Next {
-        let (site, iterator, method) = (self.site(site.0), self.get(iterator), self.registers.get(next.0));
-        if let Some(index) = method.as_int32()
-            && let Some(value) = cache::get_keyed_hit(self.cage, site, iterator, method)
-        {
-            self.put(Def(next.0), index.wrapping_add(1))?;
+        let (site, iterator, method) =
+            (self.cache(site.0), self.get(iterator), self.registers.get(next.0));
+        let Some(index) = method.as_int32() else {
+            let value = slow::step_iterator(self.out(), iterator, method)?;
             return self.put(dst, value);
-        }
-        let value = slow::step_iterator(self.out(), site, IteratorRecord::from_slots([iterator, method]))?;
-        if let Some(index) = method.as_int32() && !value.is_hole() {
-            self.put(Def(next.0), index.wrapping_add(1))?;
-        }
+        };
+        let value = match cache::try_array_step(self.cage, site, iterator, index as u32) {
+            Some(value) => value,
+            None => cache::array_step(self.out(), site, iterator, index as u32)?,
+        };
+        self.put(Def(next.0), index.wrapping_add((!value.is_hole()).into()))?;
         self.put(dst, value)
     }
 

@@ -3,7 +3,9 @@
 //! A [`Machine`] must stay in machine registers, so its address never escapes: whatever takes one is
 //! inlined, and whatever is out of line takes the context.
 
-use seawall_bytecode::{ArithSite, BranchSite, ConstantId, Def, Label, NameId, Operator, Register, SwitchId, Use, Uses};
+use seawall_bytecode::{
+    ArithSite, BranchSite, ConstantId, Def, Label, NameId, Operator, Register, SwitchId, Use, Uses,
+};
 use seawall_heap::Cage;
 use seawall_layout::feedback::operands::{INEXACT, seen};
 use seawall_layout::function::{CLOSURE_TEMPLATE, SCOPE_PARENT, WINDOW_HEADER_WORDS};
@@ -13,6 +15,7 @@ use super::call::{self, Window};
 use super::feedback::{self, BRANCH_OPERANDS};
 use super::frame::{Cursor, Destination, Frame, Registers};
 use super::slow;
+use crate::cache::Site;
 use crate::function::Template;
 use crate::operators;
 use crate::prelude::*;
@@ -128,6 +131,11 @@ impl<'a, const SINGLE: bool> Machine<'a, SINGLE> {
     }
 
     #[inline(always)]
+    pub(super) fn cache(&self, word: u32) -> Site {
+        Site::new(self.site(word))
+    }
+
+    #[inline(always)]
     pub(super) fn vector(&self) -> Ref {
         Ref::new(self.sites.wrapping_sub(cell::ITEMS))
     }
@@ -148,9 +156,9 @@ impl<'a, const SINGLE: bool> Machine<'a, SINGLE> {
     #[inline(always)]
     pub(super) fn constant(&mut self, id: ConstantId) -> Completion<Value> {
         match Template::made_constant(self.cage, self.vector(), id) {
- Some(value) => Ok(value),
- None => slow::constant(self.out(), id),
-}
+            Some(value) => Ok(value),
+            None => slow::constant(self.out(), id),
+        }
     }
 
     #[inline(always)]
@@ -190,7 +198,9 @@ impl<'a, const SINGLE: bool> Machine<'a, SINGLE> {
         let table = &self.cx.interpreter.top().template.function(self.cx).switches[table.index()];
         // Adding zero turns -0 into the +0 that it equals.
         let case = value.as_int32().or_else(|| number::exact_int32(value.as_double()? + 0.0));
-        match case.and_then(|case| table.targets.get(case.wrapping_sub(table.first) as u32 as usize)) {
+        match case
+            .and_then(|case| table.targets.get(case.wrapping_sub(table.first) as u32 as usize))
+        {
             Some(&target) => self.go_to(target),
             None => Ok(()),
         }
@@ -215,7 +225,13 @@ impl<'a, const SINGLE: bool> Machine<'a, SINGLE> {
     }
 
     #[inline(always)]
-    pub(super) fn operate(&mut self, operator: Operator, dst: Def, operands: (Value, Value), site: ArithSite) -> Next {
+    pub(super) fn operate(
+        &mut self,
+        operator: Operator,
+        dst: Def,
+        operands: (Value, Value),
+        site: ArithSite,
+    ) -> Next {
         let site = self.site(site.0);
         let result = slow::operate(self.out(), operator, operands.0, operands.1, site)?;
         self.put(dst, result)
@@ -230,17 +246,18 @@ impl<'a, const SINGLE: bool> Machine<'a, SINGLE> {
         on_doubles: impl FnOnce(f64, f64) -> f64,
     ) -> Next {
         let (lhs, rhs) = (self.get(lhs), self.get(rhs));
-        let (left, right, kinds) = if let (Some(left), Some(right)) = (lhs.as_int32(), rhs.as_int32()) {
-            if let Some(result) = on_int32s(left, right) {
-                self.note(site, INT32S);
-                return self.put(dst, result);
-            }
-            (f64::from(left), f64::from(right), INT32S | INEXACT)
-        } else if let Some(doubles) = as_doubles(lhs, rhs) {
-            doubles
-        } else {
-            return self.operate(operator, dst, (lhs, rhs), site);
-        };
+        let (left, right, kinds) =
+            if let (Some(left), Some(right)) = (lhs.as_int32(), rhs.as_int32()) {
+                if let Some(result) = on_int32s(left, right) {
+                    self.note(site, INT32S);
+                    return self.put(dst, result);
+                }
+                (f64::from(left), f64::from(right), INT32S | INEXACT)
+            } else if let Some(doubles) = as_doubles(lhs, rhs) {
+                doubles
+            } else {
+                return self.operate(operator, dst, (lhs, rhs), site);
+            };
         self.note(site, kinds);
         self.put(dst, Value::double(on_doubles(left, right)))
     }
@@ -254,13 +271,14 @@ impl<'a, const SINGLE: bool> Machine<'a, SINGLE> {
         apply: impl FnOnce(i32, i32) -> Option<i32>,
     ) -> Next {
         let (lhs, rhs) = (self.get(lhs), self.get(rhs));
-        let (left, right, kinds) = if let (Some(left), Some(right)) = (lhs.as_int32(), rhs.as_int32()) {
-            (left, right, INT32S)
-        } else if let Some((left, right, kinds)) = as_doubles(lhs, rhs) {
-            (number::to_int32(left), number::to_int32(right), kinds)
-        } else {
-            return self.operate(operator, dst, (lhs, rhs), site);
-        };
+        let (left, right, kinds) =
+            if let (Some(left), Some(right)) = (lhs.as_int32(), rhs.as_int32()) {
+                (left, right, INT32S)
+            } else if let Some((left, right, kinds)) = as_doubles(lhs, rhs) {
+                (number::to_int32(left), number::to_int32(right), kinds)
+            } else {
+                return self.operate(operator, dst, (lhs, rhs), site);
+            };
         let Some(result) = apply(left, right) else {
             return self.operate(operator, dst, (lhs, rhs), site);
         };
@@ -290,7 +308,13 @@ impl<'a, const SINGLE: bool> Machine<'a, SINGLE> {
 
     /// Applies a relational or equality operator. `site` is where operands are recorded.
     #[inline(always)]
-    pub(super) fn holds(&mut self, operator: Operator, lhs: Use, rhs: Use, site: u32) -> Completion<bool> {
+    pub(super) fn holds(
+        &mut self,
+        operator: Operator,
+        lhs: Use,
+        rhs: Use,
+        site: u32,
+    ) -> Completion<bool> {
         let (lhs, rhs) = (self.get(lhs), self.get(rhs));
         let is_equality = matches!(operator, Operator::Equal | Operator::StrictEqual);
         let (kinds, holds) = if let (Some(left), Some(right)) = (lhs.as_int32(), rhs.as_int32()) {
@@ -324,7 +348,8 @@ impl<'a, const SINGLE: bool> Machine<'a, SINGLE> {
     /// has been interrupted, or `end` is past the stack's limit.
     #[inline(always)]
     pub(super) fn try_charge(&mut self, template: Template, end: u32) -> bool {
-        let (fuel, budget) = (self.cage.u64(Ref::NULL, cage::FUEL) as i64, template.budget(self.cage));
+        let (fuel, budget) =
+            (self.cage.u64(Ref::NULL, cage::FUEL) as i64, template.budget(self.cage));
         if fuel <= 0 || budget <= 0 || end > self.cage.stack_limit() {
             return false;
         }
@@ -335,9 +360,18 @@ impl<'a, const SINGLE: bool> Machine<'a, SINGLE> {
 
     /// Fills in the window before `arguments`, and records the callee.
     #[inline(always)]
-    pub(super) fn open_window(&mut self, callee: Value, this: Value, arguments: Uses, site: u32) -> Window {
+    pub(super) fn open_window(
+        &mut self,
+        callee: Value,
+        this: Value,
+        arguments: Uses,
+        site: u32,
+    ) -> Window {
         let first = Register(arguments.first.0.wrapping_sub(WINDOW_HEADER_WORDS as u16));
-        let window = Window { start: self.registers.offset(self.cage, first), count: arguments.count.into() };
+        let window = Window {
+            start: self.registers.offset(self.cage, first),
+            count: arguments.count.into(),
+        };
         window.set_callee(self.cage, callee);
         window.set_this(self.cage, this);
         if !feedback::note_call(self.cage, site, callee) {
@@ -348,7 +382,14 @@ impl<'a, const SINGLE: bool> Machine<'a, SINGLE> {
     }
 
     #[inline(always)]
-    pub(super) fn invoke(&mut self, dst: Def, callee: Value, this: Value, arguments: Uses, word: u32) -> Next {
+    pub(super) fn invoke(
+        &mut self,
+        dst: Def,
+        callee: Value,
+        this: Value,
+        arguments: Uses,
+        word: u32,
+    ) -> Next {
         let site = self.site(word);
         let window = self.open_window(callee, this, arguments, site);
         let function = Ref::new(callee.payload());
@@ -401,7 +442,9 @@ impl<'a, const SINGLE: bool> Machine<'a, SINGLE> {
         let frame = self.cx.interpreter.pop();
         let (register, result) = match frame.destination {
             Destination::Store(register) => (Some(register), result),
-            Destination::Construct(register) => (Some(register), if result.is_object() { result } else { this }),
+            Destination::Construct(register) => {
+                (Some(register), if result.is_object() { result } else { this })
+            }
             Destination::Discard => (None, result),
             Destination::Native | Destination::Scratch => return Err(Stop(result)),
         };
@@ -421,8 +464,12 @@ impl<'a, const SINGLE: bool> Machine<'a, SINGLE> {
 fn as_doubles(lhs: Value, rhs: Value) -> Option<(f64, f64, u32)> {
     match (lhs.as_double(), rhs.as_double()) {
         (Some(left), Some(right)) => Some((left, right, seen(Kinds::DOUBLE, Kinds::DOUBLE))),
-        (Some(left), None) => Some((left, rhs.as_int32()?.into(), seen(Kinds::DOUBLE, Kinds::INT32))),
-        (None, Some(right)) => Some((lhs.as_int32()?.into(), right, seen(Kinds::INT32, Kinds::DOUBLE))),
+        (Some(left), None) => {
+            Some((left, rhs.as_int32()?.into(), seen(Kinds::DOUBLE, Kinds::INT32)))
+        }
+        (None, Some(right)) => {
+            Some((lhs.as_int32()?.into(), right, seen(Kinds::INT32, Kinds::DOUBLE)))
+        }
         (None, None) => None,
     }
 }

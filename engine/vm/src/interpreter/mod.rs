@@ -19,4 +19,3 @@ pub use call::Window;
 pub(crate) use entry::resume_suspended;
 pub use entry::{ResumedFrames, step};
 pub use frame::State;
-pub use slow::instance_of;

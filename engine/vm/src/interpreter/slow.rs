@@ -7,6 +7,7 @@ use seawall_layout::{Kinds, Ref, number};
 
 use super::feedback::note_operands;
 use super::frame::{Destination, Frame, Registers};
+use crate::cache::Site;
 use crate::function::Template;
 use crate::iterator::IteratorRecord;
 use crate::prelude::*;
@@ -27,7 +28,9 @@ pub(super) fn unwind(cx: &mut Context) -> Completion<()> {
     let is_catchable = !cx.is_terminating();
     loop {
         let Frame { template, code, start, end, .. } = *cx.interpreter.top();
-        if is_catchable && let Some(&handler) = template.function(cx).handler_at(cx.interpreter.label()) {
+        if is_catchable
+            && let Some(&handler) = template.function(cx).handler_at(cx.interpreter.label())
+        {
             cx.set_stack_top(end);
             Registers::new(cx.heap.cage(), start).set(handler.exception, cx.catch()?);
             cx.interpreter.pc = code.at(handler.target);
@@ -45,7 +48,8 @@ pub(super) fn unwind(cx: &mut Context) -> Completion<()> {
 pub(super) fn back_edge(cx: &mut Context, header: Label) -> Completion<Value> {
     cx.work(1)?;
     let (cage, template) = (cx.heap.cage(), running(cx));
-    let entry = if template.budget(cage) <= 0 { tier::loop_entry(cx, template, header)? } else { None };
+    let entry =
+        if template.budget(cage) <= 0 { tier::loop_entry(cx, template, header)? } else { None };
     let Some(entry) = entry else { return Ok(Value::HOLE) };
     // The compiled frame takes this one's place in traces, and has its handlers too.
     let frame = cx.interpreter.pop();
@@ -63,7 +67,13 @@ pub(super) fn constant(cx: &mut Context, id: ConstantId) -> Completion<Value> {
 
 /// `rhs` is the hole for a unary operator.
 #[inline(never)]
-pub(super) fn operate(cx: &mut Context, operator: Operator, lhs: Value, rhs: Value, site: u32) -> Completion<Value> {
+pub(super) fn operate(
+    cx: &mut Context,
+    operator: Operator,
+    lhs: Value,
+    rhs: Value,
+    site: u32,
+) -> Completion<Value> {
     let cage = cx.heap.cage();
     note_operands(cage, site, seen(lhs.kind(), rhs.kind()));
     let result = operators::operate(cx, operator, lhs, rhs)?;
@@ -79,7 +89,12 @@ pub(super) fn remainder(lhs: f64, rhs: f64) -> f64 {
 }
 
 #[inline(never)]
-pub(super) fn strictly_equal(cx: &mut Context, lhs: Value, rhs: Value, site: u32) -> Completion<bool> {
+pub(super) fn strictly_equal(
+    cx: &mut Context,
+    lhs: Value,
+    rhs: Value,
+    site: u32,
+) -> Completion<bool> {
     note_operands(cx.heap.cage(), site, seen(lhs.kind(), rhs.kind()));
     cx.is_strictly_equal(lhs, rhs)
 }
@@ -129,7 +144,7 @@ pub(super) fn uninitialized(cx: &mut Context, name: NameId) -> Thrown {
         "this" => cx.reference_error(
             "Must call super constructor in derived class before accessing 'this' or returning from derived constructor",
         ),
-        name => cx.reference_error(format_args!("Cannot access '{name}' before initialization")),
+_ => cx.uninitialized_error(key),
     }
 }
 
@@ -148,29 +163,39 @@ pub(super) fn called_without_new(cx: &mut Context) -> Thrown {
     cx.type_error(format_args!("Class constructor {name} cannot be invoked without 'new'"))
 }
 
-/// Does `InstanceOf`, through the cache at `site`.
 #[inline(never)]
-pub fn instance_of(cx: &mut Context, site: u32, value: Value, constructor: Value) -> Completion<bool> {
-    let handler = cached_method(cx, site, constructor, symbols::HAS_INSTANCE, constructor.is_object())?;
-    operators::instance_of_with(cx, value, constructor, handler)
+pub(super) fn new_object(
+    cx: &mut Context,
+    site: Site,
+    keys: ConstantId,
+    (first, count): (u32, u32),
+    spare: u8,
+) -> Completion<JsObject> {
+    let key = |cx: &mut Context, index| {
+        let keys = Ref::new(running(cx).constant(cx, keys)?.payload());
+        Ok(PropertyKey::from_raw(cx.heap.item(keys, index)))
+    };
+    cache::new_object(cx, site, count, spare, key, first)
 }
 
-#[inline(always)]
-fn cached_method(cx: &mut Context, site: u32, receiver: Value, key: PropertyKey, may_have: bool) -> Completion<Value> {
-    match cache::get_named_hit(cx.heap.cage(), site, receiver) {
-        Some(method) => Ok(method),
-        None if may_have => cache::get_named(cx, site, receiver, key),
-        None => Ok(Value::UNDEFINED),
-    }
-}
-
 #[inline(never)]
-pub(super) fn open_iterator(cx: &mut Context, site: u32, iterable: Value) -> Completion<IteratorRecord> {
-    let method = cached_method(cx, site, iterable, symbols::ITERATOR, !iterable.is_nullish())?;
+pub(super) fn open_iterator(
+    cx: &mut Context,
+    site: Site,
+    iterable: Value,
+) -> Completion<IteratorRecord> {
+    let method = if iterable.is_nullish() {
+        Some(iterable)
+    } else {
+        cache::iterator_method(cx, site, iterable)?
+    };
+    let Some(method) = method else {
+        return Ok(IteratorRecord::from_slots([iterable, Value::int32(0)]));
+    };
     if !cx.is_callable(method) {
         return Err(not_iterable(cx, iterable, "iterable"));
     }
-    cx.open_iterator_from_method(iterable, method)
+    cx.get_iterator_from_method(iterable, method)
 }
 
 #[cold]
@@ -181,12 +206,6 @@ pub(super) fn not_iterable(cx: &mut Context, value: Value, wanted: &str) -> Thro
 
 /// Gives the next value, or the hole.
 #[inline(never)]
-pub(super) fn step_iterator(cx: &mut Context, site: u32, mut record: IteratorRecord) -> Completion<Value> {
-    match record.next.as_int32() {
-        Some(index) if (index as u32) < record.iterator.array_length(cx) => {
-            cache::get_keyed(cx, site, record.iterator.into(), Value::uint32(index as u32))
-        }
-        Some(_) => Ok(Value::HOLE),
-        None => Ok(record.step(cx)?.unwrap_or(Value::HOLE)),
-    }
+pub(super) fn step_iterator(cx: &mut Context, iterator: Value, next: Value) -> Completion<Value> {
+    Ok(IteratorRecord::from_slots([iterator, next]).step(cx)?.unwrap_or(Value::HOLE))
 }

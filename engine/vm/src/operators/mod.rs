@@ -7,7 +7,7 @@ mod types;
 use seawall_bytecode::Operator;
 
 pub use comparison::{loosely_equal, order_holds};
-pub use types::{has_type, instance_of, instance_of_with, ordinary_has_instance, type_of};
+pub use types::{has_type, instance_of_with, type_of};
 
 use crate::prelude::*;
 

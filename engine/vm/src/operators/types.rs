@@ -4,7 +4,6 @@ use seawall_bytecode::TypeName;
 use seawall_heap::Cage;
 use seawall_layout::{Ref, Tag};
 
-use crate::function::BoundFunction;
 use crate::native;
 use crate::prelude::*;
 
@@ -39,23 +38,31 @@ pub fn type_of(cx: &Context, value: Value) -> JsString {
     found.map_or(names::UNDEFINED, |(_, text)| text).string()
 }
 
-/// <https://tc39.es/ecma262/#sec-instanceofoperator>
-pub fn instance_of(cx: &mut Context, value: Value, constructor: Value) -> Completion<bool> {
-    let handler = match constructor.as_object() {
-        Some(constructor) => constructor.get(cx, symbols::HAS_INSTANCE)?,
-        None => Value::UNDEFINED,
-    };
-    instance_of_with(cx, value, constructor, handler)
+impl Context {
+    /// <https://tc39.es/ecma262/#sec-instanceofoperator>
+    pub fn instance_of(&mut self, value: Value, constructor: Value) -> Completion<bool> {
+        let handler = match constructor.as_object() {
+            Some(constructor) => constructor.get(self, symbols::HAS_INSTANCE)?,
+            None => Value::UNDEFINED,
+        };
+        instance_of_with(self, value, constructor, handler)
+    }
 }
 
 /// `instanceof`, given the `Symbol.hasInstance` of a `constructor` that is an object.
 #[inline]
-pub fn instance_of_with(cx: &mut Context, value: Value, constructor: Value, handler: Value) -> Completion<bool> {
+pub fn instance_of_with(
+    cx: &mut Context,
+    value: Value,
+    constructor: Value,
+    handler: Value,
+) -> Completion<bool> {
     if !constructor.is_object() {
         return Err(cx.type_error("Right-hand side of 'instanceof' is not an object"));
     }
     let is_builtin = handler.as_object().is_some_and(|handler| {
-        handler.kind(cx) == CellKind::NativeFunction && native::known(cx, handler) == Some(KnownFunction::FunctionHasInstance)
+        handler.kind(cx) == CellKind::NativeFunction
+            && native::known(cx, handler) == Some(KnownFunction::FunctionHasInstance)
     });
     if !is_builtin && !handler.is_nullish() {
         let answer = cx.call(handler, constructor, &[value])?;
@@ -64,30 +71,5 @@ pub fn instance_of_with(cx: &mut Context, value: Value, constructor: Value, hand
     if !is_builtin && !cx.is_callable(constructor) {
         return Err(cx.type_error("Right-hand side of 'instanceof' is not callable"));
     }
-    ordinary_has_instance(cx, constructor, value)
-}
-
-/// <https://tc39.es/ecma262/#sec-ordinaryhasinstance>
-pub fn ordinary_has_instance(cx: &mut Context, constructor: Value, value: Value) -> Completion<bool> {
-    let Some(constructor) = constructor.as_object().filter(|function| function.is_callable(cx)) else {
-        return Ok(false);
-    };
-    if constructor.kind(cx) == CellKind::BoundFunction {
-        cx.check_stack()?;
-        return instance_of(cx, value, BoundFunction::from_object(constructor).target(cx).into());
-    }
-    let Some(mut object) = value.as_object() else { return Ok(false) };
-    let prototype = constructor.get(cx, names::PROTOTYPE)?;
-    if !prototype.is_object() {
-        let prototype = cx.describe(prototype);
-        return Err(cx.type_error(format_args!("Function has non-object prototype '{prototype}' in instanceof check")));
-    }
-    while let Some(parent) = object.get_prototype_of(cx)? {
-        if parent.value() == prototype {
-            return Ok(true);
-        }
-        cx.poll()?;
-        object = parent;
-    }
-    Ok(false)
+    cx.ordinary_has_instance(constructor, value)
 }

@@ -164,6 +164,6 @@ impl Context {
     /// Runs a script or an indirect `eval` in the current realm, and gives its completion value.
     pub fn run_script(&mut self, unit: &Arc<Unit>) -> Completion<Value> {
         let top_level = self.load_unit(unit)?.top_level(self, Value::UNDEFINED)?;
-        self.call(top_level, self.global_object(), &[])
+        self.call(top_level, Value::UNDEFINED, &[])
     }
 }

@@ -8,18 +8,19 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use seawall_bytecode::profile::Profile;
-use seawall_bytecode::{FunctionId, Unit, UnitId};
-use seawall_code::Code;
+use seawall_bytecode::{Unit, UnitId};
 
 pub use dynamic::DYNAMIC_NAME;
 pub use loaded::{FunctionIndex, LoadedUnit, Units};
+
+use crate::tier::CodeStore;
 
 /// It holds nothing of any heap, and only ever grows.
 #[derive(Default)]
 pub struct Program {
     units: Mutex<BTreeMap<UnitId, Arc<Unit>>>,
     profile: Mutex<Profile>,
-    code: Mutex<BTreeMap<FunctionId, Vec<Arc<Code>>>>,
+    pub code: CodeStore,
 }
 
 impl Program {
@@ -39,20 +40,6 @@ impl Program {
     /// The feedback that isolates have merged so far. Do not run script while holding it.
     pub fn profile(&self) -> MutexGuard<'_, Profile> {
         lock(&self.profile)
-    }
-
-    /// Replaces any code for the same entry, tier and metering.
-    pub fn add_code(&self, code: Arc<Code>) {
-        let role = |code: &Code| (code.entry, code.tier, code.is_metered);
-        let mut all = lock(&self.code);
-        let stored = all.entry(code.function).or_default();
-        stored.retain(|old| role(old) != role(&code));
-        stored.push(code);
-    }
-
-    /// All the code that is stored for the entries of one function.
-    pub fn code(&self, function: FunctionId) -> Vec<Arc<Code>> {
-        lock(&self.code).get(&function).cloned().unwrap_or_default()
     }
 }
 

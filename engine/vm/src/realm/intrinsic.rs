@@ -142,6 +142,7 @@ intrinsics! {
     ErrorStackGetter,
     ErrorStackSetter,
     Eval,
+    GeneratorNext,
     ObjectPrototypeToString,
     ParseFloat,
     ParseInt,

@@ -24,6 +24,9 @@ pub enum RealmSlot {
     Modules,
     /// A [`Realm::table`] of CommonJS modules by path.
     RequireCache,
+    /// The loaded units, by index.
+    Units,
+    IteratorResultShape,
     /// Not a slot: their number.
     Count,
 }
