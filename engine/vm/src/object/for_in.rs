@@ -1,0 +1,116 @@
+//! The keys that `for…in` visits.
+//!
+//! <https://tc39.es/ecma262/#sec-enumerate-object-properties>
+
+use seawall_heap::Cage;
+use seawall_layout::Ref;
+use seawall_layout::object::SHAPE;
+
+use super::keys::KeyList;
+use super::shape::Traits;
+use crate::prelude::*;
+
+impl JsObject {
+    fn may_have_enumerable(self, cx: &Context) -> bool {
+        self.shape(cx).is(cx, Traits::HAS_ENUMERABLE) || self.may_have_indices(cx)
+    }
+
+    /// The number of objects on the chain, this one included, that could add a key.
+    fn enumerated_depth(self, cx: &Context) -> u32 {
+        let mut depth = 1;
+        let prototypes = std::iter::successors(self.prototype(cx), |link| link.prototype(cx));
+        for (link, count) in prototypes.zip(2..) {
+            if link.is_proxy(cx) {
+                return u32::MAX;
+            } else if link.may_have_enumerable(cx) {
+                depth = count;
+            }
+        }
+        if self.is_proxy(cx) { u32::MAX } else { depth }
+    }
+
+    fn enumerate_chain(self, cx: &mut Context, depth: u32) -> Completion<KeyList> {
+        let (mut keys, mut proxies) = (KeyList::EMPTY, 0);
+        let seen = Self::with_prototype(cx, None)?;
+        seen.become_dictionary(cx)?;
+        let mut holder = self;
+        for left in (0..depth).rev() {
+            // What the last object hides is of no interest.
+            let own = if left == 0 { holder.enumerable_keys(cx)? } else { holder.own_keys(cx)? };
+            for position in 0..own.len() {
+                let key = own.get(cx, position);
+                if key.is_symbol() || seen.has_own_property(cx, key)? {
+                    continue;
+                }
+                let Some(attributes) = holder.own_attributes(cx, key)? else { continue };
+                if attributes.is_enumerable() {
+                    keys.push(cx, key)?;
+                }
+                if left > 0 {
+                    seen.define_data(cx, key, Value::TRUE, Attributes::ALL)?;
+                }
+            }
+            let Some(next) = holder.next_on_chain(cx, &mut proxies)? else { break };
+            holder = next;
+        }
+        Ok(keys)
+    }
+}
+
+/// The next key, or the hole, if the object's shape proves that it still has them all.
+#[inline(always)]
+pub fn next_key_by_shape(cage: Cage, object: Value, keys: Value, cursor: u32) -> Option<Value> {
+    let list = Ref::new(keys.payload());
+    if cursor + 1 >= cage.length(list) {
+        return Some(Value::HOLE);
+    }
+    let shape = cage.reference(object.as_object()?.cell(), SHAPE);
+    (cage.item(list, 0) == Value::cell(shape)).then(|| cage.item(list, cursor + 1))
+}
+
+impl Context {
+    /// Lists the keys for `for…in`, as an internal cell.
+    pub fn for_in_keys(&mut self, value: Value) -> Completion<Value> {
+        if value.is_nullish() {
+            return Ok(Value::cell(KeyList::EMPTY.cell()));
+        }
+        let object = self.to_object(value)?;
+        let keys = match object.enumerated_depth(self) {
+            1 => object.enumerable_keys(self)?,
+            depth => object.enumerate_chain(self, depth)?,
+        };
+        // The list may vouch for its keys by this shape, which a deletion must then replace.
+        let shape = object.shape(self);
+        if !shape.is_shared(self) {
+            shape.add_traits(self, Traits::CACHED);
+        }
+        Ok(Value::cell(keys.cell()))
+    }
+
+    /// The next key that `object` still has, or the hole.
+    #[inline]
+    pub fn for_in_next(
+        &mut self,
+        object: Value,
+        keys: Value,
+        cursor: &mut u32,
+    ) -> Completion<Value> {
+        loop {
+            let proven = next_key_by_shape(self.heap.cage(), object, keys, *cursor);
+            *cursor += 1;
+            if let Some(key) = proven {
+                return Ok(key);
+            }
+            let raw = self.heap.item(Ref::new(keys.payload()), *cursor);
+            if raw.is_hole() {
+                return Ok(raw);
+            }
+            let key = PropertyKey::from_raw(raw);
+            // A proxy has been asked once already.
+            let is_present = |object: JsObject| object.search_chain(self, key, |_, _| Ok(true));
+            if object.as_object().map_or(Ok(true), is_present)? {
+                return key.to_value(self);
+            }
+        }
+    }
+}

@@ -1,0 +1,293 @@
+//! Unique shapes, and how they keep the facts that caches hold about them true.
+//!
+//! A cache hit on a *dictionary* checks its shape, so a change that matters gives it a new one.
+//! A *watched* object is also relied on where it is not the receiver: as a prototype, or as the
+//! globals. So a change to it moves on the version of the key, which every such hit checks.
+//!
+//! Neither happens unless a cache has observed the property or its absence, so setting up a
+//! prototype or filling a dictionary disturbs nothing.
+
+use seawall_heap::Cage;
+use seawall_layout::Ref;
+use seawall_layout::cage::{self, Protector};
+use seawall_layout::cell::{ITEMS, WORDS};
+use seawall_layout::object::SHAPE;
+
+use super::field::{Field, Flags};
+use super::shape::*;
+use super::table::{Table, name_hash, spread};
+use crate::prelude::*;
+
+/// Caches leave a larger dictionary alone, so that they never keep its keys alive.
+pub(super) const MAX_CACHED_ENTRIES: u32 = 1024;
+
+/// The keys that share one version.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Bucket(pub u16);
+
+impl Bucket {
+    #[inline]
+    pub fn of(cx: &Context, key: PropertyKey) -> Self {
+        Self(spread(name_hash(cx, Ref::new(key.raw().payload())), cage::VERSION_COUNT) as u16)
+    }
+
+    #[inline(always)]
+    pub fn version(self, cage: Cage) -> u32 {
+        cage.u32(Ref::new(cage::VERSIONS), u32::from(self.0) * 4)
+    }
+
+    fn filter_bit(self) -> u64 {
+        1 << (self.0 % 64)
+    }
+
+    fn advance(self, cx: &mut Context) {
+        let next = self.version(cx.heap.cage()).wrapping_add(1);
+        cx.heap.set_u32(Ref::new(cage::VERSIONS), u32::from(self.0) * 4, next);
+        crate::link::invalidate(cx, self);
+    }
+}
+
+/// Withdraws what is cached about `key` on every watched object.
+#[cold]
+pub(super) fn invalidate_key(cx: &mut Context, key: PropertyKey) {
+    Bucket::of(cx, key).advance(cx);
+    // That an array's iteration is untouched is cached under one version, but rests on three keys.
+    if key == names::NEXT || key == names::RETURN {
+        Bucket::of(cx, symbols::ITERATOR).advance(cx);
+    }
+}
+
+impl Context {
+    #[inline(always)]
+    pub fn protector_holds(&self, protector: Protector) -> bool {
+        self.fallen_protectors() & protector as u32 == 0
+    }
+
+    #[inline(always)]
+    pub fn fallen_protectors(&self) -> u32 {
+        self.heap.u32(Ref::new(cage::FALLEN_PROTECTORS), 0)
+    }
+
+    pub fn drop_protector(&mut self, protector: Protector) {
+        let fallen = self.fallen_protectors() | protector as u32;
+        self.heap.set_u32(Ref::new(cage::FALLEN_PROTECTORS), 0, fallen);
+    }
+}
+
+impl Shape {
+    /// Records that a cache will check for this shape. Returns whether one may.
+    #[inline]
+    pub(crate) fn observe(self, cx: &mut Context) -> bool {
+        if self.is_shared(cx) {
+            return true;
+        }
+        let is_too_large = self.count(cx) > MAX_CACHED_ENTRIES && !self.is(cx, Traits::WATCHED);
+        if is_too_large || self.is(cx, Traits::RETIRED) {
+            return false;
+        }
+        self.add_traits(cx, Traits::CACHED);
+        true
+    }
+
+    /// Records that a cache relies on there being no property of `key`.
+    #[inline]
+    pub(crate) fn observe_absence(self, cx: &mut Context, key: PropertyKey) {
+        if !self.is_shared(cx) {
+            let absences = cx.heap.u64(self.cell(), ABSENCES) | Bucket::of(cx, key).filter_bit();
+            cx.heap.set_u64(self.cell(), ABSENCES, absences);
+        }
+    }
+
+    /// Records that a cache relies on a property of this watched shape, through its key's version.
+    #[inline]
+    pub(crate) fn observe_field(self, cx: &mut Context, field: Field) {
+        self.update(cx, field.with_flags(field.flags | Flags::OBSERVED));
+    }
+
+    /// Withdraws what is cached about a property of this watched shape, and returns it as it now is.
+    pub(super) fn invalidate_field(
+        self,
+        cx: &mut Context,
+        key: PropertyKey,
+        field: Field,
+    ) -> Field {
+        if !field.has(Flags::OBSERVED) {
+            return field;
+        }
+        invalidate_key(cx, key);
+        let field = field.with_flags(field.flags - Flags::OBSERVED);
+        self.update(cx, field);
+        field
+    }
+
+    pub(super) fn invalidate_fields(self, cx: &mut Context) {
+        for entry in 0..self.count(cx) {
+            if let Some((key, field)) = self.entry(cx, entry) {
+                self.invalidate_field(cx, key, field);
+            }
+        }
+    }
+
+    /// Withdraws what was found by looking past this watched shape.
+    pub(super) fn invalidate_absences(self, cx: &mut Context) {
+        let absences = cx.heap.u64(self.cell(), ABSENCES);
+        if absences == 0 {
+            return;
+        }
+        cx.heap.set_u64(self.cell(), ABSENCES, 0);
+        (0..cage::VERSION_COUNT as u16)
+            .map(Bucket)
+            .filter(|bucket| absences & bucket.filter_bit() != 0)
+            .for_each(|bucket| bucket.advance(cx));
+        invalidate_key(cx, symbols::ITERATOR);
+    }
+}
+
+impl JsObject {
+    #[inline(always)]
+    pub(super) fn set_shape(self, cx: &mut Context, shape: Shape) {
+        cx.heap.store_ref(self.cell(), SHAPE, shape.cell());
+    }
+
+    /// Gives the object a unique shape, if it has none.
+    pub(super) fn become_dictionary(self, cx: &mut Context) -> Completion<Shape> {
+        let shared = self.shape(cx);
+        if !shared.is_shared(cx) {
+            return Ok(shared);
+        }
+        let unique = shared.duplicate(cx)?;
+        unique.unshare_table(cx, shared.count(cx) + 1)?;
+        unique.add_traits(cx, Traits::UNIQUE);
+        unique.set_object_words(cx, cx.heap.u8(self.cell(), WORDS));
+        cx.heap.store_ref(unique.cell(), ROOT, unique.cell());
+        self.set_shape(cx, unique);
+        Ok(unique)
+    }
+
+    /// Replaces the object's unique shape if a cache holds it, and returns the one that it now has.
+    pub(super) fn evade_caches(self, cx: &mut Context) -> Completion<Shape> {
+        let old = self.shape(cx);
+        if !old.is(cx, Traits::CACHED) {
+            return Ok(old);
+        }
+        let new = old.duplicate(cx)?;
+        new.set_traits(cx, old.traits(cx) - Traits::CACHED);
+        cx.heap.store_ref(new.cell(), ROOT, new.cell());
+        for field in [PARENT, TRANSITIONS] {
+            cx.heap.store_ref(new.cell(), field, cx.heap.reference(old.cell(), field));
+        }
+        for field in [TRANSITION_COUNT, STEP] {
+            cx.heap.set_u32(new.cell(), field, cx.heap.u32(old.cell(), field));
+        }
+        if old.is(cx, Traits::WATCHED) {
+            cx.heap.set_u64(new.cell(), ABSENCES, cx.heap.u64(old.cell(), ABSENCES));
+        }
+        new.set_fingerprint(cx, old.fingerprint(cx));
+        self.set_shape(cx, new);
+
+        old.add_traits(cx, Traits::RETIRED);
+        cx.heap.set_u32(old.cell(), COUNT, 0);
+        for field in [PARENT, TABLE, TRANSITIONS, ENUMERABLE_KEYS] {
+            cx.heap.store_ref(old.cell(), field, Ref::NULL);
+        }
+        Ok(new)
+    }
+
+    /// Withdraws what rests on this dictionary's having no property of `key`.
+    pub(super) fn prepare_addition(self, cx: &mut Context, key: PropertyKey) -> Completion<Shape> {
+        let shape = self.shape(cx);
+        let was_observed =
+            cx.heap.u64(shape.cell(), ABSENCES) & Bucket::of(cx, key).filter_bit() != 0;
+        if shape.is(cx, Traits::WATCHED) {
+            if was_observed {
+                invalidate_key(cx, key);
+            }
+        } else if was_observed || shape.count(cx) >= MAX_CACHED_ENTRIES {
+            return self.evade_caches(cx);
+        }
+        Ok(shape)
+    }
+
+    /// Lets compiled code treat the object's properties as constants until they change. It suits an
+    /// object that is one of a kind, such as a namespace.
+    pub fn watch(self, cx: &mut Context) -> Completion<()> {
+        if self.shape(cx).is(cx, Traits::WATCHED) {
+            return Ok(());
+        }
+        self.become_dictionary(cx)?;
+        // A cached store would change a constant unseen.
+        let shape = self.evade_caches(cx)?;
+        shape.add_traits(cx, Traits::WATCHED);
+        cx.heap.store_ref(shape.cell(), PARENT, self.cell());
+        Ok(())
+    }
+
+    /// Makes room for `count` more properties in a watched object, so that it grows only once.
+    pub fn reserve_properties(self, cx: &mut Context, count: u32) -> Completion<()> {
+        let shape = self.become_dictionary(cx)?;
+        let room = shape.count(cx) + count;
+        let table: Table = shape.table(cx).copy(cx, shape.count(cx), room)?;
+        shape.set_table(cx, table);
+        self.reserve_overflow(cx, room)
+    }
+
+    #[inline]
+    pub(super) fn become_prototype(self, cx: &mut Context) -> Completion<()> {
+        if self.shape(cx).is(cx, Traits::PROTOTYPE) { Ok(()) } else { self.mark_prototype(cx) }
+    }
+
+    #[cold]
+    fn mark_prototype(self, cx: &mut Context) -> Completion<()> {
+        self.watch(cx)?;
+        self.shape(cx).add_traits(cx, Traits::PROTOTYPE);
+        self.leave_dense(cx);
+        if self.may_have_indices(cx) {
+            cx.drop_protector(Protector::NoIndexedPrototypes);
+        }
+        Ok(())
+    }
+
+    /// Overwrites a data property of a watched object that is still taken for a constant.
+    #[cold]
+    pub(super) fn overwrite_constant(
+        self,
+        cx: &mut Context,
+        key: PropertyKey,
+        field: Field,
+        value: Value,
+    ) -> Completion<()> {
+        let shape = self.shape(cx);
+        let field = shape.invalidate_field(cx, key, field);
+        let old = field.stored(cx, self);
+        field.store(cx, self, value);
+        let initializes = old.is_hole() || (old.is_undefined() && !value.is_undefined());
+        if field.has(Flags::OVERWRITTEN_TWICE) {
+            self.make_mutable(cx, key, field)?;
+        } else if field.has(Flags::OVERWRITTEN_ONCE) {
+            shape.update(cx, field.with_flags(field.flags | Flags::OVERWRITTEN_TWICE));
+        } else if !initializes {
+            shape.update(cx, field.with_flags(field.flags | Flags::OVERWRITTEN_ONCE));
+        }
+        Ok(())
+    }
+
+    /// Stops taking a watched object's stored data property for a constant.
+    pub(crate) fn make_mutable(
+        self,
+        cx: &mut Context,
+        key: PropertyKey,
+        field: Field,
+    ) -> Completion<Field> {
+        let shape = self.shape(cx);
+        let mut field = shape.invalidate_field(cx, key, field);
+        if shape.is(cx, Traits::GLOBAL) {
+            let boxed = cx.heap.new_values(1, Value::UNDEFINED)?;
+            cx.heap.store_value(boxed, ITEMS, field.stored(cx, self));
+            field.store(cx, self, Value::cell(boxed));
+            field.flags |= Flags::BOXED;
+        }
+        field.flags |= Flags::MUTABLE;
+        shape.update(cx, field);
+        Ok(field)
+    }
+}
