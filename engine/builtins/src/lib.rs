@@ -30,6 +30,9 @@ use std::sync::LazyLock;
 
 use seawall_vm::native::{Group, Library};
 
+pub use crate::console::inspect;
+pub use crate::json::{parse_json, stringify_json};
+
 /// Every builtin. The globals are declared in this order.
 pub fn groups() -> impl Iterator<Item = &'static Group> {
     [

@@ -53,6 +53,11 @@ pub enum Root {
     NumberStrings,
     /// An object that holds the symbols of `Symbol.for`.
     SymbolRegistry,
+    /// The arrays that are being joined: a list of the innermost and the rest.
+    Joining,
+    /// Maps from the labels of `console.count` and `console.time`.
+    ConsoleCounters,
+    ConsoleTimers,
     /// The WeakRefs that hold their targets until the running task ends.
     KeptWeakRefs,
     /// The FinalizationRegistries that have registrations.
@@ -75,6 +80,8 @@ pub enum Word {
     /// The entries of the intern table that are in use or have been cleared.
     InternedCount,
     IdentityHash,
+    /// How many `console.group`s are open.
+    ConsoleGroups,
     /// Numbers module records, and the order in which they start to wait.
     ModuleSequence,
     /// Not a word: their number.

@@ -104,9 +104,8 @@ impl Context {
         prototype: JsObject,
         above: Option<JsObject>,
     ) -> Completion<JsObject> {
-        let frames = self.capture_error_frames(above)?;
-        let stack = if frames.is_undefined() { Value::UNDEFINED } else { Value::HOLE };
-        let error = JsObject::with_slots(self, CellKind::Error, Some(prototype), &[frames, stack])?;
+        let slots = self.capture_error_slots(above)?;
+        let error = JsObject::with_slots(self, CellKind::Error, Some(prototype), &slots)?;
         let (getter, setter) = self.stack_accessors()?;
         error.define_accessor(self, names::STACK, getter, setter, Attributes::CONFIGURABLE)?;
         Ok(error)
@@ -118,12 +117,12 @@ impl Context {
         Ok((getter.into(), self.intrinsic(Intrinsic::ErrorStackSetter)?.into()))
     }
 
-    /// As many frames as `Error.stackTraceLimit` asks for, or `undefined` if that is no number.
-    pub fn capture_error_frames(&mut self, above: Option<JsObject>) -> Completion<Value> {
+    /// An error's internal slots, with as many frames as `Error.stackTraceLimit` asks for.
+    pub fn capture_error_slots(&mut self, above: Option<JsObject>) -> Completion<[Value; 2]> {
         let constructor = self.intrinsic(Intrinsic::Error)?;
         match constructor.peek(self, names::STACK_TRACE_LIMIT).and_then(Value::as_number) {
-            Some(limit) => self.capture_stack(limit as u32, above),
-            None => Ok(Value::UNDEFINED),
+            Some(limit) => Ok([self.capture_stack(limit as usize, above)?, Value::HOLE]),
+            None => Ok([Value::UNDEFINED; 2]),
         }
     }
 
@@ -169,11 +168,12 @@ impl Context {
                 self.peek_function_name(object).unwrap_or("(anonymous)".into())
             );
         }
-        let constructor = object.peek(self, names::CONSTRUCTOR).and_then(Value::as_object);
-        match constructor.and_then(|constructor| self.peek_function_name(constructor)) {
-            Some(name) => format!("#<{name}>"),
-            None => "[object Object]".to_owned(),
-        }
+        self.peek_class_name(object).map_or("[object Object]".into(), |name| format!("#<{name}>"))
+    }
+
+    /// The name of an object's `constructor`, if that can be told without running script.
+    pub fn peek_class_name(&self, object: JsObject) -> Option<String> {
+        self.peek_function_name(object.peek(self, names::CONSTRUCTOR)?.as_object()?)
     }
 
     fn peek_function_name(&self, function: JsObject) -> Option<String> {

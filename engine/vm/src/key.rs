@@ -1,9 +1,11 @@
 //! Property keys, in the one form in which equal keys have equal bits.
 
+use std::ops::Range;
+
 use seawall_layout::{Ref, Tag, Value};
 
 use crate::context::{Completion, Context};
-use crate::string::{JsString, Units};
+use crate::string::{FlatString, JsString, Units};
 use crate::symbol::JsSymbol;
 
 /// An array index, an interned string that spells no array index, or a symbol.
@@ -168,6 +170,17 @@ impl JsString {
         match parse_index(flat.units(cx)) {
             Some(index) => Ok(PropertyKey::index(index)),
             None => Ok(PropertyKey::interned(flat.intern(cx)?)),
+        }
+    }
+}
+
+impl FlatString {
+    /// The key of the characters in `range`.
+    #[inline]
+    pub fn range_to_key(self, cx: &mut Context, range: Range<u32>) -> Completion<PropertyKey> {
+        match parse_index(self.units(cx).slice(range.start as usize..range.end as usize)) {
+            Some(index) => Ok(PropertyKey::index(index)),
+            None => Ok(PropertyKey::interned(self.intern_range(cx, range)?)),
         }
     }
 }

@@ -22,6 +22,19 @@ pub const EMPTY: PropertyKey = PropertyKey::interned(JsString::EMPTY);
 
 // Each is ASCII, longer than one character, and no array index.
 names! {
+    ARGUMENTS_TAG = "[object Arguments]",
+    ARRAY_TAG = "[object Array]",
+    BOOLEAN_TAG = "[object Boolean]",
+    DATE_TAG = "[object Date]",
+    ERROR_TAG = "[object Error]",
+    FUNCTION_TAG = "[object Function]",
+    NULL_TAG = "[object Null]",
+    NUMBER_TAG = "[object Number]",
+    OBJECT_TAG = "[object Object]",
+    REGEXP_TAG = "[object RegExp]",
+    STRING_TAG = "[object String]",
+    UNDEFINED_TAG = "[object Undefined]",
+
     ADD = "add",
     ALL = "all",
     ALPHABET = "alphabet",
@@ -46,6 +59,7 @@ names! {
     DEFAULT = "default",
     DEFINE_PROPERTY = "defineProperty",
     DELETE_PROPERTY = "deleteProperty",
+    DEPTH = "depth",
     DESCRIPTION = "description",
     DONE = "done",
     DOT_ALL = "dotAll",

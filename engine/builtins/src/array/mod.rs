@@ -1,1 +1,103 @@
-//! Not written yet.
+//! `Array`
+//!
+//! A method's fast path for dense arrays charges the fuel that its generic path would, because the
+//! tiers need not agree on which arrays are dense.
+
+mod access;
+mod callback;
+mod constructor;
+mod copy;
+mod from_async;
+pub(crate) mod iterator;
+mod join;
+mod mutate;
+mod output;
+mod search;
+pub(crate) mod sort;
+
+use seawall_vm::prelude::*;
+
+pub(crate) use self::access::ArrayLike;
+
+pub(crate) static GROUPS: &[Group] = &[
+    Group::class(
+        Intrinsic::Array,
+        Intrinsic::ArrayPrototype,
+        Native::new("Array", 1, constructor::construct).known(KnownFunction::ArrayConstructor),
+    )
+    .statics(STATICS)
+    .allocate(new_prototype)
+    .members(METHODS)
+    .finish(define_unscopables),
+    iterator::GROUP,
+    Group::natives(&[&from_async::ON_FULFILLED, &from_async::ON_REJECTED]),
+];
+
+const STATICS: &[Member] = &[
+    Member::method("isArray", 1, constructor::is_array).known(KnownFunction::ArrayIsArray),
+    Member::method("from", 1, constructor::from),
+    Member::method("fromAsync", 1, from_async::from_async),
+    Member::method("of", 0, constructor::of),
+    Member::SPECIES.saved_as(Intrinsic::ArraySpeciesGetter),
+];
+
+const METHODS: &[Member] = &[
+    Member::method("at", 1, search::at),
+    Member::method("concat", 1, copy::concat),
+    Member::method("copyWithin", 2, mutate::copy_within),
+    Member::method("fill", 1, mutate::fill),
+    Member::method("find", 1, callback::find),
+    Member::method("findIndex", 1, callback::find_index),
+    Member::method("findLast", 1, callback::find_last),
+    Member::method("findLastIndex", 1, callback::find_last_index),
+    Member::method("lastIndexOf", 1, search::last_index_of),
+    Member::method("pop", 0, mutate::pop).known(KnownFunction::ArrayPop),
+    Member::method("push", 1, mutate::push).known(KnownFunction::ArrayPush),
+    Member::method("reverse", 0, mutate::reverse),
+    Member::method("shift", 0, mutate::shift),
+    Member::method("unshift", 1, mutate::unshift),
+    Member::method("slice", 2, copy::slice),
+    Member::method("sort", 1, sort::sort),
+    Member::method("splice", 2, mutate::splice),
+    Member::method("includes", 1, search::includes),
+    Member::method("indexOf", 1, search::index_of),
+    Member::method("join", 1, join::join),
+    Member::method("keys", 0, iterator::keys),
+    Member::method("entries", 0, iterator::entries),
+    Member::method("values", 0, iterator::values).saved_as(Intrinsic::ArrayPrototypeValues),
+    Member::method("forEach", 1, callback::for_each),
+    Member::method("filter", 1, callback::filter),
+    Member::method("flat", 0, copy::flat),
+    Member::method("flatMap", 1, copy::flat_map),
+    Member::method("map", 1, callback::map),
+    Member::method("every", 1, callback::every),
+    Member::method("some", 1, callback::some),
+    Member::method("reduce", 1, callback::reduce),
+    Member::method("reduceRight", 1, callback::reduce_right),
+    Member::method("toReversed", 0, copy::to_reversed),
+    Member::method("toSorted", 1, sort::to_sorted),
+    Member::method("toSpliced", 2, copy::to_spliced),
+    Member::method("with", 2, copy::with),
+    Member::method("toLocaleString", 0, join::to_locale_string),
+    Member::method("toString", 0, join::to_string).saved_as(Intrinsic::ArrayPrototypeToString),
+    Member::alias("[Symbol.iterator]", "values"),
+];
+
+fn new_prototype(cx: &mut Context, parent: Option<JsObject>) -> Completion<JsObject> {
+    let prototype = JsObject::new_array(cx, &[])?;
+    prototype.set_prototype(cx, parent)?;
+    Ok(prototype)
+}
+
+/// <https://tc39.es/ecma262/#sec-array.prototype-%symbol.unscopables%>
+fn define_unscopables(cx: &mut Context, prototype: JsObject) -> Completion<()> {
+    const NAMES: &str = "at copyWithin entries fill find findIndex findLast findLastIndex flat \
+        flatMap includes keys toReversed toSorted toSpliced values";
+    let unscopables = JsObject::with_prototype(cx, None)?;
+    unscopables.reserve_properties(cx, NAMES.split(' ').count() as u32)?;
+    for name in NAMES.split(' ') {
+        let key = cx.key(name)?;
+        unscopables.define_data(cx, key, Value::TRUE, Attributes::ALL)?;
+    }
+    prototype.define_data(cx, symbols::UNSCOPABLES, unscopables.into(), Attributes::CONFIGURABLE)
+}

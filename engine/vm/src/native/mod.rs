@@ -104,6 +104,17 @@ impl Call {
         })
     }
 
+    /// The argument at `index`, or the TypeError that it is no object.
+    #[inline]
+    pub fn object_argument(&self, cx: &mut Context, index: u32) -> Completion<JsObject> {
+        self.argument(index).as_object().ok_or_else(|| self.called_on(cx, "non-object"))
+    }
+
+    #[cold]
+    fn called_on(&self, cx: &mut Context, what: &str) -> Thrown {
+        cx.type_error(format_args!("{} called on {what}", qualified_name(cx, self.callee())))
+    }
+
     /// `this`, or the TypeError that it is no object of this kind.
     #[inline]
     pub fn this_of_kind(&self, cx: &mut Context, kind: CellKind) -> Completion<JsObject> {
@@ -123,8 +134,7 @@ impl Call {
     #[inline]
     pub fn coercible_this(&self, cx: &mut Context) -> Completion<Value> {
         if self.this().is_nullish() {
-            let name = qualified_name(cx, self.callee());
-            return Err(cx.type_error(format_args!("{name} called on null or undefined")));
+            return Err(self.called_on(cx, "null or undefined"));
         }
         Ok(self.this())
     }

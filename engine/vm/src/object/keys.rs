@@ -135,6 +135,31 @@ impl JsObject {
         Ok(keys)
     }
 
+    /// The own keys that are no indices, of an object that is no proxy.
+    pub fn own_named_keys(self, cx: &mut Context) -> Completion<KeyList> {
+        let mut keys = KeyList::EMPTY;
+        self.shape(cx).list(cx, &mut keys, |_, flags| !flags.contains(Flags::PRIVATE))?;
+        Ok(keys)
+    }
+
+    /// The value of `key` without a lookup, if it is enumerable data and at this `position` among
+    /// the named properties.
+    #[inline]
+    pub fn enumerable_data_at(
+        self,
+        cx: &Context,
+        position: u32,
+        key: PropertyKey,
+    ) -> Option<Value> {
+        let shape = self.shape(cx);
+        if position >= shape.count(cx) || shape.is(cx, Traits::EXOTIC) {
+            return None;
+        }
+        let (found, field) = shape.entry(cx, position)?;
+        let is_plain = field.has(Flags::ENUMERABLE) && !field.has(Flags::INDIRECT);
+        (found == key && is_plain).then(|| field.stored(cx, self))
+    }
+
     /// The indices and names that have all of `required`, of an object that is no proxy.
     fn string_keys(self, cx: &mut Context, required: Flags) -> Completion<KeyList> {
         let mut keys = KeyList::EMPTY;

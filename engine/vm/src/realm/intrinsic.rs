@@ -139,6 +139,7 @@ intrinsics! {
     ArrayIteratorNext,
     ArrayPrototypeToString,
     ArrayPrototypeValues,
+    ArraySpeciesGetter,
     ErrorStackGetter,
     ErrorStackSetter,
     Eval,

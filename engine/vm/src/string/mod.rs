@@ -172,6 +172,16 @@ impl FlatString {
         hash
     }
 
+    /// The cell of the kind `FlatString` that holds the characters, and the index of the first.
+    #[inline]
+    pub fn storage(self, cx: &Context) -> (Ref, u32) {
+        if cx.heap.u8(self.cell(), cell::KIND) == CellKind::SliceString as u8 {
+            (cx.heap.reference(self.cell(), SLICE_BASE), cx.heap.u32(self.cell(), SLICE_START))
+        } else {
+            (self.cell(), 0)
+        }
+    }
+
     /// The part in `range`, which lies within the string.
     pub fn substring(self, cx: &mut Context, range: Range<u32>) -> Completion<Self> {
         debug_assert!(range.start <= range.end && range.end <= self.len(cx));
@@ -184,12 +194,7 @@ impl FlatString {
         }
         let width = cx.heap.variant(self.cell()) & WIDE;
         let slice = cx.heap.allocate(cell::header(CellKind::SliceString, width, 0), NODE_BYTES)?;
-        let (base, skipped) = match cx.heap.kind(self.cell()) {
-            CellKind::SliceString => {
-                (cx.heap.reference(self.cell(), SLICE_BASE), cx.heap.u32(self.cell(), SLICE_START))
-            }
-            _ => (self.cell(), 0),
-        };
+        let (base, skipped) = self.storage(cx);
         cx.heap.set_u32(slice, cell::LENGTH, length);
         cx.heap.set_reference(slice, SLICE_BASE, base);
         cx.heap.set_u32(slice, SLICE_START, skipped + range.start);

@@ -1,0 +1,95 @@
+//! The methods that make a string of an array.
+
+use seawall_vm::prelude::*;
+
+use super::access::ArrayLike;
+
+const COMMA: JsString = JsString::from_latin1_unit(b',');
+
+/// <https://tc39.es/ecma262/#sec-array.prototype.join>
+pub(super) fn join(cx: &mut Context, call: Call) -> Completion<Value> {
+    let array = ArrayLike::of_this(cx, &call)?;
+    let separator = match call.argument(0) {
+        Value::UNDEFINED => COMMA,
+        separator => cx.to_string(separator)?,
+    };
+    join_once(cx, array, separator, |_, value| Ok(value))
+}
+
+/// <https://tc39.es/ecma262/#sec-array.prototype.tolocalestring>
+pub(super) fn to_locale_string(cx: &mut Context, call: Call) -> Completion<Value> {
+    let array = ArrayLike::of_this(cx, &call)?;
+    join_once(cx, array, COMMA, |cx, value| {
+        let method = cx.get(value, names::TO_LOCALE_STRING)?;
+        cx.call(method, value, &[])
+    })
+}
+
+/// <https://tc39.es/ecma262/#sec-array.prototype.tostring>
+pub(super) fn to_string(cx: &mut Context, call: Call) -> Completion<Value> {
+    let array = cx.to_object(call.this())?;
+    let mut join = array.get(cx, names::JOIN)?;
+    if !cx.is_callable(join) {
+        join = cx.intrinsic(Intrinsic::ObjectPrototypeToString)?.into();
+    }
+    cx.call(join, array.into(), &[])
+}
+
+/// Joins the elements, unless the array is already being joined: a cycle adds nothing.
+#[inline]
+fn join_once(
+    cx: &mut Context,
+    array: ArrayLike,
+    separator: JsString,
+    prepare: impl Fn(&mut Context, Value) -> Completion<Value>,
+) -> Completion<Value> {
+    let outer = cx.root(Root::Joining);
+    let mut links =
+        std::iter::successors(outer.as_reference(), |&link| cx.heap.item(link, 1).as_reference());
+    if array.length == 0 || links.any(|link| cx.heap.item(link, 0) == array.object.into()) {
+        return Ok(JsString::EMPTY.into());
+    }
+    let link = cx.heap.new_values_from(&[array.object.into(), outer])?;
+    cx.set_root(Root::Joining, Value::cell(link));
+    let joined = join_elements(cx, array, separator, prepare);
+    cx.set_root(Root::Joining, outer);
+    joined.map(Value::from)
+}
+
+#[inline]
+fn join_elements(
+    cx: &mut Context,
+    array: ArrayLike,
+    separator: JsString,
+    prepare: impl Fn(&mut Context, Value) -> Completion<Value>,
+) -> Completion<JsString> {
+    let separator = separator.flatten(cx)?;
+    let separator_length = separator.len(cx);
+    cx.check_string_length((array.length - 1).saturating_mul(separator_length.into()))?;
+    let only_unit = separator.units(cx).get(0).filter(|_| separator_length == 1);
+
+    let mut text = StringBuilder::new();
+    for index in 0..array.length {
+        cx.work(1)?;
+        match only_unit {
+            _ if index == 0 || separator_length == 0 => {}
+            Some(unit) => text.push(cx, unit)?,
+            None => text.push_range(cx, separator, 0..separator_length)?,
+        }
+        let value = array.get(cx, index)?;
+        if value.is_nullish() {
+            continue;
+        }
+        let value = prepare(cx, value)?;
+        if let Some(number) = value.as_number() {
+            text.push_number(cx, number)?;
+            continue;
+        }
+        let string = cx.to_string(value)?;
+        if array.length == 1 {
+            return Ok(string);
+        }
+        text.push_string(cx, string)?;
+    }
+    text.finish(cx)
+}
