@@ -45,6 +45,7 @@ names! {
     ASYNC = "async",
     BIGINT = "bigint",
     BOOLEAN = "boolean",
+    BOUND_PREFIX = "bound ",
     BUFFER = "buffer",
     BYTE_LENGTH = "byteLength",
     BYTE_OFFSET = "byteOffset",

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use seawall_bytecode::{CompileError, CompileErrorKind, Goal, Instruction, Source, Unit};
+use seawall_heap::Charge;
 
 use crate::prelude::*;
 
@@ -44,10 +45,15 @@ impl Context {
         }
     }
 
+    /// Counts the two copies in UTF-8 that making a [`Source`] from this many code units takes.
+    pub fn charge_for_source(&mut self, units: usize) -> Completion<Charge> {
+        Ok(self.heap.charge(units * 2 * char::MAX_LEN_UTF8)?)
+    }
+
     /// Compiles a JavaScript string.
     pub fn compile_string(&mut self, text: JsString, goal: Goal) -> Completion<Arc<Unit>> {
         let text = text.flatten(self)?;
-        let _copies = self.heap.charge(text.units(self).len() * 6)?;
+        let _copies = self.charge_for_source(text.units(self).len())?;
         let source = Source::from_utf16(DYNAMIC_NAME, text.units(self).iter(), goal);
         self.compile(&source)
     }
@@ -55,6 +61,9 @@ impl Context {
 
 fn approximate_size(unit: &Unit) -> usize {
     const BYTES_PER_INSTRUCTION: usize = 2 * size_of::<Instruction>();
-    let functions = unit.functions.iter().map(|function| size_of_val(function) + function.code.len() * BYTES_PER_INSTRUCTION);
+    let functions = unit
+        .functions
+        .iter()
+        .map(|function| size_of_val(function) + function.code.len() * BYTES_PER_INSTRUCTION);
     size_of::<Unit>() + 2 * unit.source.len() + functions.sum::<usize>()
 }

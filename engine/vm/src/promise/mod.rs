@@ -45,7 +45,13 @@ impl JsPromise {
 
     #[inline]
     pub fn with_prototype(cx: &mut Context, prototype: JsObject) -> Completion<Self> {
-        JsObject::with_slots(cx, CellKind::Promise, Some(prototype), &[Value::int32(0), Queue::EMPTY.0]).map(Self)
+        JsObject::with_slots(
+            cx,
+            CellKind::Promise,
+            Some(prototype),
+            &[Value::int32(0), Queue::EMPTY.0],
+        )
+        .map(Self)
     }
 
     /// A new promise that is resolved with the value or rejected with the reason.
@@ -53,6 +59,15 @@ impl JsPromise {
         let promise = Self::new(cx)?;
         promise.settle(cx, settlement)?;
         Ok(promise)
+    }
+
+    /// The promise that `body` gives, or one that is rejected with what it throws.
+    pub fn catching(
+        cx: &mut Context,
+        body: impl FnOnce(&mut Context) -> Completion<Self>,
+    ) -> Completion<Value> {
+        let result = body(cx);
+        cx.attempt(result)?.or_else(|reason| Self::settled(cx, Err(reason))).map(Value::from)
     }
 
     #[inline]
@@ -124,7 +139,8 @@ impl JsPromise {
         };
         match cx.attempt(then)? {
             Ok(then) if cx.is_callable(then) => {
-                Job::new(cx, JobKind::Thenable, [then, Value::UNDEFINED], self.into())?.enqueue(cx, Ok(resolution));
+                Job::new(cx, JobKind::Thenable, [then, Value::UNDEFINED], self.into())?
+                    .enqueue(cx, Ok(resolution));
                 Ok(())
             }
             other => self.finish(cx, other.map(|_| resolution)),
@@ -155,18 +171,46 @@ impl JsPromise {
     /// <https://tc39.es/ecma262/#sec-performpromisethen>
     ///
     /// The handler's result settles `derived`. With none, what it throws comes out of the job.
-    pub fn then(self, cx: &mut Context, on_fulfilled: Value, on_rejected: Value, derived: Option<Self>) -> Completion<()> {
-        self.add_reaction(cx, [on_fulfilled, on_rejected], derived.map_or(Value::UNDEFINED, Value::from))
+    pub fn then(
+        self,
+        cx: &mut Context,
+        on_fulfilled: Value,
+        on_rejected: Value,
+        derived: Option<Self>,
+    ) -> Completion<()> {
+        self.add_reaction(
+            cx,
+            [on_fulfilled, on_rejected],
+            derived.map_or(Value::UNDEFINED, Value::from),
+        )
+    }
+
+    /// As [`Self::then`], with a new promise to settle.
+    pub fn derive(
+        self,
+        cx: &mut Context,
+        on_fulfilled: Value,
+        on_rejected: Value,
+    ) -> Completion<Self> {
+        let derived = Self::new(cx)?;
+        self.then(cx, on_fulfilled, on_rejected, Some(derived)).map(|()| derived)
     }
 
     /// As [`Self::then`], for a derived promise of any constructor.
-    pub fn then_capability(self, cx: &mut Context, on_fulfilled: Value, on_rejected: Value, derived: PromiseCapability) -> Completion<()> {
+    pub fn then_capability(
+        self,
+        cx: &mut Context,
+        on_fulfilled: Value,
+        on_rejected: Value,
+        derived: PromiseCapability,
+    ) -> Completion<()> {
         let target = Value::cell(derived.to_cell(cx)?);
         self.add_reaction(cx, [on_fulfilled, on_rejected], target)
     }
 
     fn add_reaction(self, cx: &mut Context, handlers: [Value; 2], target: Value) -> Completion<()> {
-        let handlers = handlers.map(|handler| if cx.is_callable(handler) { handler } else { Value::UNDEFINED });
+        let handlers = handlers
+            .map(|handler| if cx.is_callable(handler) { handler } else { Value::UNDEFINED });
         let job = Job::new(cx, JobKind::Reaction, handlers, target)?;
         self.subscribe(cx, job);
         Ok(())
@@ -186,7 +230,12 @@ impl JsPromise {
 
 impl Context {
     /// Queues a job on `target` once `value` has settled, as `await` does.
-    pub(crate) fn await_value(&mut self, value: Value, kind: JobKind, target: Value) -> Completion<()> {
+    pub(crate) fn await_value(
+        &mut self,
+        value: Value,
+        kind: JobKind,
+        target: Value,
+    ) -> Completion<()> {
         let promise = if value.is_object() { Some(JsPromise::coerce(self, value)?) } else { None };
         let job = Job::new(self, kind, [Value::UNDEFINED; 2], target)?;
         match promise {
