@@ -1,6 +1,14 @@
 //! From source to a unit.
 
-use crate::{Location, ScopeId, Source, Span, Unit};
+use oxc_allocator::Allocator;
+
+use crate::analysis::analyze;
+use crate::generate::generate;
+use crate::syntax::{self, GuardedText};
+use crate::{Goal, Location, Source, Span, Unit};
+
+/// The longest source, in bytes.
+const MAX_SOURCE_BYTES: usize = 1 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CompileErrorKind {
@@ -23,15 +31,69 @@ pub struct CompileError {
     pub location: Location,
 }
 
-/// Compiles a source, on a stack of its own.
-pub fn compile(_source: &Source) -> Result<Unit, CompileError> {
-    let _ = Location::START;
-    todo!()
+impl CompileError {
+    pub(crate) fn new(
+        kind: CompileErrorKind,
+        message: impl Into<String>,
+        span: impl Into<Span>,
+    ) -> Self {
+        Self { kind, message: message.into(), span: span.into(), location: Location::START }
+    }
+
+    pub(crate) fn limit(message: impl Into<String>, span: impl Into<Span>) -> Self {
+        Self::new(CompileErrorKind::Limit, message, span)
+    }
+
+    pub(crate) fn too_deep(span: impl Into<Span>) -> Self {
+        Self::limit("The source is nested too deeply", span)
+    }
 }
 
-/// Compiles the code of a `CallEval` in `caller`. The source's goal must be
-/// [`crate::Goal::DirectEval`], with the caller's id and that instruction's description.
-pub fn compile_direct_eval(_source: &Source, _caller: &Unit) -> Result<Unit, CompileError> {
-    let _: ScopeId;
-    todo!()
+impl From<oxc_span::Span> for Span {
+    fn from(span: oxc_span::Span) -> Self {
+        Self { start: span.start, end: span.end }
+    }
+}
+
+/// Compiles a source, on a stack of its own.
+pub fn compile(source: &Source) -> Result<Unit, CompileError> {
+    compile_within(source, None)
+}
+
+/// Compiles the code of a `CallEval` in `caller`. The source's goal must be [`Goal::DirectEval`],
+/// with the caller's id and that instruction's description.
+pub fn compile_direct_eval(source: &Source, caller: &Unit) -> Result<Unit, CompileError> {
+    compile_within(source, Some(caller))
+}
+
+fn compile_within(source: &Source, caller: Option<&Unit>) -> Result<Unit, CompileError> {
+    if source.text.len() > MAX_SOURCE_BYTES {
+        return Err(CompileError::limit("The source is too large", Span::default()));
+    }
+    let compiled = syntax::on_large_stack(source.text.len(), || run_phases(source, caller));
+    compiled.map_err(|error| {
+        let location = Location::START.advance(&source.text, 0, error.span.start as usize);
+        CompileError { location, ..error }
+    })
+}
+
+fn run_phases(source: &Source, caller: Option<&Unit>) -> Result<Unit, CompileError> {
+    let text = GuardedText::new(&source.text)?;
+    let allocator = Allocator::default();
+    let (program, goal) = syntax::parse(&allocator, &text, source)?;
+    let source = Source { goal, ..source.clone() };
+    let outer = match (goal, caller) {
+        (Goal::DirectEval { scope, .. }, Some(caller)) => Some((caller.scopes.as_slice(), scope)),
+        _ => None,
+    };
+    let analysis = analyze(&allocator, program, &source, outer)?;
+    let unit = generate(analysis, program, source)?;
+    if cfg!(debug_assertions) {
+        for function in &unit.functions {
+            if let Err(fault) = function.verify() {
+                panic!("{fault} in {function}");
+            }
+        }
+    }
+    Ok(unit)
 }

@@ -1,8 +1,10 @@
 //! Internal to Seawall: register bytecode, the compiler that makes it from source, and the profile
 //! that describes how it ran.
 
+mod analysis;
 mod compile;
 mod disassembly;
+mod generate;
 mod instruction;
 mod interface;
 mod lines;
@@ -11,8 +13,10 @@ mod operand;
 pub mod profile;
 mod scope_description;
 mod source;
+mod syntax;
 mod text;
 mod unit;
+mod verify;
 
 pub use compile::{CompileError, CompileErrorKind, compile, compile_direct_eval};
 pub use instruction::{DelegatedVisitor, Flow, Instruction, Visitor};

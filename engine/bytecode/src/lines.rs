@@ -31,7 +31,7 @@ impl Location {
                 [b'\r' | b'\n', ..] | [0xE2, 0x80, 0xA8 | 0xA9, ..] => {
                     self = Self { line: self.line + 1, column: 1 };
                 }
-                [0xF0.., ..] => self.column += 2,
+                [0xF0..=0xFF, ..] => self.column += 2,
                 _ => self.column += 1,
             }
         }

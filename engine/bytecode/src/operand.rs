@@ -56,6 +56,12 @@ macro_rules! register_operands {
         #[derive(Clone, Copy, PartialEq, Eq, Encode, Decode)]
         pub struct $name(pub Register);
 
+        impl From<Register> for $name {
+            fn from(register: Register) -> Self {
+                Self(register)
+            }
+        }
+
         impl Operand for $name {
             fn roles(self, visit: &mut impl FnMut(Role)) {
                 $(visit(Role::$role(self.0));)*

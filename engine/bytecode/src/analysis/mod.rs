@@ -1,0 +1,218 @@
+//! One walk over the syntax tree that builds the scopes and reports early errors, and then a pass
+//! over the references that decides where each variable lives.
+
+mod checks;
+mod classes;
+mod declarations;
+mod functions;
+mod modules;
+mod resolve;
+mod scopes;
+mod visit;
+
+use indexmap::IndexSet;
+use oxc_allocator::Allocator;
+use oxc_ast::ast;
+use oxc_ast_visit::Visit;
+use oxc_span::Span;
+use rustc_hash::FxHashSet;
+
+pub(crate) use checks::sets_prototype;
+pub(crate) use classes::has_instance_elements;
+pub(crate) use functions::{Body, FunctionSyntax};
+pub(crate) use scopes::{Aliasing, Resolution, Scopes, VariableId, address, hidden};
+pub(crate) use visit::{is_direct_eval, is_loop};
+
+use crate::scope_description::{FunctionRole, ScopeKind, VariableKind};
+use crate::syntax::MAX_DEPTH;
+use crate::{
+    CompileError, CompileErrorKind, Dependency, Goal, ModuleInterface, ScopeDescription, ScopeId,
+    Source,
+};
+use resolve::{Access, Reference};
+
+/// The parameters of a CommonJS file.
+pub(crate) const COMMONJS_PARAMETERS: [&str; 5] =
+    ["exports", "require", "module", "__filename", "__dirname"];
+
+pub(crate) struct Analysis<'a> {
+    pub scopes: Scopes<'a>,
+    pub root: ScopeId,
+    pub has_top_level_await: bool,
+    /// The addresses of the functions in blocks that Annex B also assigns to a `var`.
+    pub hoisted_block_functions: FxHashSet<usize>,
+    /// The top level's `var`s that only such functions declare.
+    pub block_function_vars: FxHashSet<&'a str>,
+    pub module: Option<ModuleInterface>,
+    pub dependencies: IndexSet<Dependency>,
+}
+
+/// What does not reach into a nested function.
+#[derive(Default)]
+struct Enclosure<'a> {
+    /// Each with whether it names a loop.
+    labels: Vec<(&'a str, bool)>,
+    is_in_loop: bool,
+    can_break: bool,
+    can_return: bool,
+    is_in_parameters: bool,
+}
+
+struct Analyzer<'a, 's> {
+    allocator: &'a Allocator,
+    source: &'s Source,
+    out: Analysis<'a>,
+    scope: ScopeId,
+    enclosure: Enclosure<'a>,
+    depth: u32,
+    error: Option<CompileError>,
+    references: Vec<Reference<'a>>,
+    /// For each run of statements that is entered only at its start, the index of the first reference
+    /// after it.
+    region_ends: Vec<u32>,
+    region: u32,
+    /// The sloppy functions in blocks, each with its block.
+    block_functions: Vec<(ScopeId, &'a ast::Function<'a>)>,
+    /// The sloppy functions with simple parameters.
+    aliasing_functions: FxHashSet<ScopeId>,
+}
+
+pub(crate) fn analyze<'a>(
+    allocator: &'a Allocator,
+    program: &'a ast::Program<'a>,
+    source: &Source,
+    outer: Option<(&'a [ScopeDescription], ScopeId)>,
+) -> Result<Analysis<'a>, CompileError> {
+    let mut scopes = Scopes::default();
+    let parent = outer.and_then(|(table, scope)| scopes.restore(table, scope));
+    let kind = match source.goal {
+        Goal::Module => ScopeKind::Module,
+        Goal::CommonJs => ScopeKind::Function(FunctionRole::Plain),
+        Goal::Eval | Goal::DirectEval { .. } => ScopeKind::Eval,
+        _ => ScopeKind::Script,
+    };
+    let root =
+        scopes.add(kind, parent, kind == ScopeKind::Module || program.has_use_strict_directive());
+    let mut analyzer = Analyzer {
+        allocator,
+        source,
+        depth: root.0,
+        out: Analysis {
+            scopes,
+            root,
+            has_top_level_await: false,
+            hoisted_block_functions: FxHashSet::default(),
+            block_function_vars: FxHashSet::default(),
+            module: None,
+            dependencies: IndexSet::new(),
+        },
+        scope: root,
+        enclosure: Enclosure::default(),
+        error: None,
+        references: Vec::new(),
+        region_ends: vec![u32::MAX],
+        region: 0,
+        block_functions: Vec::new(),
+        aliasing_functions: FxHashSet::default(),
+    };
+    analyzer.top_level(program);
+    analyzer.error.map_or(Ok(analyzer.out), Err)
+}
+
+impl<'a> Analyzer<'a, '_> {
+    fn top_level(&mut self, program: &'a ast::Program<'a>) {
+        let root = self.out.root;
+        if matches!(self.source.goal, Goal::Module | Goal::CommonJs) {
+            self.out.scopes.ensure(root, hidden::REFERRER, VariableKind::Hidden);
+        }
+        self.visit_directives(&program.directives);
+        match self.source.goal {
+            Goal::Module => program.body.iter().for_each(|item| self.module_item(item)),
+            Goal::Function { body_start } => self.dynamic_function(program, body_start),
+            Goal::CommonJs => {
+                self.enclosure.can_return = true;
+                self.visit_statements(&program.body);
+                // Unlike a real parameter, these give way to a lexical declaration.
+                for name in COMMONJS_PARAMETERS {
+                    let variable = self.out.scopes.ensure(root, name, VariableKind::Parameter);
+                    if self.out.scopes[variable].kind == VariableKind::Var {
+                        self.out.scopes[variable].kind = VariableKind::Parameter;
+                    }
+                }
+            }
+            _ => self.visit_statements(&program.body),
+        }
+        if self.error.is_none() {
+            self.hoist_block_functions();
+            self.resolve_references();
+            if self.source.goal == Goal::Module {
+                self.out.module = Some(self.module_interface(program));
+            }
+            self.assign_storage();
+        }
+    }
+
+    /// Checks that neither the parameters nor the body of `new Function` reach outside their part.
+    fn dynamic_function(&mut self, program: &'a ast::Program<'a>, body_start: u32) {
+        match program.body.as_slice() {
+            [ast::Statement::FunctionDeclaration(function)]
+                if function.body.as_ref().is_some_and(|body| body.span.start == body_start) =>
+            {
+                self.function(function, FunctionRole::Plain);
+            }
+            _ => self.fail("The parameters or the body end the function early", program.span),
+        }
+    }
+
+    fn fail(&mut self, message: impl Into<String>, span: Span) {
+        self.error
+            .get_or_insert_with(|| CompileError::new(CompileErrorKind::Syntax, message, span));
+    }
+
+    fn is_strict(&self) -> bool {
+        self.out.scopes[self.scope].is_strict
+    }
+
+    /// Runs `visit` one level deeper, unless that is too deep or there has been an error.
+    fn nested(&mut self, span: Span, visit: impl FnOnce(&mut Self)) {
+        if self.depth >= MAX_DEPTH {
+            self.error.get_or_insert_with(|| CompileError::too_deep(span));
+        }
+        if self.error.is_none() {
+            self.depth += 1;
+            visit(self);
+            self.depth -= 1;
+        }
+    }
+
+    fn new_scope<T>(&mut self, node: &T, kind: ScopeKind, is_strict: bool) -> ScopeId {
+        let scope = self.out.scopes.add(kind, Some(self.scope), is_strict);
+        self.out.scopes.attach(node, scope);
+        scope
+    }
+
+    fn within(&mut self, scope: ScopeId, visit: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.scope, scope);
+        visit(self);
+        self.scope = outer;
+    }
+
+    fn in_scope<T>(&mut self, node: &T, kind: ScopeKind, visit: impl FnOnce(&mut Self)) {
+        let scope = self.new_scope(node, kind, false);
+        self.within(scope, visit);
+    }
+
+    /// Visits code that may be skipped or left early.
+    fn in_region(&mut self, visit: impl FnOnce(&mut Self)) {
+        let region = self.region_ends.len();
+        let outer = std::mem::replace(&mut self.region, region as u32);
+        self.region_ends.push(0);
+        visit(self);
+        self.region_ends[region] = self.references.len() as u32;
+        self.region = outer;
+    }
+
+    fn refer(&mut self, name: &'a str, access: Access, span: Span) {
+        self.references.push(Reference { scope: self.scope, name, access, offset: span.start });
+    }
+}

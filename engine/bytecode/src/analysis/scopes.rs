@@ -1,0 +1,319 @@
+//! The tree of scopes, and how a name is looked up in it.
+
+use oxc_ast::ast;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use crate::scope_description::{FunctionRole, ScopeKind, Storage, VariableKind};
+use crate::{ScopeDescription, ScopeId};
+
+/// The names of the compiler's own variables, which no identifier can have.
+pub(crate) mod hidden {
+    pub const THIS: &str = "%this";
+    pub const NEW_TARGET: &str = "%new.target";
+    pub const CALLEE: &str = "%callee";
+    /// The object of a `with`, or the one that holds the `var`s of a function's sloppy `eval`s. The
+    /// latter is the hole until there is one.
+    pub const OBJECT: &str = "%object";
+    pub const REFERRER: &str = "%referrer";
+    pub const DEFAULT_EXPORT: &str = "%default";
+    pub const FIELDS: &str = "%fields";
+
+    pub const fn home(is_static: bool) -> &'static str {
+        if is_static { "%static home" } else { "%home" }
+    }
+
+    pub const fn brand(is_static: bool) -> &'static str {
+        if is_static { "%static brand" } else { "%brand" }
+    }
+
+    pub fn private(name: &str) -> String {
+        format!("#{name}")
+    }
+
+    pub fn setter(private: &str) -> String {
+        format!("%set {private}")
+    }
+
+    pub fn field_key(element: usize) -> String {
+        format!("%key {element}")
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct VariableId(u32);
+
+impl VariableId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+pub(crate) struct Variable<'a> {
+    pub name: &'a str,
+    pub kind: VariableKind,
+    pub scope: ScopeId,
+    pub storage: Storage,
+    pub is_captured: bool,
+    /// Whether a `var` may be read before it is assigned.
+    pub needs_undefined: bool,
+    /// The offsets at which it is assigned, in order.
+    pub writes: Vec<u32>,
+}
+
+pub(crate) struct Scope<'a> {
+    pub kind: ScopeKind,
+    pub parent: Option<ScopeId>,
+    /// The outermost scope of the function or top level that this one is in.
+    pub frame: ScopeId,
+    pub is_strict: bool,
+    pub names: FxHashMap<&'a str, VariableId>,
+    pub variables: Vec<VariableId>,
+    /// The `var`s that are declared within it and hoisted beyond it.
+    pub passing_vars: FxHashSet<&'a str>,
+    /// The declarations that are instantiated on entry.
+    pub functions: Vec<&'a ast::Function<'a>>,
+    /// It exists at run time unless this is zero.
+    pub slots: u32,
+    /// How many scopes exist at run time from here outward.
+    pub level: u32,
+    pub is_seen_by_eval: bool,
+    pub has_object: bool,
+    /// Of a function: whether its parameters hold expressions.
+    pub has_separate_body: bool,
+    /// Of a frame: whether it needs the scope that its closure captured.
+    pub uses_outer: bool,
+    /// Of a function: whether it makes an `arguments` object, and whether that aliases parameters.
+    pub arguments: Option<Aliasing>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Aliasing {
+    /// The function is strict, or its parameters are not simple.
+    Forbidden,
+    /// It could not be seen.
+    Needless,
+    Parameters,
+}
+
+/// What a name means at some place.
+#[derive(Clone, Default)]
+pub(crate) struct Resolution {
+    /// `None` is a global.
+    pub variable: Option<VariableId>,
+    /// The objects to search first, innermost first.
+    pub objects: SmallVec<[VariableId; 2]>,
+}
+
+#[derive(Default)]
+pub(crate) struct Scopes<'a> {
+    /// A parent comes before its children.
+    pub scopes: Vec<Scope<'a>>,
+    pub variables: Vec<Variable<'a>>,
+    by_node: FxHashMap<(usize, std::mem::Discriminant<ScopeKind>), ScopeId>,
+}
+
+macro_rules! index_by {
+    ($($id:ty => $field:ident: $item:ident;)*) => {$(
+        impl<'a> std::ops::Index<$id> for Scopes<'a> {
+            type Output = $item<'a>;
+
+            fn index(&self, id: $id) -> &$item<'a> {
+                &self.$field[id.index()]
+            }
+        }
+
+        impl<'a> std::ops::IndexMut<$id> for Scopes<'a> {
+            fn index_mut(&mut self, id: $id) -> &mut $item<'a> {
+                &mut self.$field[id.index()]
+            }
+        }
+    )*};
+}
+
+index_by! {
+    ScopeId => scopes: Scope;
+    VariableId => variables: Variable;
+}
+
+/// What tells a node of the syntax tree from others of its type.
+pub(crate) fn address<T>(node: &T) -> usize {
+    std::ptr::from_ref(node).addr()
+}
+
+impl<'a> Scopes<'a> {
+    pub(crate) fn add(
+        &mut self,
+        kind: ScopeKind,
+        parent: Option<ScopeId>,
+        is_strict: bool,
+    ) -> ScopeId {
+        let id = ScopeId(self.scopes.len() as u32);
+        let starts_frame = matches!(kind, ScopeKind::Function(_) | ScopeKind::Eval);
+        self.scopes.push(Scope {
+            kind,
+            parent,
+            frame: parent.filter(|_| !starts_frame).map_or(id, |parent| self[parent].frame),
+            is_strict: is_strict || parent.is_some_and(|parent| self[parent].is_strict),
+            names: FxHashMap::default(),
+            variables: Vec::new(),
+            passing_vars: FxHashSet::default(),
+            functions: Vec::new(),
+            slots: 0,
+            level: 0,
+            is_seen_by_eval: false,
+            has_object: false,
+            has_separate_body: false,
+            uses_outer: false,
+            arguments: None,
+        });
+        id
+    }
+
+    pub(crate) fn attach<T>(&mut self, node: &T, scope: ScopeId) {
+        self.by_node.insert((address(node), std::mem::discriminant(&self[scope].kind)), scope);
+    }
+
+    /// The scope of this kind that a node opens.
+    pub(crate) fn of<T>(&self, node: &T, kind: ScopeKind) -> Option<ScopeId> {
+        self.by_node.get(&(address(node), std::mem::discriminant(&kind))).copied()
+    }
+
+    pub(crate) fn of_function<T>(&self, node: &T) -> Option<ScopeId> {
+        self.of(node, ScopeKind::Function(FunctionRole::Plain))
+    }
+
+    /// Finds a variable of this very scope.
+    pub(crate) fn own(&self, scope: ScopeId, name: &str) -> Option<VariableId> {
+        self[scope].names.get(name).copied()
+    }
+
+    /// Adds a variable, unless the scope has one of that name.
+    pub(crate) fn ensure(
+        &mut self,
+        scope: ScopeId,
+        name: &'a str,
+        kind: VariableKind,
+    ) -> VariableId {
+        if let Some(existing) = self.own(scope, name) {
+            return existing;
+        }
+        let is_external = match self[scope].kind {
+            ScopeKind::Script => true,
+            ScopeKind::Eval => !self[scope].is_strict && kind == VariableKind::Var,
+            _ => false,
+        };
+        let id = VariableId(self.variables.len() as u32);
+        self.variables.push(Variable {
+            name,
+            kind,
+            scope,
+            storage: if is_external { Storage::External } else { Storage::Register },
+            is_captured: false,
+            needs_undefined: false,
+            writes: Vec::new(),
+        });
+        self[scope].has_object |= name == hidden::OBJECT;
+        self[scope].names.insert(name, id);
+        self[scope].variables.push(id);
+        id
+    }
+
+    pub(crate) fn outward(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&scope| self[scope].parent)
+    }
+
+    /// The scope to which a `var` here is hoisted, or would be if this were no sloppy `eval`.
+    pub(crate) fn var_scope(&self, scope: ScopeId) -> ScopeId {
+        self.outward(scope).find(|&scope| self[scope].kind.holds_vars()).unwrap_or(scope)
+    }
+
+    /// The function that gets the `var`s of a sloppy `eval`, unless they are global.
+    pub(crate) fn eval_var_scope(&self, scope: ScopeId) -> Option<ScopeId> {
+        self.outward(scope)
+            .find(|&scope| matches!(self[scope].kind, ScopeKind::Function(_) | ScopeKind::Body))
+    }
+
+    /// The function whose `this` a scope sees.
+    pub(crate) fn receiver_scope(&self, scope: ScopeId) -> Option<(ScopeId, FunctionRole)> {
+        let mut frame = self[scope].frame;
+        loop {
+            match self[frame].kind {
+                ScopeKind::Function(role) if role != FunctionRole::Arrow => {
+                    return Some((frame, role));
+                }
+                _ => frame = self[self[frame].parent?].frame,
+            }
+        }
+    }
+
+    pub(crate) fn is_in_module(&self, scope: ScopeId) -> bool {
+        self.outward(scope).any(|scope| self[scope].kind == ScopeKind::Module)
+    }
+
+    /// Finds a private or a hidden name, which no object can shadow.
+    pub(crate) fn find(&self, scope: ScopeId, name: &str) -> Option<VariableId> {
+        self.outward(scope).find_map(|scope| self.own(scope, name))
+    }
+
+    pub(crate) fn resolve(&self, scope: ScopeId, name: &str) -> Resolution {
+        let mut resolution = Resolution::default();
+        for scope in self.outward(scope) {
+            resolution.variable =
+                self.own(scope, name).filter(|&id| self[id].storage != Storage::External);
+            // A function expression's name is outside the function's own variables.
+            let is_shadowable = |id: VariableId| self[id].kind == VariableKind::OwnName;
+            if self[scope].has_object && resolution.variable.is_none_or(is_shadowable) {
+                resolution.objects.extend(self.own(scope, hidden::OBJECT));
+            }
+            if resolution.variable.is_some() {
+                break;
+            }
+        }
+        resolution
+    }
+
+    /// Rebuilds the scopes around a direct `eval`, and gives the innermost.
+    pub(crate) fn restore(
+        &mut self,
+        table: &'a [ScopeDescription],
+        scope: ScopeId,
+    ) -> Option<ScopeId> {
+        let chain: Vec<_> = std::iter::successors(table.get(scope.index()), |description| {
+            table.get(description.parent?.index())
+        })
+        .collect();
+        chain.into_iter().rfold(None, |parent, description| {
+            let scope = self.add(description.kind, parent, description.is_strict);
+            self[scope].slots = description.slots;
+            for (name, kind, storage) in &description.variables {
+                let variable = self.ensure(scope, name, *kind);
+                self[variable].storage = *storage;
+            }
+            Some(scope)
+        })
+    }
+
+    /// Describes the scopes that an `eval` can see, and gives each scope's index in that table.
+    pub(crate) fn describe(&self) -> (Vec<ScopeDescription>, FxHashMap<ScopeId, ScopeId>) {
+        let mut table = Vec::new();
+        let mut indices = FxHashMap::default();
+        for (index, scope) in
+            self.scopes.iter().enumerate().filter(|(_, scope)| scope.is_seen_by_eval)
+        {
+            indices.insert(ScopeId(index as u32), ScopeId(table.len() as u32));
+            let variables = scope.variables.iter().map(|&id| &self[id]);
+            table.push(ScopeDescription {
+                kind: scope.kind,
+                parent: scope.parent.map(|parent| indices[&parent]),
+                is_strict: scope.is_strict,
+                slots: scope.slots,
+                variables: variables
+                    .filter(|variable| variable.storage != Storage::External)
+                    .map(|variable| (variable.name.to_owned(), variable.kind, variable.storage))
+                    .collect(),
+            });
+        }
+        (table, indices)
+    }
+}

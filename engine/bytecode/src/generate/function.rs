@@ -1,0 +1,381 @@
+//! Functions: their closures, their parameters and the rest of their prologues.
+
+use oxc_ast::ast::{self, BindingPattern};
+use oxc_span::Span;
+
+use super::control::Exit;
+use super::pattern::Pattern;
+use super::{Frame, Generator};
+use crate::analysis::{Aliasing, Body, FunctionSyntax, VariableId, hidden};
+use crate::scope_description::{ScopeKind, Storage, VariableKind};
+use crate::{ChildId, CompileError, Function, FunctionKind, Register, ScopeId, Text};
+
+const MAX_PARAMETERS: u16 = 60_000;
+
+/// The name that an anonymous function gets from where it is put.
+pub(super) enum FunctionName {
+    None,
+    Text(Text),
+    /// Holds a property key.
+    Computed(Register),
+}
+
+impl From<&str> for FunctionName {
+    fn from(name: &str) -> Self {
+        Self::Text(name.into())
+    }
+}
+
+/// A function with no parameters and no code.
+pub(super) fn blank_function(kind: FunctionKind, span: Span, is_strict: bool) -> Function {
+    Function {
+        name: "".into(),
+        span: span.into(),
+        kind,
+        is_strict,
+        is_async: false,
+        is_generator: false,
+        length: 0,
+        parameter_count: 0,
+        register_count: 0,
+        new_target: None,
+        argument_list: None,
+        mapped_parameters: Vec::new(),
+        feedback_words: 0,
+        code: Vec::new(),
+        constants: Vec::new(),
+        children: Vec::new(),
+        handlers: Vec::new(),
+        switches: Vec::new(),
+        positions: Vec::new(),
+    }
+}
+
+fn simple_name<'a>(parameter: &ast::FormalParameter<'a>) -> Option<&'a str> {
+    if let BindingPattern::BindingIdentifier(id) = &parameter.pattern {
+        Some(id.name.as_str())
+    } else {
+        None
+    }
+}
+
+impl<'a> Generator<'a> {
+    /// Compiles a function whose outermost scope is `scope`, and gives its index in the unit.
+    pub(super) fn compile_function(
+        &mut self,
+        header: Function,
+        scope: ScopeId,
+        generate: impl FnOnce(&mut Self),
+    ) -> u32 {
+        let index = self.functions.len();
+        self.functions.push(None);
+        let outer_frame = Box::new(std::mem::replace(&mut self.frame, Frame::new(header, scope)));
+        let outer_scope = std::mem::replace(&mut self.scope, scope);
+        generate(self);
+        self.scope = outer_scope;
+        match std::mem::replace(&mut self.frame, *outer_frame).finish() {
+            Ok(function) => self.functions[index] = Some(function),
+            Err(error) => _ = self.error.get_or_insert(error),
+        }
+        index as u32
+    }
+
+    /// Compiles a function and makes its closure.
+    pub(super) fn child(
+        &mut self,
+        dst: Register,
+        mut header: Function,
+        scope: ScopeId,
+        name: &FunctionName,
+        generate: impl FnOnce(&mut Self),
+    ) {
+        if let FunctionName::Text(text) = name {
+            header.name = text.clone();
+        }
+        let index = self.compile_function(header, scope, generate);
+        let children = &mut self.frame.code.function.children;
+        let child = ChildId(children.len() as u32);
+        children.push(index);
+        let captured =
+            self.scope_registers[self.scope.index()].filter(|_| self.scopes[scope].uses_outer);
+        let scope = self.or_undefined(captured, dst);
+        emit!(self, NewClosure { dst, child, scope });
+        if let FunctionName::Computed(key) = *name {
+            emit!(self, SetFunctionName { function: dst, key });
+        }
+    }
+
+    pub(super) fn closure(
+        &mut self,
+        dst: Register,
+        syntax: FunctionSyntax<'a>,
+        kind: FunctionKind,
+        name: &FunctionName,
+    ) {
+        let scope =
+            self.scopes.of_function(syntax.parameters).expect("the analysis visits every function");
+        let parameters = &syntax.parameters.items;
+        let Some(parameter_count) =
+            u16::try_from(parameters.len()).ok().filter(|&count| count <= MAX_PARAMETERS)
+        else {
+            self.error.get_or_insert(CompileError::limit(
+                "The function has too many parameters",
+                syntax.span,
+            ));
+            return;
+        };
+        let header = Function {
+            is_async: syntax.is_async,
+            is_generator: syntax.is_generator,
+            length: parameters
+                .iter()
+                .take_while(|parameter| parameter.initializer.is_none())
+                .count() as u32,
+            parameter_count,
+            ..blank_function(kind, syntax.span, self.scopes[scope].is_strict)
+        };
+        self.child(dst, header, scope, name, |this| this.function(syntax));
+    }
+
+    fn function(&mut self, syntax: FunctionSyntax<'a>) {
+        let names: Vec<_> = syntax.parameters.items.iter().map(simple_name).collect();
+        let list = self.open_function(&names, syntax.parameters.rest.is_some());
+        let run = |this: &mut Self| {
+            this.parameters(syntax.parameters, list);
+            if let Some(body) = this.scopes.of(syntax.parameters, ScopeKind::Body) {
+                this.enter_scope(body, &[]);
+            }
+            this.instantiate_declarations();
+            if syntax.is_generator {
+                this.start_coroutine();
+            }
+            match syntax.body {
+                Body::Block(_, statements) => this.statements(statements),
+                Body::Expression(value) => this.return_value(Some(value)),
+            }
+        };
+        self.function_body(run);
+    }
+
+    /// Runs `body`, and ends the function as its kind requires.
+    pub(super) fn function_body(&mut self, body: impl FnOnce(&mut Self)) {
+        let Function { kind, is_async, is_generator, .. } = self.frame.code.function;
+        let body_and_return = |this: &mut Self| {
+            body(this);
+            this.return_value(None);
+        };
+        match kind {
+            FunctionKind::DerivedConstructor => self.derived_body(body_and_return),
+            _ if is_async && !is_generator => self.settling_promise(body_and_return),
+            _ => body_and_return(self),
+        }
+    }
+
+    /// The result is checked outside all of the constructor's handlers.
+    fn derived_body(&mut self, body: impl FnOnce(&mut Self)) {
+        let (result, receiver) = (self.reserved(), self.scopes.own(self.frame.scope, hidden::THIS));
+        for (_, stub) in self.with_cleanup(result, body) {
+            self.bind(stub);
+            self.skippable(|this, target| {
+                emit!(this, JumpIfUndefined { test: result, when: false, target, .. });
+                // A `return` may come before the `super()`.
+                receiver
+                    .into_iter()
+                    .for_each(|id| this.bindings[id.index()].is_initialized = false);
+                let src = this.read_hidden(receiver);
+                this.leave(Exit::Return(src));
+            });
+            self.skippable(|this, target| {
+                emit!(this, JumpIfObject { test: result, when: true, target, .. });
+                this.throw_error(
+                    crate::ErrorKind::TypeError,
+                    "Derived constructors may only return object or undefined",
+                );
+            });
+            self.leave(Exit::Return(result));
+        }
+    }
+
+    pub(super) fn load_outer_scope(&mut self) {
+        let dst = self.reserved();
+        self.frame.outer_scope = Some(dst);
+        emit!(self, ClosureScope { dst, closure: Register::CALLEE });
+    }
+
+    /// Enters the function's scope and sets the variables that need no user code. `names` are those of
+    /// the parameters that are no patterns. Gives the register of the argument list, if there is one.
+    pub(super) fn open_function(
+        &mut self,
+        names: &[Option<&'a str>],
+        needs_list: bool,
+    ) -> Option<Register> {
+        let scope = self.frame.scope;
+        let own = |this: &Self, name| this.scopes.own(scope, name);
+        let new_target = own(self, hidden::NEW_TARGET).map(|_| self.reserved());
+        let list = (needs_list || self.scopes[scope].arguments.is_some()).then(|| self.reserved());
+        let function = &mut self.frame.code.function;
+        (function.new_target, function.argument_list) = (new_target, list);
+        let (kind, is_strict) = (function.kind, function.is_strict);
+        if let (
+            FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor,
+            Some(new_target),
+        ) = (kind, new_target)
+        {
+            emit!(self, RequireNew { new_target });
+        }
+        let receiver = own(self, hidden::THIS).filter(|_| kind != FunctionKind::DerivedConstructor);
+        if receiver.is_some() && !is_strict {
+            emit!(self, CoerceThis { this: Register::THIS, .. });
+        }
+        if self.scopes[scope].uses_outer {
+            self.load_outer_scope();
+        }
+        let mut given: Vec<(VariableId, Register)> = Vec::new();
+        given.extend(receiver.zip(Some(Register::THIS)));
+        given.extend(own(self, hidden::NEW_TARGET).zip(new_target));
+        let variables = self.scopes[scope].variables.iter().copied();
+        let is_callee = |&id: &VariableId| {
+            self.scopes[id].kind == VariableKind::OwnName || self.scopes[id].name == hidden::CALLEE
+        };
+        given.extend(variables.filter(is_callee).map(|id| (id, Register::CALLEE)));
+        for (index, name) in (0..).zip(names) {
+            given.extend(
+                name.and_then(|name| own(self, name)).zip(Some(Register::parameter(index))),
+            );
+        }
+        self.enter_scope(scope, &given);
+        for (id, src) in given {
+            if !self.scopes[id].kind.has_dead_zone() && self.register_of(id).is_none() {
+                self.write(id, src);
+            }
+        }
+        list.into_iter().for_each(|list| self.arguments_object(list, names));
+        if kind == FunctionKind::BaseConstructor {
+            self.initialize_fields(Register::THIS);
+        }
+        list
+    }
+
+    fn arguments_object(&mut self, list: Register, names: &[Option<&'a str>]) {
+        let (scope, closure) = (self.scope, Register::CALLEE);
+        let Some(aliasing) = self.scopes[scope].arguments else { return };
+        self.initialize_own("arguments", |this, dst| {
+            match (aliasing, this.scope_registers[scope.index()]) {
+                (Aliasing::Parameters, Some(scope)) => {
+                    this.frame.code.function.mapped_parameters = this.mapped_slots(names);
+                    emit!(this, NewMappedArguments { dst, list, closure, scope });
+                }
+                _ => emit!(
+                    this,
+                    NewArguments {
+                        dst,
+                        list,
+                        closure,
+                        has_callee: aliasing != Aliasing::Forbidden
+                    }
+                ),
+            }
+        });
+    }
+
+    /// Of two parameters with one name, only the last is aliased.
+    fn mapped_slots(&self, names: &[Option<&'a str>]) -> Vec<Option<u32>> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let slot = |name: &Option<&'a str>| {
+            let id = self.scopes.own(self.scope, name.filter(|&name| seen.insert(name))?)?;
+            if let Storage::Slot(slot) = self.scopes[id].storage { Some(slot) } else { None }
+        };
+        let mut slots: Vec<_> = names.iter().rev().map(slot).collect();
+        slots.reverse();
+        slots
+    }
+
+    fn parameters(&mut self, parameters: &'a ast::FormalParameters<'a>, list: Option<Register>) {
+        let has_dead_zones = self.scopes[self.scope].has_separate_body;
+        for (index, parameter) in (0..).zip(&parameters.items) {
+            if simple_name(parameter).is_some() && !has_dead_zones {
+                continue;
+            }
+            let (pattern, value) =
+                (Pattern::of_binding(&parameter.pattern, false), Register::parameter(index));
+            if let Some(default) = &parameter.initializer {
+                self.apply_default(value, default, &pattern.function_name(default));
+            }
+            self.destructure(&pattern, value, parameter.span);
+        }
+        if let Some((rest, list)) = parameters.rest.as_ref().zip(list) {
+            let pattern = Pattern::of_binding(&rest.rest.argument, false);
+            self.with_temporaries(|this| {
+                let dst = this.staging_register(&pattern);
+                emit!(this, NewRest { dst, list, skip: parameters.items.len() as u32 });
+                this.destructure(&pattern, dst, rest.span);
+            });
+        }
+    }
+
+    /// Gives the current scope's `var`s and functions their first values.
+    pub(super) fn instantiate_declarations(&mut self) {
+        let scope = self.scope;
+        if self.scopes[scope].kind.holds_vars() {
+            self.with_temporaries(Self::initialize_vars);
+        }
+        for index in 0..self.scopes[scope].functions.len() {
+            let function = self.scopes[scope].functions[index];
+            let own_name = function.id.as_ref().map(|id| id.name.as_str());
+            let Some(id) = self.scopes.own(scope, own_name.unwrap_or(hidden::DEFAULT_EXPORT))
+            else {
+                continue;
+            };
+            self.with_temporaries(|this| {
+                let dst = this.register_of(id).unwrap_or_else(|| this.temporary());
+                let syntax = FunctionSyntax::of_function(function);
+                this.closure(
+                    dst,
+                    syntax,
+                    FunctionKind::Ordinary,
+                    &own_name.unwrap_or("default").into(),
+                );
+                match this.scopes[id].storage {
+                    Storage::External => this.define_external_function(this.scopes[id].name, dst),
+                    _ => this.write(id, dst),
+                }
+            });
+        }
+    }
+
+    fn initialize_vars(&mut self) {
+        let scope = self.scope;
+        let functions =
+            self.scopes[scope].functions.iter().filter_map(|function| function.id.as_ref());
+        let function_names: rustc_hash::FxHashSet<_> =
+            functions.map(|id| id.name.as_str()).collect();
+        let parameters =
+            self.scopes[scope].parent.filter(|_| self.scopes[scope].kind == ScopeKind::Body);
+        let mut undefined = None;
+        for index in 0..self.scopes[scope].variables.len() {
+            let id = self.scopes[scope].variables[index];
+            let variable = &self.scopes[id];
+            let is_object = variable.name == "arguments" && self.scopes[scope].arguments.is_some();
+            if variable.kind != VariableKind::Var
+                || variable.storage == Storage::External
+                || is_object
+            {
+                continue;
+            }
+            if !variable.needs_undefined || function_names.contains(variable.name) {
+                continue;
+            }
+            let parameter =
+                parameters.and_then(|parameters| self.scopes.own(parameters, variable.name));
+            let src = match (
+                parameter.filter(|&outer| self.scopes[outer].kind == VariableKind::Let),
+                self.register_of(id),
+            ) {
+                (Some(parameter), _) => self.read_anywhere(parameter),
+                (None, Some(register)) => self.or_undefined(None, register),
+                (None, None) => *undefined.get_or_insert_with(|| self.read_hidden(None)),
+            };
+            self.write(id, src);
+        }
+    }
+}

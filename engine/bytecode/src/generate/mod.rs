@@ -1,0 +1,228 @@
+//! From the syntax tree and its scopes to bytecode.
+//!
+//! Registers are a stack: a function's fixed ones, then the variables of each open scope, then
+//! temporaries. Code is emitted in the order that it runs, and a function is compiled where its closure
+//! is made, so at each point it is known which declarations have been passed.
+
+/// Emits an instruction, converting registers to their roles. A final `..` is a new feedback site.
+macro_rules! emit {
+    ($this:expr, $op:ident { $($field:ident $(: $value:expr)?),* $(,)? }) => {{
+        let instruction = $crate::Instruction::$op { $($field: emit!(@ $field $($value)?).into()),* };
+        $this.frame.code.emit(instruction)
+    }};
+    ($this:expr, $op:ident { $($field:ident $(: $value:expr)?,)* .. }) => {{
+        let instruction = $crate::Instruction::$op {
+            $($field: emit!(@ $field $($value)?).into(),)*
+            site: $this.frame.code.site(),
+        };
+        $this.frame.code.emit(instruction)
+    }};
+    (@ $field:ident) => { $field };
+    (@ $field:ident $value:expr) => { $value };
+}
+
+mod assembler;
+mod call;
+mod class;
+mod condition;
+mod control;
+mod coroutine;
+mod disposal;
+mod expression;
+mod fold;
+mod function;
+mod literal;
+mod loops;
+mod operator;
+mod pattern;
+mod place;
+mod registers;
+mod statement;
+mod top_level;
+mod variable;
+
+use oxc_ast::ast;
+use oxc_span::Span;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::{Analysis, Scopes};
+use crate::{
+    CompileError, ConstantId, ErrorKind, Function, GlobalDeclarations, Label, Register, ScopeId,
+    Source, Text, Unit, text,
+};
+use assembler::Assembler;
+use control::Control;
+use registers::Registers;
+use variable::Binding;
+
+/// The state of the function that is being compiled.
+struct Frame<'a> {
+    code: Assembler,
+    registers: Registers,
+    /// Its outermost scope.
+    scope: ScopeId,
+    /// Holds the scope that the closure captured, if that is needed.
+    outer_scope: Option<Register>,
+    generator: Option<Register>,
+    /// Holds a top level's completion value.
+    completion: Option<Register>,
+    controls: Vec<Control<'a>>,
+    /// Where the innermost optional chain goes when it is cut short.
+    chain_exit: Option<Label>,
+}
+
+struct Generator<'a> {
+    source: &'a str,
+    scopes: Scopes<'a>,
+    hoisted_block_functions: FxHashSet<usize>,
+    /// The index in the unit's table of each scope that an `eval` sees.
+    described_scopes: FxHashMap<ScopeId, ScopeId>,
+    has_lone_surrogates: bool,
+    /// Indexed by variable.
+    bindings: Vec<Binding>,
+    /// Indexed by scope: the register that holds it, or the nearest one outside it that exists.
+    scope_registers: Vec<Option<Register>>,
+    /// The registers of each `using` declarator, by its address.
+    resources: FxHashMap<usize, disposal::Resource>,
+    scope: ScopeId,
+    frame: Frame<'a>,
+    /// A function's place is reserved before its children are compiled.
+    functions: Vec<Option<Function>>,
+    globals: GlobalDeclarations,
+    error: Option<CompileError>,
+}
+
+pub(crate) fn generate<'a>(
+    analysis: Analysis<'a>,
+    program: &'a ast::Program<'a>,
+    source: Source,
+) -> Result<Unit, CompileError> {
+    let Analysis { scopes, root, mut module, .. } = analysis;
+    let (descriptions, described_scopes) = scopes.describe();
+    let header =
+        top_level::header(&source, program, scopes[root].is_strict, analysis.has_top_level_await);
+    let mut generator = Generator {
+        source: program.source_text,
+        bindings: vec![Binding::default(); scopes.variables.len()],
+        scope_registers: vec![None; scopes.scopes.len()],
+        scopes,
+        hoisted_block_functions: analysis.hoisted_block_functions,
+        described_scopes,
+        has_lone_surrogates: source.has_lone_surrogates,
+        resources: FxHashMap::default(),
+        scope: root,
+        frame: Frame::new(header, root),
+        functions: vec![None],
+        globals: GlobalDeclarations::default(),
+        error: None,
+    };
+    if let Some(module) = &mut module {
+        module.hoist = generator.module_hoist(program);
+    }
+    generator.top_level(program, source.goal, &analysis.block_function_vars);
+    let Generator { frame, mut functions, globals, error, .. } = generator;
+    functions[0] = Some(error.map_or_else(|| frame.finish(), Err)?);
+    Ok(Unit {
+        id: source.id(),
+        name: source.name,
+        source: source.text,
+        goal: source.goal,
+        is_typescript: source.is_typescript,
+        has_lone_surrogates: source.has_lone_surrogates,
+        functions: functions.into_iter().flatten().collect(),
+        globals,
+        module,
+        dependencies: analysis.dependencies.into_iter().collect(),
+        scopes: descriptions,
+        lines: Default::default(),
+    })
+}
+
+impl Frame<'_> {
+    fn new(function: Function, scope: ScopeId) -> Self {
+        Self {
+            registers: Registers::new(function.parameter_count),
+            code: Assembler::new(function),
+            scope,
+            outer_scope: None,
+            generator: None,
+            completion: None,
+            controls: Vec::new(),
+            chain_exit: None,
+        }
+    }
+
+    fn finish(self) -> Result<Function, CompileError> {
+        let Function { span, feedback_words, .. } = self.code.function;
+        match self.registers.count() {
+            Some(register_count) if feedback_words < u32::MAX => {
+                Ok(Function { register_count, ..self.code.finish() })
+            }
+            _ => Err(CompileError::limit("The function is too large", span)),
+        }
+    }
+}
+
+impl Generator<'_> {
+    fn is_strict(&self) -> bool {
+        self.scopes[self.scope].is_strict
+    }
+
+    /// Says where the next instructions come from.
+    fn at(&mut self, span: Span) {
+        self.at_subject(span.start, span);
+    }
+
+    fn at_subject(&mut self, offset: u32, subject: Span) {
+        self.frame.code.set_position(offset, subject.into());
+    }
+
+    fn label(&mut self) -> Label {
+        self.frame.code.label()
+    }
+
+    fn bind(&mut self, label: Label) {
+        self.frame.code.bind(label);
+    }
+
+    fn jump(&mut self, target: Label) {
+        emit!(self, Jump { target });
+    }
+
+    /// Emits code that is skipped by a jump to the label that it is given.
+    fn skippable(&mut self, generate: impl FnOnce(&mut Self, Label)) {
+        let end = self.label();
+        generate(self, end);
+        self.bind(end);
+    }
+
+    fn copy(&mut self, dst: Register, src: Register) {
+        if dst != src {
+            emit!(self, Copy { dst, src });
+        }
+    }
+
+    /// The text of a literal.
+    fn text(&self, value: &str, has_escapes: bool) -> Text {
+        text::decode(value, has_escapes, self.has_lone_surrogates)
+    }
+
+    fn name(&mut self, name: &str) -> ConstantId {
+        self.frame.code.string(name.into())
+    }
+
+    fn load_string(&mut self, dst: Register, text: Text) {
+        let constant = self.frame.code.string(text);
+        emit!(self, LoadConstant { dst, constant });
+    }
+
+    fn get_named(&mut self, dst: Register, object: Register, name: &str) {
+        let name = self.name(name);
+        emit!(self, GetNamed { dst, object, name, .. });
+    }
+
+    fn throw_error(&mut self, kind: ErrorKind, message: &str) {
+        let message = self.name(message);
+        emit!(self, ThrowError { kind, message });
+    }
+}

@@ -1,0 +1,97 @@
+//! From text to a JavaScript syntax tree.
+
+mod stack;
+mod typescript;
+
+use oxc_allocator::Allocator;
+use oxc_ast::ast::Program;
+use oxc_diagnostics::Diagnostics;
+use oxc_parser::{Parser, ParserReturn};
+use oxc_span::SourceType;
+
+pub(crate) use stack::{GuardedText, on_large_stack};
+
+use crate::{CompileError, CompileErrorKind, Goal, Source, Span};
+
+/// How deep statements, expressions and patterns may nest. A chain of binary operators is one level.
+pub(crate) const MAX_DEPTH: u32 = 10_000;
+
+/// Also gives the goal that the source turned out to have.
+pub(crate) fn parse<'a>(
+    allocator: &'a Allocator,
+    text: &'a GuardedText<'_>,
+    source: &Source,
+) -> Result<(&'a Program<'a>, Goal), CompileError> {
+    let parse_as = |source_type: SourceType| {
+        let source_type = source_type.with_typescript(source.is_typescript);
+        text.read(|text| Parser::new(allocator, text, source_type).parse())
+    };
+    let script = SourceType::mjs().with_script(true);
+    let (parsed, goal) = match source.goal {
+        Goal::Module => (parse_as(SourceType::mjs())?, Goal::Module),
+        // This grammar allows `new.target`. The analysis decides where it and `return` may be.
+        Goal::CommonJs | Goal::DirectEval { .. } => (parse_as(SourceType::cjs())?, source.goal),
+        Goal::ScriptOrModule => detect(parse_as, script, Goal::Script)?,
+        Goal::CommonJsOrModule => detect(parse_as, SourceType::cjs(), Goal::CommonJs)?,
+        Goal::Repl if source.text.contains("await") => {
+            let awaiting = parse_as(SourceType::mjs())?;
+            let error = first_error(&awaiting.diagnostics, source);
+            let is_script = error.is_some_and(|error| error.kind == CompileErrorKind::Syntax);
+            (if is_script { parse_as(script)? } else { awaiting }, Goal::Repl)
+        }
+        Goal::Script | Goal::Eval | Goal::Function { .. } | Goal::Repl => {
+            (parse_as(script)?, source.goal)
+        }
+    };
+    if let Some(error) = first_error(&parsed.diagnostics, source) {
+        return Err(error);
+    }
+    let program = allocator.alloc(parsed.program);
+    if source.is_typescript {
+        typescript::strip_types(allocator, program, source, goal)?;
+    }
+    Ok((program, goal))
+}
+
+fn detect<'a>(
+    parse_as: impl Fn(SourceType) -> Result<ParserReturn<'a>, CompileError>,
+    source_type: SourceType,
+    goal: Goal,
+) -> Result<(ParserReturn<'a>, Goal), CompileError> {
+    let plain = parse_as(source_type)?;
+    if !plain.module_record.has_module_syntax && !plain.diagnostics.has_errors() {
+        return Ok((plain, goal));
+    }
+    let module = parse_as(SourceType::mjs())?;
+    // Of two failures, the later one is more likely what the author got wrong.
+    let reach = |parsed: &ParserReturn<'_>| {
+        let first = parsed.diagnostics.errors().next();
+        first.map_or(u32::MAX, |error| error_span(error).start)
+    };
+    let is_module = plain.module_record.has_module_syntax || reach(&module) > reach(&plain);
+    Ok(if is_module { (module, Goal::Module) } else { (plain, goal) })
+}
+
+fn error_span(error: &oxc_diagnostics::OxcDiagnostic) -> Span {
+    let last = error.labels.iter().max_by_key(|label| (label.primary(), label.offset()));
+    last.map_or_else(Span::default, |label| Span {
+        start: label.offset(),
+        end: label.offset() + label.len(),
+    })
+}
+
+fn first_error(diagnostics: &Diagnostics, source: &Source) -> Option<CompileError> {
+    let error = diagnostics.errors().next()?;
+    let span = error_span(error);
+    let rest = source.text.get(span.start as usize..).unwrap_or_default();
+    let is_open = rest.starts_with(['`', '}']) || rest.starts_with("/*");
+    Some(if rest.trim().is_empty() || (is_open && error.message.starts_with("Unterminated")) {
+        CompileError::new(CompileErrorKind::Unfinished, "Unexpected end of input", span)
+    } else if error.message == "Unexpected token" {
+        let token = rest.get(..(span.end - span.start) as usize).unwrap_or_default();
+        let token = &token[..token.floor_char_boundary(40)];
+        CompileError::new(CompileErrorKind::Syntax, format!("Unexpected token '{token}'"), span)
+    } else {
+        CompileError::new(CompileErrorKind::Syntax, &*error.message, span)
+    })
+}
