@@ -121,7 +121,7 @@ impl Context {
     pub fn capture_error_slots(&mut self, above: Option<JsObject>) -> Completion<[Value; 2]> {
         let constructor = self.intrinsic(Intrinsic::Error)?;
         match constructor.peek(self, names::STACK_TRACE_LIMIT).and_then(Value::as_number) {
-            Some(limit) => Ok([self.capture_stack(limit as usize, above)?, Value::HOLE]),
+            Some(limit) => Ok([self.capture_stack(limit as u32, above)?, Value::HOLE]),
             None => Ok([Value::UNDEFINED; 2]),
         }
     }

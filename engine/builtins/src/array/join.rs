@@ -32,7 +32,7 @@ pub(super) fn to_string(cx: &mut Context, call: Call) -> Completion<Value> {
     if !cx.is_callable(join) {
         join = cx.intrinsic(Intrinsic::ObjectPrototypeToString)?.into();
     }
-    cx.call(join, array.into(), &[])
+    cx.call(join, array, &[])
 }
 
 /// Joins the elements, unless the array is already being joined: a cycle adds nothing.

@@ -256,7 +256,7 @@ fn to_json(cx: &mut Context, call: Call) -> Completion<Value> {
         return Ok(Value::NULL);
     }
     let method = object.get(cx, names::TO_ISO_STRING)?;
-    cx.call(method, object.into(), &[])
+    cx.call(method, object, &[])
 }
 
 /// <https://tc39.es/ecma262/#sec-date.prototype-%symbol.toprimitive%>

@@ -55,7 +55,7 @@ impl Context {
             Hint::Number => names::NUMBER,
             Hint::String => names::STRING,
         };
-        let result = self.call(method.into(), object.into(), &[hint.raw()])?;
+        let result = self.call(method, object, &[hint.raw()])?;
         if result.is_object() {
             return Err(self.type_error("Cannot convert object to primitive value"));
         }
@@ -70,7 +70,7 @@ impl Context {
         for name in order {
             let method = object.get(self, name)?;
             if self.is_callable(method) {
-                let result = self.call(method, object.into(), &[])?;
+                let result = self.call(method, object, &[])?;
                 if !result.is_object() {
                     return Ok(result);
                 }

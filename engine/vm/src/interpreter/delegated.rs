@@ -442,10 +442,7 @@ impl DelegatedVisitor for Runtime<'_> {
     fn import(&mut self, dst: Def, specifier: Use, options: Use, referrer: Use) -> Done {
         let (specifier, options, referrer) =
             (self.get(specifier), self.get(options), self.get(referrer));
-        let unit = Arc::clone(self.template().unit(self.cx));
-        self.define(dst, |cx| {
-            module::import_dynamically(cx, specifier, options, referrer, &unit.name)
-        })
+        self.define(dst, |cx| module::import(cx, specifier, options, referrer))
     }
 
     fn import_meta(&mut self, dst: Def, module: Use) -> Done {

@@ -6,6 +6,7 @@ use seawall_layout::feedback::operands;
 use seawall_layout::function::CLOSURE_TEMPLATE;
 use seawall_layout::{CellKind, Kinds, Ref, Value};
 
+use crate::context::Context;
 use crate::function::Template;
 use crate::object::JsObject;
 
@@ -111,19 +112,19 @@ fn template_word(cage: Cage, callee: Value) -> Option<Value> {
 
 #[cold]
 #[inline(never)]
-pub(super) fn add_callee(cx: &mut crate::Context, vector: Ref, site: u32, callee: Value) {
+pub(super) fn add_callee(cx: &mut Context, vector: Ref, site: u32, callee: Value) {
     widen(cx, vector, site + CALL_CALLEE, callee);
 }
 
 #[inline]
-pub(super) fn add_forwarded(cx: &mut crate::Context, vector: Ref, site: u32, callee: Value) {
+pub(super) fn add_forwarded(cx: &mut Context, vector: Ref, site: u32, callee: Value) {
     let cage = cx.heap.cage();
     if !covers(cage, cage.value(Ref::new(site), CALL_TARGET), callee) {
         widen(cx, vector, site + CALL_TARGET, callee);
     }
 }
 
-fn widen(cx: &mut crate::Context, vector: Ref, word: u32, callee: Value) {
+fn widen(cx: &mut Context, vector: Ref, word: u32, callee: Value) {
     let cage = cx.heap.cage();
     let field = word - vector.offset();
     let seen = cage.value(vector, field);

@@ -414,7 +414,7 @@ impl Context {
                 && crate::native::known(self, method) == Some(KnownFunction::FunctionHasInstance)
         });
         if !is_default && !method.is_nullish() {
-            let answer = self.call(method, constructor.into(), &[value])?;
+            let answer = self.call(method, constructor, &[value])?;
             return Ok(self.to_boolean(answer));
         }
         if !is_default && !constructor.is_callable(self) {

@@ -33,7 +33,7 @@ impl Trap {
     ) -> Completion<Option<Value>> {
         let mut all = [self.target.value(); 4];
         all[1..=N].copy_from_slice(&arguments);
-        self.function.map(|function| cx.call(function.into(), self.handler, &all[..=N])).transpose()
+        self.function.map(|function| cx.call(function, self.handler, &all[..=N])).transpose()
     }
 
     /// Like [`Self::call`], for a trap that answers yes or no.
@@ -410,7 +410,7 @@ pub fn call(cx: &mut Context, call: Call) -> Completion<Value> {
     let trap = Proxy(call.callee()).trap(cx, names::APPLY)?;
     if trap.function.is_none() {
         let arguments = argument_list(cx, call)?;
-        return cx.call(trap.target.into(), call.this(), &arguments);
+        return cx.call(trap.target, call.this(), &arguments);
     }
     let arguments = argument_array(cx, call)?;
     Ok(trap.call(cx, [call.this(), arguments.into()])?.unwrap_or(Value::UNDEFINED))

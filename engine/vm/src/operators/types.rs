@@ -38,17 +38,6 @@ pub fn type_of(cx: &Context, value: Value) -> JsString {
     found.map_or(names::UNDEFINED, |(_, text)| text).string()
 }
 
-impl Context {
-    /// <https://tc39.es/ecma262/#sec-instanceofoperator>
-    pub fn instance_of(&mut self, value: Value, constructor: Value) -> Completion<bool> {
-        let handler = match constructor.as_object() {
-            Some(constructor) => constructor.get(self, symbols::HAS_INSTANCE)?,
-            None => Value::UNDEFINED,
-        };
-        instance_of_with(self, value, constructor, handler)
-    }
-}
-
 /// `instanceof`, given the `Symbol.hasInstance` of a `constructor` that is an object.
 #[inline]
 pub fn instance_of_with(
