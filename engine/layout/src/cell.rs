@@ -64,7 +64,7 @@ macro_rules! cell_kinds {
         }
 
         impl CellKind {
-            const ALL: &[Self] = &[$(Self::$kind,)*];
+            pub const ALL: &[Self] = &[$(Self::$kind,)*];
         }
     };
 }

@@ -25,6 +25,29 @@ pub enum KnownFunction {
     TypedArrayLength,
 }
 
+impl KnownFunction {
+    pub fn all() -> impl Iterator<Item = Self> {
+        use KnownFunction::*;
+        let others = [
+            MathImul,
+            MathClz32,
+            ArrayConstructor,
+            ArrayIsArray,
+            ArrayPop,
+            ArrayPush,
+            FunctionApply,
+            FunctionCall,
+            FunctionHasInstance,
+            ObjectIs,
+            StringCharAt,
+            StringCharCodeAt,
+            StringFromCharCode,
+            TypedArrayLength,
+        ];
+        MathFunction::ALL.iter().copied().map(Math).chain(others)
+    }
+}
+
 macro_rules! math_functions {
     ($($name:ident($($operand:ident),*) = $body:expr;)*) => {
         /// A function of one or two doubles. Every tier computes it here, so all agree on every CPU.
