@@ -27,7 +27,9 @@ static UPPERCASED: LazyLock<Cases> = LazyLock::new(|| Cases::new(legacy_canonica
 fn legacy_canonical(character: char) -> char {
     let mut upper = character.to_uppercase();
     match (upper.next(), upper.next()) {
-        (Some(upper), None) if upper.len_utf16() == 1 && upper.is_ascii() == character.is_ascii() => {
+        (Some(upper), None)
+            if upper.len_utf16() == 1 && upper.is_ascii() == character.is_ascii() =>
+        {
             upper
         }
         _ => character,
@@ -43,7 +45,11 @@ impl Cases {
         let cased = CodePointSetData::new::<ChangesWhenCasemapped>().iter_ranges().flatten();
         let mut entries: Vec<Entry> = cased
             .filter_map(char::from_u32)
-            .map(|cased| Entry { character: cased.into(), canonical: canonical(cased).into(), next: 0 })
+            .map(|cased| Entry {
+                character: cased.into(),
+                canonical: canonical(cased).into(),
+                next: 0,
+            })
             .collect();
         let mut order: Vec<usize> = (0..entries.len()).collect();
         order.sort_by_key(|&index| entries[index].canonical);

@@ -30,7 +30,8 @@ impl From<CharSet> for Class {
 
 impl Class {
     fn size(&self) -> usize {
-        self.characters.ranges().len() + self.strings.iter().map(|text| 16 + text.len()).sum::<usize>()
+        self.characters.ranges().len()
+            + self.strings.iter().map(|text| 16 + text.len()).sum::<usize>()
     }
 }
 
@@ -65,7 +66,8 @@ impl<'a> Evaluator<'a> {
             Escape::S | Escape::NegativeS => CharSet::white_space(),
             Escape::W | Escape::NegativeW => self.with_cases(CharSet::word_characters(), flags)?,
         };
-        let is_negated = matches!(escape, Escape::NegativeD | Escape::NegativeS | Escape::NegativeW);
+        let is_negated =
+            matches!(escape, Escape::NegativeD | Escape::NegativeS | Escape::NegativeW);
         Ok(if is_negated { set.complement() } else { set })
     }
 

@@ -165,7 +165,11 @@ impl Emitter<'_> {
         if characters.set.is_empty() {
             self.out.instruction(op::FAIL, 0, &[]);
         } else {
-            self.with_set(if flags == 0 { op::SET } else { op::DIRECTED_SET }, flags, &characters.set);
+            self.with_set(
+                if flags == 0 { op::SET } else { op::DIRECTED_SET },
+                flags,
+                &characters.set,
+            );
         }
     }
 
@@ -245,7 +249,11 @@ impl Emitter<'_> {
         let (register, failed, end) = (self.register(), self.out.label(), self.out.label());
         self.out.branch(op::LOOK, register, &[], &[failed]);
         self.node(body, place);
-        self.out.instruction(if negated { op::LOOK_REJECT } else { op::LOOK_ACCEPT }, register, &[]);
+        self.out.instruction(
+            if negated { op::LOOK_REJECT } else { op::LOOK_ACCEPT },
+            register,
+            &[],
+        );
         if !negated {
             self.jump(end);
         }
@@ -258,7 +266,11 @@ impl Emitter<'_> {
 
     fn run(&mut self, op: u8, characters: &Characters, min: u32, max: u32) {
         let set = self.out.set(&characters.set);
-        self.out.instruction(op, flag_if(characters.code_points, flag::CODE_POINTS), &[set, min, max]);
+        self.out.instruction(
+            op,
+            flag_if(characters.code_points, flag::CODE_POINTS),
+            &[set, min, max],
+        );
     }
 
     fn repeat(&mut self, repeat: &Repeat, place: Place) {

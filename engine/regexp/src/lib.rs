@@ -77,9 +77,8 @@ pub fn check(pattern: &[u16], flags: Flags) -> Result<(), PatternError> {
 /// Compiles a pattern for UTF-16 subjects if `wide`, and otherwise for Latin-1 ones.
 pub fn compile(pattern: &[u16], flags: Flags, wide: bool) -> Result<Compiled, PatternError> {
     let prepared = prepare::prepare(pattern, flags)?;
-    let words = with_tree(&prepared, flags, |tree| {
-        Ok(emit::emit(&lower::lower(tree, flags, wide)?))
-    })?;
+    let words =
+        with_tree(&prepared, flags, |tree| Ok(emit::emit(&lower::lower(tree, flags, wide)?)))?;
     Ok(Compiled { words, names: prepared.names })
 }
 

@@ -26,7 +26,8 @@ pub(crate) fn lower(
         (true, true) => MAX_CODE_POINT,
     };
     let classes = Evaluator::default();
-    let mut lowering = Lowering { classes, max_character, group_count: 1, has_backreferences: false };
+    let mut lowering =
+        Lowering { classes, max_character, group_count: 1, has_backreferences: false };
     let root = lowering.disjunction(&tree.body, flags)?;
     let Lowering { group_count, has_backreferences, .. } = lowering;
     Ok(Pattern { root, group_count, has_backreferences, wide, unicode })
@@ -207,7 +208,10 @@ fn append(items: &mut Vec<Node>, node: Node) {
 
 fn sequence(mut items: Vec<Node>) -> Node {
     if items.iter().any(Node::never_matches) {
-        return Node::new(Kind::Characters(Characters { set: CharSet::default(), code_points: false }));
+        return Node::new(Kind::Characters(Characters {
+            set: CharSet::default(),
+            code_points: false,
+        }));
     }
     if items.len() == 1 { items.remove(0) } else { Node::new(Kind::Sequence(items)) }
 }

@@ -80,13 +80,23 @@ pub(crate) enum Kind {
     Alternatives(Vec<Node>),
     Repeat(Box<Repeat>),
     Group(u32, Box<Node>),
-    Look { body: Box<Node>, backward: bool, negated: bool },
-    Backreference { group: u32, ignore_case: bool },
+    Look {
+        body: Box<Node>,
+        backward: bool,
+        negated: bool,
+    },
+    Backreference {
+        group: u32,
+        ignore_case: bool,
+    },
     InputStart,
     InputEnd,
     LineStart,
     LineEnd,
-    WordBoundary { word: CharSet, negated: bool },
+    WordBoundary {
+        word: CharSet,
+        negated: bool,
+    },
 }
 
 pub(crate) struct Node {

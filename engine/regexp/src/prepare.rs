@@ -326,7 +326,8 @@ impl<'a> Scanner<'a> {
         if self.class_depth == 0 && !is_zero {
             self.has_references = true;
             let count = self.known.map_or(u32::MAX, |known| known.count);
-            let group = self.attempt(|scanner| scanner.number(10, usize::MAX).filter(|&n| n <= count));
+            let group =
+                self.attempt(|scanner| scanner.number(10, usize::MAX).filter(|&n| n <= count));
             if let Some(group) = group {
                 self.push(format_args!("\\{group}"));
                 return Ok(());

@@ -70,6 +70,10 @@ pub enum Root {
     Jobs,
     /// The queue of promises that were rejected with no handler.
     Rejections,
+    /// Recent patterns, by the hash of their source.
+    RegExpCache,
+    /// The space that is lent to the matcher.
+    RegExpScratch,
     /// Not a root: their number.
     Count,
 }

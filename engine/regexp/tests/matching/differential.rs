@@ -5,7 +5,8 @@ use seawall_layout::regexp::Status;
 
 use crate::{Groups, Matcher, compile, flags, utf16, widths};
 
-const LETTERS: &[&str] = &["a", "a", "a", "b", "b", "c", "A", "B", "1", " ", "\n", "é", "ÿ", "Ж", "ж", "😀"];
+const LETTERS: &[&str] =
+    &["a", "a", "a", "b", "b", "c", "A", "B", "1", " ", "\n", "é", "ÿ", "Ж", "ж", "😀"];
 const CLASSES: &[&str] =
     &[".", r"\w", r"\W", r"\d", r"\s", r"\S", "[ab]", "[^a]", "[a-c1]", "[^b\n]", "[Ж-я]", "[^]"];
 const ASSERTIONS: &[&str] = &["^", "$", r"\b", r"\B"];
@@ -76,8 +77,8 @@ impl Generator {
         }
     }
 
-    fn subject(&mut self) -> String {
-        let (letters, longest) = (self.random.usize(4..=LETTERS.len()), [8, 40][self.random.usize(..2)]);
+    fn subject(&mut self, longest: usize) -> String {
+        let letters = self.random.usize(4..=LETTERS.len());
         (0..self.random.usize(..longest)).map(|_| self.pick(&LETTERS[..letters])).collect()
     }
 }
@@ -101,9 +102,11 @@ fn agrees_with_regress() {
         let mut generator = Generator { random, groups: 0, closed_groups: Vec::new(), unicode };
         let pattern = generator.disjunction(seed as u32 % 3, seed % 2 == 0);
         let regex = regress::Regex::with_flags(&pattern, letters.as_str()).unwrap();
-        let programs = [false, true].map(|wide| compile(&utf16(&pattern), flags(&letters), wide).unwrap());
+        let programs =
+            [false, true].map(|wide| compile(&utf16(&pattern), flags(&letters), wide).unwrap());
         for round in 0..12 {
-            let text = generator.subject();
+            // Nested loops take regress exponential time.
+            let text = generator.subject([40, 20, 9][seed as usize % 3]);
             let start: usize = text.chars().take(round % 3).map(char::len_utf16).sum();
             let (subject, sticky) = (utf16(&text), round % 4 == 3);
             for wide in widths(&subject) {
@@ -112,10 +115,14 @@ fn agrees_with_regress() {
                     continue;
                 }
                 let found = matcher.find(words, &subject, start, sticky).ok();
-                let expected = oracle(&regex, &subject, start, unicode)
-                    .filter(|groups| !sticky || groups[0].as_ref().is_some_and(|all| all.start == start));
+                let expected = oracle(&regex, &subject, start, unicode).filter(|groups| {
+                    !sticky || groups[0].as_ref().is_some_and(|all| all.start == start)
+                });
                 *if found.is_some() { &mut matches } else { &mut misses } += 1;
-                assert_eq!(found, expected, "{pattern:?} {letters} on {text:?} from {start}, wide: {wide}");
+                assert_eq!(
+                    found, expected,
+                    "{pattern:?} {letters} on {text:?} from {start}, wide: {wide}"
+                );
             }
         }
     }

@@ -81,9 +81,11 @@ fn check_match(pattern: &str, letters: &str, subject: &str, expected: Option<&st
     for wide in widths(&subject) {
         let words = compile(&utf16(pattern), flags(letters), wide).unwrap().words;
         let text = |range: Range<usize>| String::from_utf16_lossy(&subject[range]);
-        let found = Matcher::new().find(&words, &subject, 0, letters.contains('y')).ok().map(|all| {
-            Vec::from_iter(all.into_iter().map(|group| group.map_or("-".into(), text))).join("|")
-        });
+        let found =
+            Matcher::new().find(&words, &subject, 0, letters.contains('y')).ok().map(|all| {
+                Vec::from_iter(all.into_iter().map(|group| group.map_or("-".into(), text)))
+                    .join("|")
+            });
         assert_eq!(found.as_deref(), expected, "/{pattern}/{letters}, wide: {wide}");
     }
 }
@@ -163,7 +165,8 @@ fn deep_and_huge_patterns_fit_a_small_stack() {
     let run = || {
         let compiles = |text: String| compile(&utf16(&text), flags("v"), true).map(drop);
         for (open, close) in [("(", ")*"), ("(?<=a|", ")"), ("[", "]"), ("(?:a|b", "){2,}")] {
-            let nested = |depth| compiles(format!("{}a{}", open.repeat(depth), close.repeat(depth)));
+            let nested =
+                |depth| compiles(format!("{}a{}", open.repeat(depth), close.repeat(depth)));
             assert_eq!([6, MAX_DEPTH].map(nested), [Ok(()), Ok(())]);
             assert_eq!(nested(MAX_DEPTH + 1), Err(PatternError::TooDeep));
         }

@@ -27,6 +27,17 @@ pub enum RealmSlot {
     /// The loaded units, by index.
     Units,
     IteratorResultShape,
+    /// The first shape of a RegExp, and that of an `exec` result.
+    RegExpShape,
+    RegExpResultShape,
+    /// The original functions of `RegExp.prototype`, and when they were last seen in place.
+    RegExpOriginals,
+    RegExpIntactAt,
+    /// What the legacy statics of `RegExp` are worked out from.
+    LastMatchPattern,
+    LastMatchSubject,
+    LastMatchStart,
+    LastMatchInput,
     /// Not a slot: their number.
     Count,
 }

@@ -1,0 +1,205 @@
+//! Calls the matcher, and reads what it found.
+
+use std::ops::Range;
+
+use seawall_layout::cell::ITEMS;
+use seawall_layout::regexp::{Status, scratch};
+use seawall_layout::{Ref, cage};
+
+use super::Pattern;
+use super::pattern::Program;
+use crate::prelude::*;
+
+const FIRST_SCRATCH_BYTES: u32 = 4 << 10;
+/// The isolate keeps a scratch space up to this size for the next call.
+const KEPT_SCRATCH_BYTES: u32 = 256 << 10;
+/// A match that needs more is a RangeError.
+const MAX_SCRATCH_BYTES: u32 = 256 << 20;
+/// About how many groups one call of the matcher returns.
+const BATCH_GROUPS: u32 = 256;
+const GROUP_BYTES: u32 = 8;
+
+/// One match. Unless [`Matches::detached`] found it, it is good until the next search.
+#[derive(Clone, Copy)]
+pub struct Groups {
+    pub(super) pattern: Pattern,
+    pub(super) subject: FlatString,
+    cell: Ref,
+    offset: u32,
+    count: u32,
+}
+
+impl Groups {
+    /// With the whole match.
+    #[inline]
+    pub fn count(self) -> u32 {
+        self.count
+    }
+
+    /// Where the whole match is.
+    #[inline]
+    pub fn span(self, cx: &Context) -> Range<u32> {
+        cx.heap.u32(self.cell, self.offset)..cx.heap.u32(self.cell, self.offset + 4)
+    }
+
+    /// Where a group is, if it took part.
+    #[inline]
+    pub fn get(self, cx: &Context, index: u32) -> Option<Range<u32>> {
+        let span = Self { offset: self.offset + index * GROUP_BYTES, ..self }.span(cx);
+        (span.start != scratch::UNSET).then_some(span)
+    }
+
+    /// A group's text, or `undefined`.
+    #[inline]
+    pub fn text(self, cx: &mut Context, index: u32) -> Completion<Value> {
+        match self.get(cx, index) {
+            Some(span) => Ok(self.subject.substring(cx, span)?.into()),
+            None => Ok(Value::UNDEFINED),
+        }
+    }
+}
+
+impl Pattern {
+    /// The first match from `start`, or only at `start` if `sticky`.
+    #[inline]
+    pub fn find(
+        self,
+        cx: &mut Context,
+        subject: FlatString,
+        start: u32,
+        sticky: bool,
+    ) -> Completion<Option<Groups>> {
+        if start > subject.len(cx) {
+            return Ok(None);
+        }
+        let program = self.program(cx, subject.is_wide(cx))?;
+        let batch = search(cx, program, subject, start, sticky, 1)?;
+        let (cell, offset, count) = (batch.cell, batch.offset, program.group_count(cx));
+        Ok((batch.count != 0).then_some(Groups { pattern: self, subject, cell, offset, count }))
+    }
+}
+
+/// Matches that lie side by side in a cell.
+#[derive(Clone, Copy)]
+struct Batch {
+    cell: Ref,
+    offset: u32,
+    count: u32,
+    /// Where to look for more, if there may be any.
+    resume: Option<u32>,
+}
+
+/// All the matches of a pattern, as a global search finds them. Many come from one guest call.
+pub struct Matches {
+    pattern: Pattern,
+    subject: FlatString,
+    sticky: bool,
+    is_detached: bool,
+    batch: Batch,
+}
+
+impl Matches {
+    #[inline]
+    pub fn new(pattern: Pattern, subject: FlatString, sticky: bool) -> Self {
+        let batch = Batch { cell: Ref::NULL, offset: 0, count: 0, resume: Some(0) };
+        Self { pattern, subject, sticky, is_detached: false, batch }
+    }
+
+    /// Lets script run, and other searches with it, between one match and the next.
+    #[inline]
+    pub fn detached(self) -> Self {
+        Self { is_detached: true, ..self }
+    }
+
+    #[inline]
+    pub fn next(&mut self, cx: &mut Context) -> Completion<Option<Groups>> {
+        let Self { pattern, subject, .. } = *self;
+        let program = pattern.program(cx, subject.is_wide(cx))?;
+        let count = program.group_count(cx);
+        if self.batch.count == 0 {
+            let Some(start) = self.batch.resume else { return Ok(None) };
+            self.refill(cx, program, start)?;
+            if self.batch.count == 0 {
+                return Ok(None);
+            }
+        }
+        cx.work(count.into())?;
+        let Batch { cell, offset, .. } = self.batch;
+        self.batch.offset += count * GROUP_BYTES;
+        self.batch.count -= 1;
+        Ok(Some(Groups { pattern, subject, cell, offset, count }))
+    }
+
+    fn refill(&mut self, cx: &mut Context, program: Program, start: u32) -> Completion<()> {
+        let groups = program.group_count(cx);
+        let limit = (BATCH_GROUPS / groups).max(1);
+        self.batch = search(cx, program, self.subject, start, self.sticky, limit)?;
+        if self.is_detached && self.batch.count != 0 {
+            let bytes = self.batch.count * groups * GROUP_BYTES;
+            let copy = cx.heap.new_scratch(bytes)?;
+            cx.heap.copy(
+                self.batch.cell.offset() + self.batch.offset,
+                copy.offset() + ITEMS,
+                bytes,
+            );
+            (self.batch.cell, self.batch.offset) = (copy, ITEMS);
+        }
+        Ok(())
+    }
+}
+
+/// Finds up to `limit` matches, and charges the steps that it takes as fuel.
+#[inline(always)]
+fn search(
+    cx: &mut Context,
+    program: Program,
+    subject: FlatString,
+    start: u32,
+    sticky: bool,
+    limit: u32,
+) -> Completion<Batch> {
+    let mut cell = match cx.root(Root::RegExpScratch).as_reference() {
+        Some(cell) => cell,
+        None => new_scratch(cx, FIRST_SCRATCH_BYTES)?,
+    };
+    loop {
+        let (units, length) = (cx.heap.characters(subject.cell()), subject.len(cx));
+        let (space, bytes) = (cell.offset() + ITEMS, cx.heap.length(cell));
+        let fuel = cx.heap.u64(Ref::new(cage::FUEL), 0);
+        cx.heap.set_u64(cell, ITEMS + scratch::STEPS, fuel);
+        let address = program.address();
+        let code = cx.heap.regexp_match(
+            address,
+            units,
+            length,
+            start,
+            sticky.into(),
+            limit,
+            space,
+            bytes,
+        )?;
+        let status = Status::from_code(code);
+        // The batch is always whole, so that the fuel used does not depend on the scratch space.
+        if status == Status::ScratchFull {
+            cell = new_scratch(cx, bytes * 4)?;
+            continue;
+        }
+        cx.heap.set_u64(Ref::new(cage::FUEL), 0, cx.heap.u64(cell, ITEMS + scratch::STEPS));
+        cx.work(0)?;
+        let resume = (status == Status::Paused).then(|| cx.heap.word(space + scratch::RESUME));
+        let (offset, count) = (ITEMS + scratch::MATCHES, cx.heap.word(space + scratch::FOUND));
+        return Ok(Batch { cell, offset, count, resume });
+    }
+}
+
+#[cold]
+fn new_scratch(cx: &mut Context, bytes: u32) -> Completion<Ref> {
+    if bytes > MAX_SCRATCH_BYTES {
+        return Err(cx.stack_overflow());
+    }
+    let cell = cx.heap.new_scratch(bytes)?;
+    if bytes <= KEPT_SCRATCH_BYTES {
+        cx.set_root(Root::RegExpScratch, Value::cell(cell));
+    }
+    Ok(cell)
+}

@@ -1,0 +1,179 @@
+//! A source and flags, with the programs that have been compiled from them.
+
+use seawall_heap::Charge;
+use seawall_layout::regexp::header;
+use seawall_layout::{Ref, cell};
+use seawall_regexp::{Flags, GroupName, MAX_PATTERN_LENGTH, PatternError};
+
+use crate::handle::define_handle;
+use crate::prelude::*;
+
+const SOURCE: u32 = 4;
+/// The `Bytes` of the program for Latin-1 subjects, and then for UTF-16 ones; null until needed.
+const PROGRAMS: u32 = 8;
+/// `Values` in pairs of a key and a group's number; null unless a program has named groups.
+const NAMES: u32 = 16;
+const REFERENCES: u8 = 4;
+const FLAGS: u32 = 20;
+const BYTES: u32 = 24;
+
+const CACHE_ENTRIES: u32 = 256;
+/// The cache keeps its patterns alive, so it takes none that is longer.
+const MAX_CACHED_LENGTH: u32 = 4096;
+/// The most of a source that an error message shows.
+const MAX_SHOWN_LENGTH: usize = 500;
+
+define_handle! {
+    /// A record that RegExp objects of the same source and flags share.
+    Pattern, Cell
+}
+
+impl Pattern {
+    /// The pattern of a literal, which the parser has checked.
+    pub fn of_literal(cx: &mut Context, source: JsString, flags: JsString) -> Completion<Self> {
+        let flags = Self::parse_flags(cx, flags)?;
+        Self::obtain(cx, source, flags, |_, _| Ok(()))
+    }
+
+    /// A pattern, or the SyntaxError that says why there is none.
+    pub fn new(cx: &mut Context, source: JsString, flags: Flags) -> Completion<Self> {
+        cx.work(source.len(cx).into())?;
+        Self::obtain(cx, source, flags, |cx, pattern| pattern.process(cx, seawall_regexp::check))
+    }
+
+    pub fn parse_flags(cx: &mut Context, letters: JsString) -> Completion<Flags> {
+        // So many letters must repeat one.
+        let units = letters.flatten(cx)?.units(cx).iter().take(Flags::all().iter().count() + 1);
+        Flags::parse(&Vec::from_iter(units)).ok_or_else(|| {
+            let letters = letters.preview(cx, MAX_SHOWN_LENGTH);
+            cx.syntax_error(format_args!(
+                "Invalid flags supplied to RegExp constructor '{letters}'"
+            ))
+        })
+    }
+
+    fn obtain(
+        cx: &mut Context,
+        source: JsString,
+        flags: Flags,
+        check: impl FnOnce(&mut Context, Self) -> Completion<()>,
+    ) -> Completion<Self> {
+        let cache = match cx.root(Root::RegExpCache).as_reference() {
+            Some(cache) => cache,
+            None => {
+                let cache = cx.heap.new_refs(CACHE_ENTRIES)?;
+                cx.set_root(Root::RegExpCache, Value::cell(cache));
+                cache
+            }
+        };
+        let entry = (source.hash(cx)? ^ u32::from(flags.bits())) % CACHE_ENTRIES;
+        let cached = Self(cx.heap.ref_item(cache, entry));
+        if !cached.0.is_null()
+            && cached.flags(cx) == flags
+            && cached.source(cx).equals(cx, source)?
+        {
+            return Ok(cached);
+        }
+        let pattern = Self(cx.heap.new_record(CellKind::Record, REFERENCES, BYTES)?);
+        cx.heap.set_reference(pattern.0, SOURCE, source.cell());
+        cx.heap.set_u8(pattern.0, FLAGS, flags.bits());
+        check(cx, pattern)?;
+        if source.len(cx) <= MAX_CACHED_LENGTH {
+            cx.heap.store_ref_item(cache, entry, pattern.0);
+        }
+        Ok(pattern)
+    }
+
+    #[inline]
+    pub fn source(self, cx: &Context) -> JsString {
+        JsString::from_cell(cx.heap.reference(self.0, SOURCE))
+    }
+
+    #[inline]
+    pub fn flags(self, cx: &Context) -> Flags {
+        Flags::from_bits_retain(cx.heap.u8(self.0, FLAGS))
+    }
+
+    /// The number of named groups, once the pattern has been run.
+    #[inline]
+    pub(super) fn name_count(self, cx: &Context) -> u32 {
+        let names = cx.heap.reference(self.0, NAMES);
+        if names.is_null() { 0 } else { cx.heap.length(names) / 2 }
+    }
+
+    /// A named group's key and number. Those of one name are together, in order of first appearance.
+    pub(super) fn name(self, cx: &Context, index: u32) -> (PropertyKey, u32) {
+        let item = |offset| cx.heap.item(cx.heap.reference(self.0, NAMES), 2 * index + offset);
+        (PropertyKey::from_raw(item(0)), item(1).payload())
+    }
+
+    #[inline(always)]
+    pub(super) fn program(self, cx: &mut Context, wide: bool) -> Completion<Program> {
+        let program = cx.heap.reference(self.0, PROGRAMS + 4 * u32::from(wide));
+        if program.is_null() { self.compile(cx, wide) } else { Ok(Program(program)) }
+    }
+
+    #[cold]
+    fn compile(self, cx: &mut Context, wide: bool) -> Completion<Program> {
+        let compiled =
+            self.process(cx, |source, flags| seawall_regexp::compile(source, flags, wide))?;
+        cx.work(compiled.words.len() as u64)?;
+        if !compiled.names.is_empty() && self.name_count(cx) == 0 {
+            self.store_names(cx, &compiled.names)?;
+        }
+        let program = cx.heap.new_bytes(compiled.words.len() as u32 * 4)?;
+        for (index, &word) in (0..).zip(&compiled.words) {
+            cx.heap.set_u32(program, cell::ITEMS + 4 * index, word);
+        }
+        cx.heap.store_ref(self.0, PROGRAMS + 4 * u32::from(wide), program);
+        Ok(Program(program))
+    }
+
+    fn store_names(self, cx: &mut Context, names: &[GroupName]) -> Completion<()> {
+        let mut list = ValueList::new();
+        for GroupName { name, groups } in names {
+            let key = cx.key(name)?;
+            for &group in groups {
+                list.push(cx, key.raw())?;
+                list.push(cx, Value::uint32(group))?;
+            }
+        }
+        cx.heap.shrink(list.cell(), list.len());
+        cx.heap.store_ref(self.0, NAMES, list.cell());
+        Ok(())
+    }
+
+    /// Hands the source to the pattern compiler, and throws its error.
+    fn process<T>(
+        self,
+        cx: &mut Context,
+        run: impl FnOnce(&[u16], Flags) -> Result<T, PatternError>,
+    ) -> Completion<T> {
+        cx.check_stack()?;
+        let (source, flags) = (self.source(cx).flatten(cx)?, self.flags(cx));
+        // One unit too many is enough to be refused.
+        let length = (source.len(cx) as usize).min(MAX_PATTERN_LENGTH + 1);
+        let _memory: Charge = cx.heap.charge(seawall_regexp::working_bytes(length))?;
+        run(&Vec::from_iter(source.units(cx).iter().take(length)), flags).map_err(|error| {
+            let source = source.preview(cx, MAX_SHOWN_LENGTH);
+            cx.syntax_error(format_args!("Invalid regular expression: /{source}/{flags}: {error}"))
+        })
+    }
+}
+
+/// The `Bytes` of a compiled pattern.
+#[derive(Clone, Copy)]
+pub(super) struct Program(Ref);
+
+impl Program {
+    #[inline(always)]
+    pub(super) fn address(self) -> u32 {
+        self.0.offset() + cell::ITEMS
+    }
+
+    /// With the whole match.
+    #[inline(always)]
+    pub(super) fn group_count(self, cx: &Context) -> u32 {
+        cx.heap.word(self.address() + 4 * header::GROUPS as u32)
+    }
+}
