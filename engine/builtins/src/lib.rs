@@ -23,6 +23,7 @@ mod reflect;
 mod regexp;
 mod string;
 mod symbol;
+pub mod tasks;
 mod uri;
 mod web;
 

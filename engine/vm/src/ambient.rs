@@ -3,13 +3,21 @@
 use std::time::{Duration, Instant, SystemTime};
 
 pub struct Ambient {
+    /// Whether `Atomics.wait` may hold up the thread.
+    pub may_block: bool,
     random: fastrand::Rng,
     origin: Instant,
+    started_at: Duration,
 }
 
 impl Default for Ambient {
     fn default() -> Self {
-        Self { random: fastrand::Rng::new(), origin: Instant::now() }
+        Self {
+            may_block: true,
+            random: fastrand::Rng::new(),
+            origin: Instant::now(),
+            started_at: since_1970(),
+        }
     }
 }
 
@@ -25,8 +33,17 @@ impl Ambient {
         self.origin.elapsed()
     }
 
+    /// The time from 1970 to the isolate's start.
+    pub fn started_at(&self) -> Duration {
+        self.started_at
+    }
+
     /// The time since 1970.
     pub fn wall_clock(&self) -> Duration {
-        SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+        since_1970()
     }
+}
+
+fn since_1970() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }

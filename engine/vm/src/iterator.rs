@@ -51,6 +51,14 @@ impl IteratorRecord {
             self.next = Value::int32(index.wrapping_add(1));
             return self.iterator.get(cx, PropertyKey::index(index as u32)).map(Some);
         }
+        let own_next = match self.iterator.kind(cx) {
+            CellKind::MapIterator => Some(Intrinsic::MapIteratorNext),
+            CellKind::SetIterator => Some(Intrinsic::SetIteratorNext),
+            _ => None,
+        };
+        if own_next.is_some_and(|next| cx.is_intrinsic(self.next, next)) {
+            return crate::collection::step(cx, self.iterator);
+        }
         let result = if self.iterator.kind(cx) == CellKind::Generator
             && cx.is_intrinsic(self.next, Intrinsic::GeneratorNext)
         {

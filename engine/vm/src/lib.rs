@@ -4,6 +4,7 @@ pub mod ambient;
 pub mod bigint;
 pub mod buffer;
 pub mod cache;
+pub mod collection;
 pub mod console;
 pub mod context;
 pub mod convert;

@@ -40,6 +40,9 @@ symbols! {
     IDENTITY_HASH = Private "hash",
     /// The stack that `Error.captureStackTrace` recorded on an object that is no error.
     CAPTURED_STACK = Private "stack",
+    /// What the getters of a DOMException answer.
+    DOM_NAME = Private "name",
+    DOM_MESSAGE = Private "message",
 }
 
 /// Where the descriptions start. Each has [`DESCRIPTION_BYTES`] to itself.

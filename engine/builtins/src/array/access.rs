@@ -26,6 +26,16 @@ impl ArrayLike {
         Self::of(cx, object)
     }
 
+    /// `this`, in a method that arrays and typed arrays share.
+    #[inline]
+    pub fn of_receiver<const TYPED: bool>(cx: &mut Context, call: &Call) -> Completion<Self> {
+        if !TYPED {
+            return Self::of_this(cx, call);
+        }
+        let elements = crate::buffer::Elements::of_this(cx, *call)?;
+        Ok(Self { object: elements.array.view().object(), length: elements.len().into() })
+    }
+
     #[inline]
     pub fn of(cx: &mut Context, object: JsObject) -> Completion<Self> {
         Ok(Self { object, length: object.length_of_array_like(cx)? })
@@ -57,6 +67,16 @@ impl ArrayLike {
             Some(value) => Ok(Some(value)),
             None => self.look_up(cx, index),
         }
+    }
+
+    /// The element to give a callback. A typed array has no holes, even once it has shrunk.
+    #[inline]
+    pub fn visit<const TYPED: bool>(
+        self,
+        cx: &mut Context,
+        index: u64,
+    ) -> Completion<Option<Value>> {
+        if TYPED { self.object.get_index(cx, index).map(Some) } else { self.find(cx, index) }
     }
 
     fn look_up(self, cx: &mut Context, index: u64) -> Completion<Option<Value>> {

@@ -7,16 +7,16 @@ use super::output::Output;
 
 /// The receiver and the arguments that these methods share.
 #[derive(Clone, Copy)]
-pub(super) struct Visitor {
+pub(super) struct Visitor<const TYPED: bool = false> {
     pub array: ArrayLike,
     callback: Value,
     this: Value,
 }
 
-impl Visitor {
+impl<const TYPED: bool> Visitor<TYPED> {
     #[inline]
     pub fn new(cx: &mut Context, call: &Call) -> Completion<Self> {
-        let array = ArrayLike::of_this(cx, call)?;
+        let array = ArrayLike::of_receiver::<TYPED>(cx, call)?;
         let callback = cx.require_callable(call.argument(0))?.into();
         Ok(Self { array, callback, this: call.argument(1) })
     }
@@ -36,7 +36,7 @@ impl Visitor {
     ) -> Completion<bool> {
         for index in 0..self.array.length {
             cx.work(1)?;
-            if let Some(value) = self.array.find(cx, index)? {
+            if let Some(value) = self.array.visit::<TYPED>(cx, index)? {
                 let result = self.call(cx, value, index)?;
                 if !visit(cx, index, value, result)? {
                     return Ok(false);
@@ -48,27 +48,27 @@ impl Visitor {
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.foreach>
-pub(super) fn for_each(cx: &mut Context, call: Call) -> Completion<Value> {
-    Visitor::new(cx, &call)?.visit_while(cx, |_, _, _, _| Ok(true))?;
+pub(crate) fn for_each<const TYPED: bool>(cx: &mut Context, call: Call) -> Completion<Value> {
+    Visitor::<TYPED>::new(cx, &call)?.visit_while(cx, |_, _, _, _| Ok(true))?;
     Ok(Value::UNDEFINED)
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.every>
-pub(super) fn every(cx: &mut Context, call: Call) -> Completion<Value> {
-    let visitor = Visitor::new(cx, &call)?;
+pub(crate) fn every<const TYPED: bool>(cx: &mut Context, call: Call) -> Completion<Value> {
+    let visitor = Visitor::<TYPED>::new(cx, &call)?;
     Ok(visitor.visit_while(cx, |cx, _, _, result| Ok(cx.to_boolean(result)))?.into())
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.some>
-pub(super) fn some(cx: &mut Context, call: Call) -> Completion<Value> {
-    let visitor = Visitor::new(cx, &call)?;
+pub(crate) fn some<const TYPED: bool>(cx: &mut Context, call: Call) -> Completion<Value> {
+    let visitor = Visitor::<TYPED>::new(cx, &call)?;
     let none = visitor.visit_while(cx, |cx, _, _, result| Ok(!cx.to_boolean(result)))?;
     Ok((!none).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.map>
 pub(super) fn map(cx: &mut Context, call: Call) -> Completion<Value> {
-    let visitor = Visitor::new(cx, &call)?;
+    let visitor = Visitor::<false>::new(cx, &call)?;
     let output = Output::like(cx, visitor.array.object, visitor.array.length)?;
     visitor.visit_while(cx, |cx, index, _, result| output.put(cx, index, result).map(|()| true))?;
     output.finish_as_made(cx, visitor.array.length)
@@ -76,7 +76,7 @@ pub(super) fn map(cx: &mut Context, call: Call) -> Completion<Value> {
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.filter>
 pub(super) fn filter(cx: &mut Context, call: Call) -> Completion<Value> {
-    let visitor = Visitor::new(cx, &call)?;
+    let visitor = Visitor::<false>::new(cx, &call)?;
     let output = Output::like(cx, visitor.array.object, 0)?;
     let mut count = 0;
     visitor.visit_while(cx, |cx, _, value, result| {
@@ -108,12 +108,12 @@ impl Direction {
 /// The index and the value that were found, or -1 and `undefined`.
 ///
 /// <https://tc39.es/ecma262/#sec-findviapredicate>
-fn find_via_predicate(
+fn find_via_predicate<const TYPED: bool>(
     cx: &mut Context,
     call: &Call,
     direction: Direction,
 ) -> Completion<(Value, Value)> {
-    let visitor = Visitor::new(cx, call)?;
+    let visitor = Visitor::<TYPED>::new(cx, call)?;
     for index in direction.indices(visitor.array.length) {
         cx.work(1)?;
         let value = visitor.array.get(cx, index)?;
@@ -126,31 +126,38 @@ fn find_via_predicate(
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.find>
-pub(super) fn find(cx: &mut Context, call: Call) -> Completion<Value> {
-    Ok(find_via_predicate(cx, &call, Direction::Forward)?.1)
+pub(crate) fn find<const TYPED: bool>(cx: &mut Context, call: Call) -> Completion<Value> {
+    Ok(find_via_predicate::<TYPED>(cx, &call, Direction::Forward)?.1)
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.findindex>
-pub(super) fn find_index(cx: &mut Context, call: Call) -> Completion<Value> {
-    Ok(find_via_predicate(cx, &call, Direction::Forward)?.0)
+pub(crate) fn find_index<const TYPED: bool>(cx: &mut Context, call: Call) -> Completion<Value> {
+    Ok(find_via_predicate::<TYPED>(cx, &call, Direction::Forward)?.0)
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.findlast>
-pub(super) fn find_last(cx: &mut Context, call: Call) -> Completion<Value> {
-    Ok(find_via_predicate(cx, &call, Direction::Backward)?.1)
+pub(crate) fn find_last<const TYPED: bool>(cx: &mut Context, call: Call) -> Completion<Value> {
+    Ok(find_via_predicate::<TYPED>(cx, &call, Direction::Backward)?.1)
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.findlastindex>
-pub(super) fn find_last_index(cx: &mut Context, call: Call) -> Completion<Value> {
-    Ok(find_via_predicate(cx, &call, Direction::Backward)?.0)
+pub(crate) fn find_last_index<const TYPED: bool>(
+    cx: &mut Context,
+    call: Call,
+) -> Completion<Value> {
+    Ok(find_via_predicate::<TYPED>(cx, &call, Direction::Backward)?.0)
 }
 
-fn fold(cx: &mut Context, call: &Call, direction: Direction) -> Completion<Value> {
-    let Visitor { array, callback, .. } = Visitor::new(cx, call)?;
+fn fold<const TYPED: bool>(
+    cx: &mut Context,
+    call: &Call,
+    direction: Direction,
+) -> Completion<Value> {
+    let Visitor { array, callback, .. } = Visitor::<TYPED>::new(cx, call)?;
     let mut accumulator = call.given_argument(1);
     for index in direction.indices(array.length) {
         cx.work(1)?;
-        let Some(value) = array.find(cx, index)? else { continue };
+        let Some(value) = array.visit::<TYPED>(cx, index)? else { continue };
         accumulator = Some(match accumulator {
             Some(so_far) => {
                 let arguments = [so_far, value, index_value(index), array.object.into()];
@@ -163,11 +170,11 @@ fn fold(cx: &mut Context, call: &Call, direction: Direction) -> Completion<Value
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.reduce>
-pub(super) fn reduce(cx: &mut Context, call: Call) -> Completion<Value> {
-    fold(cx, &call, Direction::Forward)
+pub(crate) fn reduce<const TYPED: bool>(cx: &mut Context, call: Call) -> Completion<Value> {
+    fold::<TYPED>(cx, &call, Direction::Forward)
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.reduceright>
-pub(super) fn reduce_right(cx: &mut Context, call: Call) -> Completion<Value> {
-    fold(cx, &call, Direction::Backward)
+pub(crate) fn reduce_right<const TYPED: bool>(cx: &mut Context, call: Call) -> Completion<Value> {
+    fold::<TYPED>(cx, &call, Direction::Backward)
 }

@@ -1,6 +1,7 @@
 //! The iterators of arrays, typed arrays and other objects with a `length`.
 
 use seawall_vm::buffer::TypedArray;
+pub(crate) use seawall_vm::collection::IterationKind;
 use seawall_vm::prelude::*;
 
 use super::access::{ArrayLike, index_value};
@@ -17,20 +18,13 @@ pub(super) const GROUP: Group = Group::object(Intrinsic::ArrayIteratorPrototype)
         Member::tag("Array Iterator"),
     ]);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum IterationKind {
-    Keys,
-    Values,
-    Entries,
-}
-
 /// <https://tc39.es/ecma262/#sec-createarrayiterator>
 pub(crate) fn new_array_iterator(
     cx: &mut Context,
     source: JsObject,
     kind: IterationKind,
 ) -> Completion<Value> {
-    let slots = [source.into(), Value::int32(0), Value::int32(kind as i32)];
+    let slots = [source.into(), Value::int32(0), kind.to_slot()];
     Ok(cx
         .create_from_intrinsic(Intrinsic::ArrayIteratorPrototype, CellKind::ArrayIterator, &slots)?
         .into())

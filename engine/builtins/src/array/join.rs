@@ -7,8 +7,8 @@ use super::access::ArrayLike;
 const COMMA: JsString = JsString::from_latin1_unit(b',');
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.join>
-pub(super) fn join(cx: &mut Context, call: Call) -> Completion<Value> {
-    let array = ArrayLike::of_this(cx, &call)?;
+pub(crate) fn join<const TYPED: bool>(cx: &mut Context, call: Call) -> Completion<Value> {
+    let array = ArrayLike::of_receiver::<TYPED>(cx, &call)?;
     let separator = match call.argument(0) {
         Value::UNDEFINED => COMMA,
         separator => cx.to_string(separator)?,
@@ -17,8 +17,11 @@ pub(super) fn join(cx: &mut Context, call: Call) -> Completion<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.tolocalestring>
-pub(super) fn to_locale_string(cx: &mut Context, call: Call) -> Completion<Value> {
-    let array = ArrayLike::of_this(cx, &call)?;
+pub(crate) fn to_locale_string<const TYPED: bool>(
+    cx: &mut Context,
+    call: Call,
+) -> Completion<Value> {
+    let array = ArrayLike::of_receiver::<TYPED>(cx, &call)?;
     join_once(cx, array, COMMA, |cx, value| {
         let method = cx.get(value, names::TO_LOCALE_STRING)?;
         cx.call(method, value, &[])

@@ -4,15 +4,15 @@
 //! tiers need not agree on which arrays are dense.
 
 mod access;
-mod callback;
+pub(crate) mod callback;
 mod constructor;
 mod copy;
 mod from_async;
 pub(crate) mod iterator;
-mod join;
+pub(crate) mod join;
 mod mutate;
 mod output;
-mod search;
+pub(crate) mod search;
 pub(crate) mod sort;
 
 use seawall_vm::prelude::*;
@@ -42,15 +42,15 @@ const STATICS: &[Member] = &[
 ];
 
 const METHODS: &[Member] = &[
-    Member::method("at", 1, search::at),
+    Member::method("at", 1, search::at::<false>),
     Member::method("concat", 1, copy::concat),
     Member::method("copyWithin", 2, mutate::copy_within),
     Member::method("fill", 1, mutate::fill),
-    Member::method("find", 1, callback::find),
-    Member::method("findIndex", 1, callback::find_index),
-    Member::method("findLast", 1, callback::find_last),
-    Member::method("findLastIndex", 1, callback::find_last_index),
-    Member::method("lastIndexOf", 1, search::last_index_of),
+    Member::method("find", 1, callback::find::<false>),
+    Member::method("findIndex", 1, callback::find_index::<false>),
+    Member::method("findLast", 1, callback::find_last::<false>),
+    Member::method("findLastIndex", 1, callback::find_last_index::<false>),
+    Member::method("lastIndexOf", 1, search::last_index_of::<false>),
     Member::method("pop", 0, mutate::pop).known(KnownFunction::ArrayPop),
     Member::method("push", 1, mutate::push).known(KnownFunction::ArrayPush),
     Member::method("reverse", 0, mutate::reverse),
@@ -59,26 +59,26 @@ const METHODS: &[Member] = &[
     Member::method("slice", 2, copy::slice),
     Member::method("sort", 1, sort::sort),
     Member::method("splice", 2, mutate::splice),
-    Member::method("includes", 1, search::includes),
-    Member::method("indexOf", 1, search::index_of),
-    Member::method("join", 1, join::join),
+    Member::method("includes", 1, search::includes::<false>),
+    Member::method("indexOf", 1, search::index_of::<false>),
+    Member::method("join", 1, join::join::<false>),
     Member::method("keys", 0, iterator::keys),
     Member::method("entries", 0, iterator::entries),
     Member::method("values", 0, iterator::values).saved_as(Intrinsic::ArrayPrototypeValues),
-    Member::method("forEach", 1, callback::for_each),
+    Member::method("forEach", 1, callback::for_each::<false>),
     Member::method("filter", 1, callback::filter),
     Member::method("flat", 0, copy::flat),
     Member::method("flatMap", 1, copy::flat_map),
     Member::method("map", 1, callback::map),
-    Member::method("every", 1, callback::every),
-    Member::method("some", 1, callback::some),
-    Member::method("reduce", 1, callback::reduce),
-    Member::method("reduceRight", 1, callback::reduce_right),
+    Member::method("every", 1, callback::every::<false>),
+    Member::method("some", 1, callback::some::<false>),
+    Member::method("reduce", 1, callback::reduce::<false>),
+    Member::method("reduceRight", 1, callback::reduce_right::<false>),
     Member::method("toReversed", 0, copy::to_reversed),
     Member::method("toSorted", 1, sort::to_sorted),
     Member::method("toSpliced", 2, copy::to_spliced),
     Member::method("with", 2, copy::with),
-    Member::method("toLocaleString", 0, join::to_locale_string),
+    Member::method("toLocaleString", 0, join::to_locale_string::<false>),
     Member::method("toString", 0, join::to_string).saved_as(Intrinsic::ArrayPrototypeToString),
     Member::alias("[Symbol.iterator]", "values"),
 ];

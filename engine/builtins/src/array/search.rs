@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
+use seawall_vm::buffer::TypedArray;
 use seawall_vm::object::DenseArray;
 use seawall_vm::prelude::*;
 
 use super::access::{ArrayLike, index_value};
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.at>
-pub(super) fn at(cx: &mut Context, call: Call) -> Completion<Value> {
-    let array = ArrayLike::of_this(cx, &call)?;
+pub(crate) fn at<const TYPED: bool>(cx: &mut Context, call: Call) -> Completion<Value> {
+    let array = ArrayLike::of_receiver::<TYPED>(cx, &call)?;
     match element_index(cx, call.argument(0), array.length)? {
         Some(index) => array.get(cx, index),
         None => Ok(Value::UNDEFINED),
@@ -29,15 +30,15 @@ pub(super) fn element_index(
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.includes>
-pub(super) fn includes(cx: &mut Context, call: Call) -> Completion<Value> {
-    let (array, wanted) = (ArrayLike::of_this(cx, &call)?, call.argument(0));
+pub(crate) fn includes<const TYPED: bool>(cx: &mut Context, call: Call) -> Completion<Value> {
+    let (array, wanted) = (ArrayLike::of_receiver::<TYPED>(cx, &call)?, call.argument(0));
     if array.length == 0 {
         return Ok(Value::FALSE);
     }
     let range = cx.to_relative_index(call.argument(1), array.length, 0)?..array.length;
     // Only for these two does `includes` differ from `indexOf` on a dense array.
     let is_special = wanted.is_undefined() || wanted.as_double().is_some_and(f64::is_nan);
-    if !is_special && array.as_dense(cx).is_some() {
+    if !is_special && (TYPED || array.as_dense(cx).is_some()) {
         return Ok(position(cx, array, wanted, range, false)?.is_some().into());
     }
     for index in range {
@@ -51,8 +52,8 @@ pub(super) fn includes(cx: &mut Context, call: Call) -> Completion<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.indexof>
-pub(super) fn index_of(cx: &mut Context, call: Call) -> Completion<Value> {
-    let array = ArrayLike::of_this(cx, &call)?;
+pub(crate) fn index_of<const TYPED: bool>(cx: &mut Context, call: Call) -> Completion<Value> {
+    let array = ArrayLike::of_receiver::<TYPED>(cx, &call)?;
     let start = match array.length {
         0 => 0,
         length => cx.to_relative_index(call.argument(1), length, 0)?,
@@ -62,8 +63,8 @@ pub(super) fn index_of(cx: &mut Context, call: Call) -> Completion<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.lastindexof>
-pub(super) fn last_index_of(cx: &mut Context, call: Call) -> Completion<Value> {
-    let array = ArrayLike::of_this(cx, &call)?;
+pub(crate) fn last_index_of<const TYPED: bool>(cx: &mut Context, call: Call) -> Completion<Value> {
+    let array = ArrayLike::of_receiver::<TYPED>(cx, &call)?;
     let end = match call.given_argument(1).filter(|_| array.length > 0) {
         None => array.length,
         Some(last) => match cx.to_integer_or_infinity(last)? as i64 {
@@ -88,17 +89,19 @@ fn position(
     let index_at = |step: u64| if is_backward { range.end - 1 - step } else { range.start + step };
     let mut first_step = 0;
     while first_step < count {
-        if let Some(dense) = array.as_dense(cx) {
-            let rest = match is_backward {
-                true => range.start..range.end - first_step,
-                false => range.start + first_step..range.end,
-            };
-            let skipped = count_unequal(cx, dense, wanted, rest, is_backward);
-            cx.work(skipped)?;
-            first_step += skipped;
-            if first_step == count {
-                break;
-            }
+        let rest = match is_backward {
+            true => range.start..range.end - first_step,
+            false => range.start + first_step..range.end,
+        };
+        let skipped = match (array.as_dense(cx), TypedArray::of(cx, array.object)) {
+            (Some(dense), _) => count_unequal(cx, dense, wanted, rest, is_backward),
+            (_, Some(typed)) => crate::buffer::count_unequal(cx, typed, wanted, rest, is_backward),
+            _ => 0,
+        };
+        cx.work(skipped)?;
+        first_step += skipped;
+        if first_step == count {
+            break;
         }
         cx.work(1)?;
         if let Some(value) = array.find(cx, index_at(first_step))?

@@ -184,8 +184,9 @@ impl JsBigInt {
 
     /// A hash of the value.
     pub fn hash(self, cx: &Context) -> u64 {
-        let mix =
-            |hash: u64, digit| (hash.rotate_left(29) ^ digit).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let mix = |hash: u64, digit: u64| {
+            (hash.rotate_left(29) ^ digit).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+        };
         self.digits(cx).fold(self.is_negative(cx).into(), mix)
     }
 }

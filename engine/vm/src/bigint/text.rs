@@ -33,7 +33,7 @@ impl JsBigInt {
         if digits.is_empty() || !digits.iter().all(is_digit) {
             return Ok(None);
         }
-        range.start += digits.iter().take_while(|&unit| unit == b'0'.into()).count();
+        range.start += digits.iter().take_while(|&unit| unit == u16::from(b'0')).count();
 
         let bytes = cx.heap.new_scratch(range.len() as u32)?;
         for (offset, unit) in (cell::ITEMS..).zip(text.units(cx).slice(range).iter()) {

@@ -125,7 +125,7 @@ impl ArrayBuffer {
         max_length: Option<u64>,
     ) -> Completion<Self> {
         let prototype = cx.intrinsic(Intrinsic::ArrayBufferPrototype)?;
-        let keeps_cell = length == self.byte_length(cx).into();
+        let keeps_cell = length == u64::from(self.byte_length(cx));
         let fresh = if keeps_cell { 0 } else { length };
         let heir = Self::allocate(cx, CellKind::ArrayBuffer, prototype, fresh, max_length)?;
         if keeps_cell {

@@ -3,7 +3,7 @@
 use seawall_layout::object::{
     ELEMENTS, ElementKind, TYPED_BUFFER, TYPED_BYTE_OFFSET, TYPED_LENGTH, TypedElement,
 };
-use seawall_layout::{Ref, cage, cell};
+use seawall_layout::{Ref, cage, cell, string};
 
 use super::ArrayBuffer;
 use super::element::{self, Bits};
@@ -74,6 +74,18 @@ impl Span {
     #[inline]
     pub fn bytes_mut(self, cx: &mut Context) -> &mut [u8] {
         cx.heap.bytes_mut(self.address(), self.length)
+    }
+
+    /// A string with a character for each byte.
+    pub fn to_latin1(self, cx: &mut Context) -> Completion<JsString> {
+        if let [] | [_] = self.bytes(cx) {
+            let unit = self.bytes(cx).first();
+            return Ok(unit.map_or(JsString::EMPTY, |&unit| JsString::from_latin1_unit(unit)));
+        }
+        cx.check_string_length(self.length.into())?;
+        let text = cx.heap.new_flat_string(self.length, false)?;
+        Self::new(text, string::CHARS - cell::ITEMS, self.length).copy_from(cx, self)?;
+        Ok(JsString::from_cell(text))
     }
 
     /// The element that starts `offset` bytes into the span, and ends within it.

@@ -1,0 +1,314 @@
+//! `URLSearchParams`. <https://url.spec.whatwg.org/#interface-urlsearchparams>
+
+use seawall_layout::Ref;
+use seawall_vm::prelude::*;
+use url::form_urlencoded;
+
+use super::{
+    Class, coded_error, getter, instantiate, method, object_slot, require_arguments, wrong_argument,
+};
+use crate::array::iterator::IterationKind::{self, Entries, Keys, Values};
+use crate::array::sort::merge_sort;
+
+/// An array that scripts never see, of a cell with a name and a value for each pair.
+const PAIRS: u32 = 1;
+/// Whether the pairs have changed since a URL last read them. It does so only when it is asked
+/// for its text, so that many changes take linear time.
+const CHANGED: u32 = 2;
+
+// An iterator's slots.
+const SOURCE: u32 = 1;
+const INDEX: u32 = 2;
+const ITERATION: u32 = 3;
+
+pub const SEARCH_PARAMS: Group = Group::class(
+    Intrinsic::UrlSearchParams,
+    Intrinsic::UrlSearchParamsPrototype,
+    Native::new("URLSearchParams", 0, construct),
+)
+.members(&[
+    getter("size", |cx, call| Ok(SearchParams::this(cx, call)?.len(cx).into())),
+    method("append", 2, append),
+    method("delete", 1, delete),
+    method("get", 1, |cx, call| {
+        Ok(matching(cx, call, false)?.values(cx).first().copied().unwrap_or(Value::NULL))
+    }),
+    method("getAll", 1, |cx, call| Ok(matching(cx, call, false)?.to_array(cx)?.into())),
+    method("has", 1, |cx, call| Ok((!matching(cx, call, true)?.is_empty()).into())),
+    method("set", 2, set),
+    method("sort", 0, sort),
+    method("entries", 0, |cx, call| iterate(cx, call, Entries)),
+    method("forEach", 1, for_each),
+    method("keys", 0, |cx, call| iterate(cx, call, Keys)),
+    method("values", 0, |cx, call| iterate(cx, call, Values)),
+    method("toString", 0, |cx, call| SearchParams::this(cx, call)?.serialize(cx)),
+    Member::tag("URLSearchParams"),
+    Member::alias("[Symbol.iterator]", "entries"),
+]);
+
+pub const ITERATOR: Group = Group::object(Intrinsic::UrlSearchParamsIteratorPrototype)
+    .inherits(Intrinsic::IteratorPrototype)
+    .members(&[method("next", 0, next), Member::tag("URLSearchParams Iterator")]);
+
+type Pair = [JsString; 2];
+
+fn unpack(cx: &Context, cell: Value) -> Pair {
+    let string = |index| cx.heap.item(Ref::new(cell.payload()), index).payload();
+    [0, 1].map(|index| JsString::from_cell(Ref::new(string(index))))
+}
+
+/// <https://webidl.spec.whatwg.org/#js-USVString>
+fn to_well_formed(cx: &mut Context, value: Value) -> Completion<JsString> {
+    let text = cx.to_string(value)?;
+    if !text.is_wide(cx) {
+        return Ok(text);
+    }
+    cx.work(text.len(cx).into())?;
+    let text = text.to_rust_string(cx)?;
+    cx.new_string(&text)
+}
+
+#[derive(Clone, Copy)]
+pub struct SearchParams(pub JsObject);
+
+impl SearchParams {
+    fn empty_slots(cx: &mut Context) -> Completion<[Value; 3]> {
+        Ok([Class::SearchParams.tag(), JsObject::new_array(cx, &[])?.into(), Value::FALSE])
+    }
+
+    pub fn new(cx: &mut Context) -> Completion<Self> {
+        let slots = Self::empty_slots(cx)?;
+        cx.create_from_intrinsic(Intrinsic::UrlSearchParamsPrototype, CellKind::HostObject, &slots)
+            .map(Self)
+    }
+
+    fn this(cx: &mut Context, call: Call) -> Completion<Self> {
+        Class::SearchParams.this(cx, call).map(Self)
+    }
+
+    fn len(self, cx: &Context) -> u32 {
+        object_slot(cx, self.0, PAIRS).array_length(cx)
+    }
+
+    pub fn pair(self, cx: &Context, index: u32) -> Option<Pair> {
+        object_slot(cx, self.0, PAIRS).dense_element(cx, index).map(|cell| unpack(cx, cell))
+    }
+
+    fn push(self, cx: &mut Context, pair: Pair) -> Completion<()> {
+        let cell = cx.heap.new_values_from(&pair.map(Value::from))?;
+        self.0.set_slot(cx, CHANGED, Value::TRUE);
+        object_slot(cx, self.0, PAIRS).push(cx, Value::cell(cell))
+    }
+
+    /// Removes every pair, and returns their cells.
+    fn take(self, cx: &mut Context) -> Completion<ValueList> {
+        let (pairs, mut cells) = (object_slot(cx, self.0, PAIRS), ValueList::new());
+        while let Some(cell) = pairs.dense_element(cx, cells.len()) {
+            cx.work(1)?;
+            cells.push(cx, cell)?;
+        }
+        let empty = JsObject::new_array(cx, &[])?;
+        self.0.set_slot(cx, PAIRS, empty.into());
+        self.0.set_slot(cx, CHANGED, Value::TRUE);
+        Ok(cells)
+    }
+
+    /// Replaces each pair with what `change` makes of it, if anything.
+    fn rewrite(
+        self,
+        cx: &mut Context,
+        mut change: impl FnMut(&mut Context, Pair) -> Completion<Option<Pair>>,
+    ) -> Completion<Value> {
+        let cells = self.take(cx)?;
+        for index in 0..cells.len() {
+            if let Some(pair) = change(cx, unpack(cx, cells.get(cx, index)))? {
+                self.push(cx, pair)?;
+            }
+        }
+        Ok(Value::UNDEFINED)
+    }
+
+    /// Whether there has been a change since this was last asked.
+    pub fn take_change(self, cx: &mut Context) -> bool {
+        let changed = self.0.slot(cx, CHANGED);
+        self.0.set_slot(cx, CHANGED, Value::FALSE);
+        changed == Value::TRUE
+    }
+
+    /// Replaces the pairs with those of a query, which may start with `?`.
+    pub fn parse(self, cx: &mut Context, query: JsString) -> Completion<()> {
+        self.take(cx)?;
+        let query = query.to_rust_string(cx)?;
+        // Decoding a value makes up to three copies of it.
+        let _charge = cx.heap.charge(4 * query.len())?;
+        for (name, value) in
+            form_urlencoded::parse(query.strip_prefix('?').unwrap_or(&query).as_bytes())
+        {
+            cx.work((1 + name.len() + value.len()) as u64)?;
+            let pair = [cx.new_string(&name)?, cx.new_string(&value)?];
+            self.push(cx, pair)?;
+        }
+        self.take_change(cx);
+        Ok(())
+    }
+
+    pub fn serialize(self, cx: &mut Context) -> Completion<Value> {
+        let mut query = StringBuilder::new();
+        for index in 0..self.len(cx) {
+            let separators = [if index == 0 { "" } else { "&" }, "="];
+            for (separator, part) in
+                separators.into_iter().zip(self.pair(cx, index).into_iter().flatten())
+            {
+                query.push_str(cx, separator)?;
+                let part = part.to_rust_string(cx)?;
+                let _charge = cx.heap.charge(part.len())?;
+                for piece in form_urlencoded::byte_serialize(part.as_bytes()) {
+                    cx.work(piece.len() as u64)?;
+                    query.push_str(cx, piece)?;
+                }
+            }
+        }
+        Ok(query.finish(cx)?.into())
+    }
+
+    fn push_values(self, cx: &mut Context, name: Value, value: Value) -> Completion<()> {
+        let pair = [to_well_formed(cx, name)?, to_well_formed(cx, value)?];
+        self.push(cx, pair)
+    }
+
+    fn push_sequence(self, cx: &mut Context, sequence: Value) -> Completion<()> {
+        let items = sequence.as_object().map(|_| cx.iterable_to_list(sequence)).transpose()?;
+        let Some(items) = items.filter(|items| items.len() == 2) else {
+            let message = "Each query pair must be an iterable [name, value] tuple";
+            return Err(coded_error(cx, ErrorKind::Type, "ERR_INVALID_TUPLE", message));
+        };
+        self.push_values(cx, items.get(cx, 0), items.get(cx, 1))
+    }
+}
+
+fn construct(cx: &mut Context, call: Call) -> Completion<Value> {
+    let slots = SearchParams::empty_slots(cx)?;
+    let params = SearchParams(instantiate(cx, call, Intrinsic::UrlSearchParamsPrototype, &slots)?);
+    let init = call.argument(0);
+    match (init.as_object(), init.is_undefined()) {
+        (None, true) => {}
+        (None, false) => cx.to_string(init).and_then(|query| params.parse(cx, query))?,
+        (Some(record), _) => match cx.get_method(init, symbols::ITERATOR)? {
+            Some(method) => {
+                let iterator = cx.get_iterator_from_method(init, method)?;
+                iterator.for_each(cx, |cx, sequence| params.push_sequence(cx, sequence))?;
+            }
+            None => {
+                let keys = record.enumerable_keys(cx)?;
+                for index in 0..keys.len() {
+                    cx.work(1)?;
+                    let key = keys.get(cx, index);
+                    let (name, value) = (key.to_value(cx)?, record.get(cx, key)?);
+                    params.push_values(cx, name, value)?;
+                }
+            }
+        },
+    }
+    Ok(params.0.into())
+}
+
+/// The name that a call is about, and the value if it takes one and has one.
+struct Pattern(JsString, Option<JsString>);
+
+impl Pattern {
+    fn new(cx: &mut Context, call: Call, takes_value: bool) -> Completion<Self> {
+        require_arguments(cx, call, &["name"])?;
+        let name = to_well_formed(cx, call.argument(0))?;
+        let value = Some(call.argument(1)).filter(|value| takes_value && !value.is_undefined());
+        Ok(Self(name, value.map(|value| to_well_formed(cx, value)).transpose()?))
+    }
+
+    fn matches(&self, cx: &mut Context, [name, value]: Pair) -> Completion<bool> {
+        Ok(name.equals(cx, self.0)?
+            && self.1.map_or(Ok(true), |wanted| value.equals(cx, wanted))?)
+    }
+}
+
+/// The values of the pairs that a call is about.
+fn matching(cx: &mut Context, call: Call, takes_value: bool) -> Completion<ValueList> {
+    let (params, pattern) = (SearchParams::this(cx, call)?, Pattern::new(cx, call, takes_value)?);
+    let (mut values, mut index) = (ValueList::new(), 0);
+    while let Some(pair) = params.pair(cx, index) {
+        cx.work(1)?;
+        if pattern.matches(cx, pair)? {
+            values.push(cx, pair[1].into())?;
+        }
+        index += 1;
+    }
+    Ok(values)
+}
+
+fn append(cx: &mut Context, call: Call) -> Completion<Value> {
+    let params = SearchParams::this(cx, call)?;
+    require_arguments(cx, call, &["name", "value"])?;
+    params.push_values(cx, call.argument(0), call.argument(1)).map(|()| Value::UNDEFINED)
+}
+
+fn delete(cx: &mut Context, call: Call) -> Completion<Value> {
+    let (params, pattern) = (SearchParams::this(cx, call)?, Pattern::new(cx, call, true)?);
+    params.rewrite(cx, |cx, pair| Ok((!pattern.matches(cx, pair)?).then_some(pair)))
+}
+
+fn set(cx: &mut Context, call: Call) -> Completion<Value> {
+    let params = SearchParams::this(cx, call)?;
+    require_arguments(cx, call, &["name", "value"])?;
+    let pattern = Pattern::new(cx, call, false)?;
+    let mut unplaced = Some([pattern.0, to_well_formed(cx, call.argument(1))?]);
+    params.rewrite(cx, |cx, pair| {
+        Ok(if pattern.matches(cx, pair)? { unplaced.take() } else { Some(pair) })
+    })?;
+    unplaced.map_or(Ok(()), |pair| params.push(cx, pair)).map(|()| Value::UNDEFINED)
+}
+
+fn sort(cx: &mut Context, call: Call) -> Completion<Value> {
+    let params = SearchParams::this(cx, call)?;
+    let cells = params.take(cx)?;
+    merge_sort(cx, cells.cell(), cells.len(), |cx, earlier, later| {
+        let [earlier, later] = [earlier, later].map(|cell| unpack(cx, cell)[0]);
+        Ok(earlier.compare(cx, later)?.is_gt())
+    })?;
+    let sorted = cells.to_array(cx)?;
+    params.0.set_slot(cx, PAIRS, sorted.into());
+    Ok(Value::UNDEFINED)
+}
+
+fn for_each(cx: &mut Context, call: Call) -> Completion<Value> {
+    let (params, callback, mut index) = (SearchParams::this(cx, call)?, call.argument(0), 0);
+    if !cx.is_callable(callback) {
+        return Err(wrong_argument(cx, "callback", "of type function", callback));
+    }
+    while let Some([name, value]) = params.pair(cx, index) {
+        cx.work(1)?;
+        cx.call(callback, call.argument(1), &[value.into(), name.into(), call.this()])?;
+        index += 1;
+    }
+    Ok(Value::UNDEFINED)
+}
+
+fn iterate(cx: &mut Context, call: Call, kind: IterationKind) -> Completion<Value> {
+    let params = SearchParams::this(cx, call)?;
+    let slots = [Class::SearchParamsIterator.tag(), params.0.into(), 0.into(), kind.to_slot()];
+    let prototype = Intrinsic::UrlSearchParamsIteratorPrototype;
+    Ok(cx.create_from_intrinsic(prototype, CellKind::HostObject, &slots)?.into())
+}
+
+fn next(cx: &mut Context, call: Call) -> Completion<Value> {
+    let iterator = Class::SearchParamsIterator.this(cx, call)?;
+    let index = iterator.slot(cx, INDEX).payload();
+    let Some([name, value]) = SearchParams(object_slot(cx, iterator, SOURCE)).pair(cx, index)
+    else {
+        return cx.next_result(None);
+    };
+    iterator.set_slot(cx, INDEX, (index + 1).into());
+    let item = IterationKind::from_slot(iterator.slot(cx, ITERATION)).item(
+        cx,
+        name.into(),
+        value.into(),
+    )?;
+    cx.next_result(Some(item))
+}
