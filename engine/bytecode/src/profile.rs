@@ -2,6 +2,8 @@
 //!
 //! A profile is only ever a hint. Compiled code checks everything that it takes from one.
 
+mod merge;
+
 use std::collections::BTreeMap;
 
 use bincode::{Decode, Encode};

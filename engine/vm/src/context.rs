@@ -74,6 +74,10 @@ pub enum Root {
     RegExpCache,
     /// The space that is lent to the matcher.
     RegExpScratch,
+    /// The shape that the root shapes with no prototype follow.
+    OrphanShapes,
+    /// The weak list of link tables.
+    LinkTables,
     /// Not a root: their number.
     Count,
 }
@@ -88,6 +92,10 @@ pub enum Word {
     ConsoleGroups,
     /// Numbers module records, and the order in which they start to wait.
     ModuleSequence,
+    /// Moves on with any key's version.
+    WatchedChanges,
+    /// The places taken in the list of link tables.
+    LinkTableCount,
     /// Not a word: their number.
     Count,
 }

@@ -156,7 +156,7 @@ impl JsObject {
 
     /// Stores into a dense object's list, which has an item at `index`.
     #[inline]
-    pub(super) fn put_dense(self, cx: &mut Context, index: u32, value: Value) {
+    pub(crate) fn put_dense(self, cx: &mut Context, index: u32, value: Value) {
         let mut needed = ElementKind::of(value);
         if self.kind(cx) == CellKind::Array {
             let length = self.array_length(cx);

@@ -156,7 +156,7 @@ impl JsObject {
 fn export_name(cx: &mut Context, key: PropertyKey) -> Completion<PropertyKey> {
     let Some(index) = key.as_index() else { return Ok(key) };
     let digits = cx.integer_to_string(index.into())?;
-    Ok(PropertyKey::interned(cx.intern(digits)?))
+    Ok(PropertyKey::interned(digits.intern(cx)?))
 }
 
 /// The string of the one code unit at `index`, which is within `string`.

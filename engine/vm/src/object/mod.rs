@@ -37,7 +37,7 @@ use seawall_layout::Ref;
 use seawall_layout::object::{SHAPE, SLOTS};
 pub use shape::Shape;
 pub(crate) use shape::Traits;
-pub(crate) use table::spread;
+pub(crate) use table::{name_hash, spread};
 pub(crate) use watch::Bucket;
 
 use crate::handle::define_handle;

@@ -5,6 +5,7 @@ use seawall_layout::cell::ITEMS;
 use seawall_layout::function::BOX_VALUE;
 use seawall_layout::object::OVERFLOW;
 
+use super::Shape;
 use super::field::{Field, Flags};
 use super::shape::{ACCESSORS, ENUMERABLE_KEYS, IDENTITY_HASH, STEP, Traits};
 use super::transition::Step;

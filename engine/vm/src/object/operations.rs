@@ -392,37 +392,6 @@ impl Context {
         if method.is_nullish() { Ok(None) } else { self.require_callable(method).map(Some) }
     }
 
-    /// <https://tc39.es/ecma262/#sec-instanceofoperator>
-    pub fn instance_of(&mut self, value: Value, constructor: Value) -> Completion<bool> {
-        let Some(object) = constructor.as_object() else {
-            return Err(self.type_error("Right-hand side of 'instanceof' is not an object"));
-        };
-        let method = object.get(self, symbols::HAS_INSTANCE)?;
-        self.instance_of_by(method, value, object)
-    }
-
-    /// `instanceof`, given the constructor's `Symbol.hasInstance`.
-    #[inline]
-    pub(crate) fn instance_of_by(
-        &mut self,
-        method: Value,
-        value: Value,
-        constructor: JsObject,
-    ) -> Completion<bool> {
-        let is_default = method.as_object().is_some_and(|method| {
-            method.kind(self) == CellKind::NativeFunction
-                && crate::native::known(self, method) == Some(KnownFunction::FunctionHasInstance)
-        });
-        if !is_default && !method.is_nullish() {
-            let answer = self.call(method, constructor, &[value])?;
-            return Ok(self.to_boolean(answer));
-        }
-        if !is_default && !constructor.is_callable(self) {
-            return Err(self.type_error("Right-hand side of 'instanceof' is not callable"));
-        }
-        self.ordinary_has_instance(constructor.into(), value)
-    }
-
     /// <https://tc39.es/ecma262/#sec-ordinaryhasinstance>
     #[inline]
     pub fn ordinary_has_instance(&mut self, constructor: Value, value: Value) -> Completion<bool> {
@@ -432,7 +401,9 @@ impl Context {
         };
         if constructor.kind(self) == CellKind::BoundFunction {
             self.check_stack()?;
-            return self.instance_of(value, function::bound_target(self, constructor).into());
+            let target = function::bound_target(self, constructor);
+            let method = target.get(self, symbols::HAS_INSTANCE)?;
+            return crate::operators::instance_of_with(self, value, target.into(), method);
         }
         let Some(object) = value.as_object() else { return Ok(false) };
         let prototype = constructor.prototype_property(self)?;

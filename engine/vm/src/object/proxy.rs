@@ -105,7 +105,7 @@ impl JsObject {
     /// <https://tc39.es/ecma262/#sec-proxycreate>
     pub fn new_proxy(cx: &mut Context, target: Self, handler: Self) -> Completion<Self> {
         let kind = if target.is_callable(cx) { CellKind::CallableProxy } else { CellKind::Proxy };
-        let slots = [target.into(), handler.into(), cx.is_constructor(target.into()).into()];
+        let slots = [target.into(), handler.into(), cx.is_constructor(target).into()];
         Self::with_slots(cx, kind, None, &slots)
     }
 
@@ -422,7 +422,7 @@ pub fn construct(cx: &mut Context, call: Call) -> Completion<Value> {
     let new_target = call.new_target().unwrap_or(call.callee());
     if trap.function.is_none() {
         let arguments = argument_list(cx, call)?;
-        return Ok(cx.construct(trap.target, &arguments, new_target)?.into());
+        return Ok(cx.construct(trap.target, &arguments, Some(new_target))?.into());
     }
     let arguments = argument_array(cx, call)?;
     let made =

@@ -123,6 +123,9 @@ fn has_exotic_names(kind: CellKind) -> bool {
 }
 
 impl Shape {
+    /// The most slots, internal and inline, that an object can have.
+    pub const MAX_SLOTS: u8 = u8::MAX - HEADER_WORDS;
+
     fn blank(cx: &mut Context) -> Completion<Self> {
         let header = cell::header(CellKind::Shape, REFERENCES, (BYTES / 8) as u8);
         Ok(Self(cx.heap.allocate_fixed(header, BYTES)?))

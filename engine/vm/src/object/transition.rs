@@ -166,9 +166,9 @@ impl Shape {
         cx.heap.u32(self.cell(), STEP) >> 24 == ADD >> 24
     }
 
-    /// What tells this shared shape from the others that follow its parent, apart from a key.
-    pub(crate) fn step_code(self, cx: &Context) -> u32 {
-        cx.heap.u32(self.cell(), STEP)
+    /// What tells the root that a shared shape comes from apart from the others of its prototype.
+    pub(crate) fn origin(self, cx: &Context) -> Option<u32> {
+        self.is_shared(cx).then(|| cx.heap.u32(cx.heap.reference(self.cell(), ROOT), STEP))
     }
 
     #[inline(always)]

@@ -16,6 +16,7 @@ use seawall_layout::object::SHAPE;
 use super::field::{Field, Flags};
 use super::shape::*;
 use super::table::{Table, name_hash, spread};
+use crate::context::Word;
 use crate::prelude::*;
 
 /// Caches leave a larger dictionary alone, so that they never keep its keys alive.
@@ -43,6 +44,7 @@ impl Bucket {
     fn advance(self, cx: &mut Context) {
         let next = self.version(cx.heap.cage()).wrapping_add(1);
         cx.heap.set_u32(Ref::new(cage::VERSIONS), u32::from(self.0) * 4, next);
+        cx.set_word(Word::WatchedChanges, cx.word(Word::WatchedChanges).wrapping_add(1));
         crate::link::invalidate(cx, self);
     }
 }
@@ -219,6 +221,12 @@ impl JsObject {
         let shape = self.evade_caches(cx)?;
         shape.add_traits(cx, Traits::WATCHED);
         cx.heap.store_ref(shape.cell(), PARENT, self.cell());
+        // Matching writes this one directly.
+        if self.kind(cx) == CellKind::RegExp
+            && let Some(field) = shape.find(cx, names::LAST_INDEX)
+        {
+            self.make_mutable(cx, names::LAST_INDEX, field)?;
+        }
         Ok(())
     }
 

@@ -1,1 +1,119 @@
-//! Not written yet.
+//! Turns feedback vectors into a [`Profile`], which holds no address.
+
+mod fingerprint;
+mod site;
+
+use std::collections::VecDeque;
+
+pub(crate) use fingerprint::fingerprint;
+use seawall_bytecode::profile::{FunctionProfile, Known, Profile, ShapeId};
+use seawall_bytecode::{Label, profile};
+use seawall_heap::RootedVec;
+use seawall_layout::Ref;
+pub(crate) use site::{Subject, subject_of};
+
+use crate::function::Template;
+use crate::native;
+use crate::object::Shape;
+use crate::prelude::*;
+
+/// No callee with more instructions is worth inlining.
+const MAX_CALLEE_LENGTH: usize = 600;
+const MAX_CALLEE_DEPTH: u32 = 6;
+/// Callees are profiled, nearest first, until they have this many instructions in all.
+const CALLEE_BUDGET: usize = 12_000;
+
+/// The shapes that a profile's ids stand for in this isolate. No two have the same id.
+pub struct Witnesses {
+    shapes: RootedVec<Ref>,
+    positions: rustc_hash::FxHashMap<ShapeId, usize>,
+}
+
+impl Witnesses {
+    pub(crate) fn shape(&self, id: ShapeId) -> Option<Shape> {
+        self.positions.get(&id).map(|&position| Shape::from_cell(self.shapes[position]))
+    }
+
+    fn identify(&mut self, cx: &mut Context, shape: Shape) -> Completion<ShapeId> {
+        let mut id = fingerprint(cx, shape);
+        while let Some(other) = self.shape(id) {
+            if other == shape {
+                return Ok(id);
+            }
+            id = fingerprint::refresh(cx, shape);
+        }
+        self.positions.insert(id, self.shapes.len());
+        self.shapes.push(cx, shape.cell())?;
+        Ok(id)
+    }
+}
+
+/// What the optimizer may know of a value, in code of the current realm.
+pub(crate) fn describe(cx: &Context, value: Value) -> Known {
+    let native = value.as_object().filter(|object| object.kind(cx) == CellKind::NativeFunction);
+    let builtin = native.filter(|&function| native::realm(cx, function) == cx.realm());
+    match Template::of(cx, value) {
+        Some(template) if template.realm(cx) == cx.realm() => Known::Closure(template.id(cx)),
+        _ => builtin.and_then(|function| native::known(cx, function)).map_or(Known::Kind(value.kind()), Known::Builtin),
+    }
+}
+
+struct Collector {
+    profile: Profile,
+    witnesses: Witnesses,
+}
+
+impl Collector {
+    fn new(cx: &Context) -> Self {
+        Self {
+            profile: Profile { fallen_protectors: cx.fallen_protectors(), ..Profile::default() },
+            witnesses: Witnesses { shapes: RootedVec::new(), positions: Default::default() },
+        }
+    }
+
+    fn add(&mut self, cx: &mut Context, template: Template) -> Completion<FunctionProfile> {
+        let cage = cx.heap.cage();
+        let mut function = FunctionProfile { calls: template.calls(cage).into(), ..Default::default() };
+        if template.existing_feedback(cage).is_some() {
+            cx.in_realm(template.realm(cx), |cx| {
+                for pc in (0..template.function(cx).code.len() as u32).map(Label) {
+                    let seen = site::read(cx, &mut self.witnesses, template, pc)?;
+                    function.sites.extend(seen.map(|seen| (pc, seen)));
+                }
+                Completion::Ok(())
+            })?;
+        }
+        Ok(function)
+    }
+}
+
+/// The profile of a function and of the callees that might be inlined into it.
+pub fn collect(cx: &mut Context, root: Template) -> Completion<(Profile, Witnesses)> {
+    let (mut collector, mut budget) = (Collector::new(cx), CALLEE_BUDGET);
+    let mut queue = VecDeque::from([(root.id(cx), 0)]);
+    while let Some((id, depth)) = queue.pop_front() {
+        let known = collector.profile.functions.contains_key(&id);
+        let Some(template) = root.resolve(cx, id)?.filter(|_| !known) else { continue };
+        let length = if depth == 0 { 0 } else { template.function(cx).code.len() };
+        if length > MAX_CALLEE_LENGTH.min(budget) {
+            continue;
+        }
+        budget -= length;
+        let function = collector.add(cx, template)?;
+        if depth < MAX_CALLEE_DEPTH {
+            queue.extend(function.sites.values().flat_map(profile::SiteProfile::callees).map(|id| (id, depth + 1)));
+        }
+        collector.profile.functions.insert(id, function);
+    }
+    Ok((collector.profile, collector.witnesses))
+}
+
+/// The profile of all these functions, whose templates the caller keeps alive.
+pub fn collect_all(cx: &mut Context, templates: &[Template]) -> Completion<Profile> {
+    let mut collector = Collector::new(cx);
+    for &template in templates {
+        let function = collector.add(cx, template)?;
+        collector.profile.functions.entry(template.id(cx)).or_default().merge(&function);
+    }
+    Ok(collector.profile)
+}

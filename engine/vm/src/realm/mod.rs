@@ -38,6 +38,13 @@ pub enum RealmSlot {
     LastMatchSubject,
     LastMatchStart,
     LastMatchInput,
+    PlainShape,
+    ArrayShape,
+    SloppyArgumentsShape,
+    StrictArgumentsShape,
+    MappedArgumentsShape,
+    /// The accessors of a strict `arguments.callee`.
+    ForbiddenCallee,
     /// Not a slot: their number.
     Count,
 }

@@ -1,0 +1,332 @@
+//! Accesses with a computed key: elements, private members, and names.
+//!
+//! An element site is a property site for the one name that it has seen, that name, and a word of
+//! what it has seen of indices.
+
+use seawall_bytecode::profile::{ElementProfile, ElementReceivers};
+use seawall_heap::Cage;
+use seawall_layout::cage::{FALLEN_PROTECTORS, Protector};
+use seawall_layout::cell::{ITEMS, KIND};
+use seawall_layout::feedback::words;
+use seawall_layout::object::{ELEMENTS, ElementKind, TYPED_BYTE_OFFSET, TYPED_LENGTH, TypedElement};
+use seawall_layout::{Kinds, Ref, number};
+
+use super::named::{self, cached_load, cached_store, try_get_named, try_set_named};
+use super::resolve::{Operation, Query};
+use super::site::Site;
+use crate::buffer::element::{decode_number, encode_number, holds_bigints};
+use crate::prelude::*;
+
+/// Value: the name, zero, or [`MANY_NAMES`].
+const NAME: u32 = words::PROPERTY * 8;
+const MANY_NAMES: Value = Value::HOLE;
+/// `u64`: the [`ElementReceivers`], and above them a byte each for keys, values and [`MISSED`].
+const SEEN: u32 = NAME + 8;
+pub(super) const MISSED: u64 = 1 << 48;
+const OTHER: u64 = ElementReceivers::OTHER.0 as u64;
+
+#[inline(always)]
+const fn keys_seen(kinds: Kinds) -> u64 {
+    (kinds.0 as u64) << 32
+}
+
+#[inline(always)]
+const fn values_seen(kinds: Kinds) -> u64 {
+    (kinds.0 as u64) << 40
+}
+
+pub(super) const INT32_KEY: u64 = keys_seen(Kinds::INT32);
+
+/// The bit of an object that is known to be dense.
+#[inline(always)]
+fn dense_seen(cage: Cage, object: Ref, kind: ElementKind) -> u64 {
+    let is_array = cage.u8(object, KIND) == CellKind::Array as u8;
+    if is_array { ElementReceivers::array(kind) } else { ElementReceivers::DENSE_OBJECT }.0.into()
+}
+
+pub(super) fn receiver_seen(cage: Cage, object: JsObject) -> u64 {
+    let kind = ElementKind(cage.variant(object.cell()));
+    if kind.is_dense() {
+        dense_seen(cage, object.cell(), kind)
+    } else if kind.typed_element().is_some() && kind.0 & ElementKind::RESIZABLE_BIT == 0 {
+        ElementReceivers::array(kind).0.into()
+    } else {
+        OTHER
+    }
+}
+
+impl Site {
+    #[inline(always)]
+    pub(super) fn note(self, cage: Cage, seen: u64) {
+        cage.set_u64(self.0, SEEN, cage.u64(self.0, SEEN) | seen);
+    }
+
+    #[inline(always)]
+    fn has_name(self, cage: Cage, key: Value) -> bool {
+        cage.value(self.0, NAME) == key
+    }
+
+    /// The one name or symbol that an element site has had as its key.
+    pub(crate) fn only_name(self, cage: Cage) -> Option<PropertyKey> {
+        let name = cage.value(self.0, NAME);
+        name.as_reference().map(|_| PropertyKey::from_raw(name))
+    }
+
+    /// Notes a key that is no Number. Returns whether the site caches it.
+    #[inline]
+    fn admit_name(self, cx: &mut Context, original: Value, key: PropertyKey) -> bool {
+        let cage = cx.heap.cage();
+        let name = cage.value(self.0, NAME);
+        // A key that had to be converted or interned was computed, and others will follow it.
+        let is_constant = original == key.raw() && key.as_index().is_none();
+        if is_constant && name.bits() == 0 {
+            cx.heap.store_value_at(self.offset() + NAME, original);
+        } else if !is_constant || name != original {
+            cage.set_value(self.0, NAME, MANY_NAMES);
+            self.note(cage, keys_seen(original.kind()) | OTHER);
+            return false;
+        }
+        self.note(cage, keys_seen(original.kind()));
+        true
+    }
+
+    /// What an element site has seen, apart from its name, if it has run.
+    pub(crate) fn elements_seen(self, cage: Cage) -> Option<ElementProfile> {
+        let seen = cage.u64(self.0, SEEN);
+        (seen != 0).then_some(ElementProfile {
+            receivers: ElementReceivers(seen as u32),
+            keys: Kinds((seen >> 32) as u8),
+            values: Kinds((seen >> 40) as u8),
+            missed: seen & MISSED != 0,
+            named: None,
+        })
+    }
+}
+
+#[inline(always)]
+pub fn try_get_keyed(cage: Cage, site: Site, receiver: Value, key: Value) -> Option<Value> {
+    if !receiver.is_object() || !key.is_int32() {
+        return None;
+    }
+    let (object, index) = (Ref::new(receiver.payload()), key.payload());
+    let (kind, list) = (ElementKind(cage.variant(object)), cage.reference(object, ELEMENTS));
+    if !kind.is_dense() {
+        return Some(load_typed(cage, site, object, index)).filter(|value| !value.is_hole());
+    }
+    let value = (index < cage.length(list)).then(|| cage.item(list, index)).filter(|value| !value.is_hole())?;
+    site.note(cage, dense_seen(cage, object, kind) | INT32_KEY);
+    Some(value)
+}
+
+#[inline(always)]
+pub fn try_set_keyed(cage: Cage, site: Site, receiver: Value, key: Value, value: Value) -> bool {
+    if !receiver.is_object() || !key.is_int32() {
+        return false;
+    }
+    let (object, index) = (Ref::new(receiver.payload()), key.payload());
+    let (kind, list) = (ElementKind(cage.variant(object)), cage.reference(object, ELEMENTS));
+    if !kind.is_dense() {
+        return store_typed(cage, site, object, index, value);
+    }
+    if index >= cage.length(list) || cage.item(list, index).is_hole() {
+        return false;
+    }
+    let stored = match kind.packed() {
+        ElementKind::INT32 if value.is_int32() => Kinds::INT32,
+        ElementKind::DOUBLE if value.is_double() => Kinds::DOUBLE,
+        ElementKind::ANY => value.kind(),
+        _ => return false,
+    };
+    cage.store_item(list, index, value);
+    site.note(cage, dense_seen(cage, object, kind) | INT32_KEY | values_seen(stored));
+    true
+}
+
+/// The type and the place in its `Bytes` of an element of Numbers, in a typed array of fixed length.
+#[inline(always)]
+fn typed_place(cage: Cage, object: Ref, index: u32) -> Option<(TypedElement, u32)> {
+    let kind = ElementKind(cage.variant(object));
+    let element = kind.typed_element().filter(|&element| !holds_bigints(element))?;
+    let is_final = kind.0 & ElementKind::RESIZABLE_BIT == 0
+        && cage.word(FALLEN_PROTECTORS) & Protector::NoDetachedBuffers as u32 == 0;
+    (is_final && index < cage.u32(object, TYPED_LENGTH))
+        .then(|| (element, ITEMS + cage.u32(object, TYPED_BYTE_OFFSET) + (index << element.size_log2())))
+}
+
+fn typed_seen(element: TypedElement) -> u64 {
+    u64::from(ElementReceivers::array(ElementKind::typed(element)).0) | INT32_KEY
+}
+
+/// The element, or the hole.
+#[inline(never)]
+fn load_typed(cage: Cage, site: Site, object: Ref, index: u32) -> Value {
+    let Some((element, offset)) = typed_place(cage, object, index) else { return Value::HOLE };
+    let bytes = cage.reference(object, ELEMENTS);
+    site.note(cage, typed_seen(element));
+    decode_number(element, match element.size_log2() {
+        0 => cage.u8(bytes, offset).into(),
+        1 => cage.u16(bytes, offset).into(),
+        2 => cage.u32(bytes, offset).into(),
+        _ => cage.u64(bytes, offset),
+    })
+}
+
+#[inline(never)]
+fn store_typed(cage: Cage, site: Site, object: Ref, index: u32, value: Value) -> bool {
+    use TypedElement::{Float16, Float32, Float64, Uint8Clamped};
+    let Some((element, offset)) = typed_place(cage, object, index) else { return false };
+    let bits = match (value.as_int32(), value.as_number()) {
+        (Some(int), _) if !matches!(element, Uint8Clamped | Float16 | Float32 | Float64) => int as u64,
+        (_, Some(number)) => encode_number(element, number),
+        _ => return false,
+    };
+    let bytes = cage.reference(object, ELEMENTS);
+    site.note(cage, typed_seen(element) | values_seen(value.kind()));
+    match element.size_log2() {
+        0 => cage.set_u8(bytes, offset, bits as u8),
+        1 => cage.set_u16(bytes, offset, bits as u16),
+        2 => cage.set_u32(bytes, offset, bits as u32),
+        _ => cage.set_u64(bytes, offset, bits),
+    }
+    true
+}
+
+/// The index of a Number that compiled code can use as one.
+#[inline(always)]
+fn small_index(key: Value) -> Option<u32> {
+    let int = key.as_int32().or_else(|| key.as_double().and_then(number::exact_int32))?;
+    u32::try_from(int).ok()
+}
+
+/// The error of `base[key]` on `undefined` or `null`, which converts no object to a key.
+#[cold]
+pub fn nullish_read(cx: &mut Context, base: Value, key: Value) -> Thrown {
+    key_to_show(cx, key).map_or_else(|thrown| thrown, |key| cx.nullish_read_error(base, key))
+}
+
+fn key_to_show(cx: &mut Context, key: Value) -> Completion<Option<PropertyKey>> {
+    if key.is_object() { Ok(None) } else { cx.to_property_key(key).map(Some) }
+}
+
+#[inline(never)]
+pub fn get_keyed(cx: &mut Context, site: Site, receiver: Value, key: Value) -> Completion<Value> {
+    let cage = cx.heap.cage();
+    if let Some(index) = small_index(key) {
+        site.note(cage, keys_seen(key.kind()));
+        return get_indexed(cx, site, receiver, index);
+    } else if receiver.is_nullish() {
+        site.note(cage, keys_seen(key.kind()) | OTHER);
+        return Err(nullish_read(cx, receiver, key));
+    } else if site.has_name(cage, key) {
+        return named::get_named(cx, site, receiver, PropertyKey::from_raw(key));
+    }
+    let name = cx.to_property_key(key)?;
+    if site.admit_name(cx, key, name) { named::get_named(cx, site, receiver, name) } else { cx.get(receiver, name) }
+}
+
+#[inline(always)]
+pub(super) fn get_indexed(cx: &mut Context, site: Site, receiver: Value, index: u32) -> Completion<Value> {
+    let cage = cx.heap.cage();
+    if let Some(object) = receiver.as_object() {
+        site.note(cage, receiver_seen(cage, object));
+        if let Some(value) = object.dense_element(cx, index) {
+            return Ok(value);
+        } else if object.element_kind(cx).is_dense() {
+            site.note(cage, MISSED);
+            if object.inherits_no_indices(cx) {
+                return Ok(Value::UNDEFINED);
+            }
+        } else if is_past_typed_end(cx, object, index) {
+            site.note(cage, MISSED);
+        }
+    } else if let Some(string) = receiver.as_string() {
+        let missed = if index < string.len(cx) { 0 } else { MISSED };
+        site.note(cage, u64::from(ElementReceivers::STRING.0) | missed);
+    } else {
+        site.note(cage, OTHER);
+    }
+    cx.get(receiver, PropertyKey::index(index))
+}
+
+fn is_past_typed_end(cx: &Context, object: JsObject, index: u32) -> bool {
+    crate::buffer::TypedArray::of(cx, object).is_some_and(|array| index >= array.length(cx))
+}
+
+#[inline(never)]
+pub fn set_keyed(cx: &mut Context, site: Site, receiver: Value, key: Value, value: Value, strict: bool) -> Completion<()> {
+    let cage = cx.heap.cage();
+    if let (Some(index), Some(object)) = (small_index(key), receiver.as_object()) {
+        site.note(cage, keys_seen(key.kind()) | values_seen(value.kind()) | receiver_seen(cage, object));
+        return set_indexed(cx, site, object, index, value, strict);
+    } else if receiver.is_nullish() {
+        site.note(cage, keys_seen(key.kind()) | OTHER);
+        let key = key_to_show(cx, key)?;
+        return Err(cx.nullish_write_error(receiver, key));
+    }
+    let name = cx.to_property_key(key)?;
+    if site.admit_name(cx, key, name) {
+        named::set_named(cx, site, receiver, name, value, strict)
+    } else {
+        cx.put(receiver, name, value, strict)
+    }
+}
+
+#[inline(always)]
+fn set_indexed(cx: &mut Context, site: Site, object: JsObject, index: u32, value: Value, strict: bool) -> Completion<()> {
+    let cage = cx.heap.cage();
+    if object.element_kind(cx).is_dense() {
+        let is_present = object.dense_element(cx, index).is_some();
+        site.note(cage, if is_present { 0 } else { MISSED });
+        if is_present || (object.inherits_no_indices(cx) && object.reserve_element(cx, index)?) {
+            object.put_dense(cx, index, value);
+            return Ok(());
+        }
+        site.note(cage, OTHER);
+    } else if is_past_typed_end(cx, object, index) {
+        site.note(cage, MISSED);
+    }
+    object.set(cx, PropertyKey::index(index), value, strict)
+}
+
+#[inline(always)]
+pub fn try_get_private(cage: Cage, site: Site, receiver: Value, key: Value) -> Option<Value> {
+    if site.has_name(cage, key) { try_get_named(cage, site, receiver) } else { None }
+}
+
+#[inline(always)]
+pub fn try_set_private(cage: Cage, site: Site, receiver: Value, key: Value, value: Value) -> bool {
+    site.has_name(cage, key) && try_set_named(cage, site, receiver, value)
+}
+
+/// The object whose private member is accessed. A primitive's wrapper has none, and says so.
+#[inline]
+fn private_holder(cx: &mut Context, receiver: Value, key: Value) -> Completion<JsObject> {
+    if receiver.is_nullish() { Err(nullish_read(cx, receiver, key)) } else { cx.to_object(receiver) }
+}
+
+#[inline(never)]
+pub fn get_private(cx: &mut Context, site: Site, receiver: Value, key: Value) -> Completion<Value> {
+    let (object, name) = (private_holder(cx, receiver, key)?, PropertyKey::from_raw(key));
+    if site.admit_name(cx, key, name)
+        && let Some(value) = cached_load(cx, site, object.into(), Query::new(Operation::Load, name))?
+    {
+        return Ok(value);
+    }
+    object.get_private(cx, name)
+}
+
+#[inline(never)]
+pub fn set_private(cx: &mut Context, site: Site, receiver: Value, key: Value, value: Value) -> Completion<()> {
+    let (object, name) = (private_holder(cx, receiver, key)?, PropertyKey::from_raw(key));
+    let query = Query::new(Operation::Store, name);
+    let is_stored = site.admit_name(cx, key, name) && cached_store(cx, site, object.into(), query, value)?;
+    if is_stored { Ok(()) } else { object.set_private(cx, name, value) }
+}
+
+#[inline(never)]
+pub fn define_private(cx: &mut Context, site: Site, receiver: Value, key: Value, value: Value) -> Completion<()> {
+    let (object, name) = (private_holder(cx, receiver, key)?, PropertyKey::from_raw(key));
+    let query = Query::new(Operation::Define, name);
+    let is_stored = site.admit_name(cx, key, name) && cached_store(cx, site, object.into(), query, value)?;
+    if is_stored { Ok(()) } else { object.define_private(cx, name, value) }
+}

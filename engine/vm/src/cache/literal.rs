@@ -1,0 +1,123 @@
+//! The sites that make objects: literals and `new`.
+
+use seawall_heap::Cage;
+use seawall_layout::Ref;
+use seawall_layout::cage::EMPTY_VALUES;
+use seawall_layout::cell::KIND;
+use seawall_layout::object::ElementKind;
+
+use super::site::Site;
+use crate::interpreter::feedback::CALL_TARGET;
+use crate::object::Shape;
+use crate::prelude::*;
+
+/// A literal with more keys is built one property at a time.
+const MAX_LITERAL_SLOTS: u32 = 128;
+
+// An array literal's site remembers its newest array without keeping it alive, so as to see what
+// that one's elements have widened to.
+
+/// `u32`: the newest array, which the collector does not see.
+const NEWEST_ARRAY: u32 = 0;
+/// `u8`: the widest kind so far.
+const WIDEST_KIND: u32 = 4;
+/// `u16`: the low bits of the epoch in which [`NEWEST_ARRAY`] was made.
+const NEWEST_EPOCH: u32 = 5;
+
+/// The shape of a literal with `count` distinct keys, all of which fit in `slots`.
+pub(crate) fn literal_shape(
+    cx: &mut Context,
+    count: u32,
+    slots: u8,
+    key: impl Fn(&mut Context, u32) -> Completion<PropertyKey>,
+) -> Completion<Shape> {
+    (0..count).try_fold(Shape::plain(cx, slots)?, |shape, index| {
+        let key = key(cx, index)?;
+        shape.with_property(cx, key, Attributes::ALL)
+    })
+}
+
+impl Site {
+    /// The shape that a `NewObject` site makes, once it has run.
+    #[inline(always)]
+    pub(crate) fn literal_shape(self, cage: Cage) -> Option<Shape> {
+        cage.value(self.0, 0).as_reference().map(Shape::from_cell)
+    }
+
+    /// The widest kind that a `NewArray` site's arrays have needed, once it has run.
+    #[inline(always)]
+    pub(crate) fn array_kind(self, cx: &Context) -> Option<ElementKind> {
+        let cage = cx.heap.cage();
+        let (newest, widest) = (cage.reference(self.0, NEWEST_ARRAY), ElementKind(cage.u8(self.0, WIDEST_KIND)));
+        if newest.is_null() {
+            return None;
+        }
+        // The epoch may have come round again, and then this is a harmless guess.
+        let is_live = cage.u16(self.0, NEWEST_EPOCH) == cx.heap.epoch() as u16
+            && cage.u8(newest, KIND) == CellKind::Array as u8;
+        let grown = Some(ElementKind(cage.variant(newest))).filter(|kind| is_live && kind.is_dense());
+        Some(grown.map_or(widest, |kind| widest.join(kind)))
+    }
+}
+
+/// Makes an object of `count` keys, whose values start at the offset `values` on the stack.
+#[inline]
+pub fn new_object(
+    cx: &mut Context,
+    site: Site,
+    count: u32,
+    spare: u8,
+    key: impl Fn(&mut Context, u32) -> Completion<PropertyKey>,
+    values: u32,
+) -> Completion<JsObject> {
+    let value = |cx: &Context, index| cx.heap.value_at(values + index * 8);
+    let shape = match site.literal_shape(cx.heap.cage()) {
+        Some(shape) => shape,
+        None if count > MAX_LITERAL_SLOTS => {
+            let object = JsObject::new(cx)?;
+            object.reserve_properties(cx, count)?;
+            for index in 0..count {
+                let key = key(cx, index)?;
+                object.define_data(cx, key, value(cx, index), Attributes::ALL)?;
+            }
+            return Ok(object);
+        }
+        None => {
+            let shape = literal_shape(cx, count, (count + u32::from(spare)).min(MAX_LITERAL_SLOTS) as u8, key)?;
+            cx.heap.store_value_at(site.offset(), shape.value());
+            shape
+        }
+    };
+    JsObject::allocate(cx, shape, count, value)
+}
+
+/// Makes an array of the `count` values that start at the offset `values` on the stack.
+#[inline(never)]
+pub fn new_array(cx: &mut Context, site: Site, values: u32, count: u32) -> Completion<JsObject> {
+    let (cage, kind) = (cx.heap.cage(), site.array_kind(cx).unwrap_or(ElementKind::INT32));
+    let list = if count == 0 { EMPTY_VALUES } else { cx.heap.new_values(count, Value::HOLE)? };
+    (0..count).for_each(|index| cage.set_item(list, index, cage.value(Ref::new(values), index * 8)));
+    let array = JsObject::array_of_kind(cx, list, count, kind)?;
+    cage.set_reference(site.0, NEWEST_ARRAY, array.cell());
+    cage.set_u8(site.0, WIDEST_KIND, array.element_kind(cx).0);
+    cage.set_u16(site.0, NEWEST_EPOCH, cx.heap.epoch() as u16);
+    Ok(array)
+}
+
+/// Makes the `this` of a base constructor.
+#[inline]
+pub fn new_instance(cx: &mut Context, site: Option<Site>, new_target: JsObject) -> Completion<JsObject> {
+    let prototype = match new_target.prototype_property(cx)?.as_object() {
+        Some(prototype) => prototype,
+        None => cx.function_realm(new_target)?.intrinsic(cx, Intrinsic::ObjectPrototype)?,
+    };
+    let cached = site.and_then(|site| cx.heap.value(site.0, CALL_TARGET).as_reference()).map(Shape::from_cell);
+    let shape = match cached {
+        Some(shape) if shape.prototype(cx) == Some(prototype) => shape,
+        _ => Shape::for_instances(cx, prototype)?,
+    };
+    if let (Some(site), None) = (site, cached) {
+        cx.heap.store_value_at(site.offset() + CALL_TARGET, shape.value());
+    }
+    JsObject::new_instance(cx, shape)
+}
