@@ -63,8 +63,11 @@ impl SiteProfile {
     /// The functions that the instruction was seen to call, or to load as constants.
     pub fn callees(&self) -> Vec<crate::FunctionId> {
         let known: Vec<Known> = match self {
-            Self::Call(call) => call.callee.iter().chain(&call.forwarded).map(|callee| callee.known).collect(),
-            Self::Property(property) | Self::Element(ElementProfile { named: Some(property), .. }) => {
+            Self::Call(call) => {
+                call.callee.iter().chain(&call.forwarded).map(|callee| callee.known).collect()
+            }
+            Self::Property(property)
+            | Self::Element(ElementProfile { named: Some(property), .. }) => {
                 let function = |access| match access {
                     Access::Accessor(known) | Access::Constant(known) => Some(known),
                     _ => None,
@@ -90,7 +93,11 @@ impl Known {
     /// What is true of both, if anything is.
     fn join(self, other: Self) -> Option<Self> {
         let kind = |known| if let Self::Kind(kind) = known { kind } else { Kinds::OBJECT };
-        if self == other { Some(self) } else { (kind(self) == kind(other)).then_some(Self::Kind(kind(self))) }
+        if self == other {
+            Some(self)
+        } else {
+            (kind(self) == kind(other)).then_some(Self::Kind(kind(self)))
+        }
     }
 }
 
@@ -98,8 +105,12 @@ impl Access {
     /// An access that can be linked wherever either could, or else the first.
     fn join(self, other: Self) -> Self {
         match (self, other) {
-            (Self::Constant(own), Self::Constant(other)) => own.join(other).map_or(self, Self::Constant),
-            (Self::Accessor(own), Self::Accessor(other)) => own.join(other).map_or(self, Self::Accessor),
+            (Self::Constant(own), Self::Constant(other)) => {
+                own.join(other).map_or(self, Self::Constant)
+            }
+            (Self::Accessor(own), Self::Accessor(other)) => {
+                own.join(other).map_or(self, Self::Accessor)
+            }
             (Self::Constant(_), Self::Own(_) | Self::Inherited(_) | Self::Boxed) => other,
             _ => self,
         }
@@ -121,7 +132,9 @@ impl PropertyProfile {
 
 impl ElementProfile {
     fn merge(&mut self, other: &Self) {
-        let saw_many_names = |seen: &Self| seen.named.is_none() && seen.keys.intersects(Kinds::STRING | Kinds::SYMBOL);
+        let saw_many_names = |seen: &Self| {
+            seen.named.is_none() && seen.keys.intersects(Kinds::STRING | Kinds::SYMBOL)
+        };
         match (saw_many_names(self) || saw_many_names(other), &other.named) {
             (true, _) => self.named = None,
             (false, Some(named)) => self.named.get_or_insert_default().merge(named),
@@ -140,7 +153,8 @@ impl CallProfile {
         self.callee = Callee::join(self.callee, other.callee);
         self.forwarded = Callee::join(self.forwarded, other.forwarded);
         // The larger instance has room for the fields of both.
-        let largest = other.instance.into_iter().chain(self.instance).max_by_key(|&(_, slots)| slots);
+        let largest =
+            other.instance.into_iter().chain(self.instance).max_by_key(|&(_, slots)| slots);
         self.instance = largest.filter(|_| self.callee.is_some_and(|callee| callee.is_unique));
     }
 }
@@ -158,13 +172,18 @@ mod tests {
     use super::*;
 
     fn global(access: Access) -> PropertyProfile {
-        PropertyProfile { cases: vec![PropertyCase { receiver: Receiver::Global, access }], has_others: false }
+        PropertyProfile {
+            cases: vec![PropertyCase { receiver: Receiver::Global, access }],
+            has_others: false,
+        }
     }
 
     #[test]
     fn a_global_that_changed_in_either_run_is_no_constant() {
         let constant = global(Access::Constant(Known::Kind(Kinds::INT32)));
-        for (mut first, second) in [(constant.clone(), global(Access::Boxed)), (global(Access::Boxed), constant)] {
+        for (mut first, second) in
+            [(constant.clone(), global(Access::Boxed)), (global(Access::Boxed), constant)]
+        {
             first.merge(&second);
             assert_eq!(first, global(Access::Boxed));
         }

@@ -2,10 +2,10 @@
 
 use seawall_heap::Cage;
 use seawall_layout::Ref;
+use seawall_layout::cell::{ITEMS, LENGTH};
 use seawall_layout::feedback::entry::*;
 use seawall_layout::function::BOX_VALUE;
 use seawall_layout::object::{self, OVERFLOW};
-use seawall_layout::cell::{ITEMS, LENGTH};
 
 use super::resolve::{Base, Resolution};
 use crate::object::{AccessorPair, Bucket, Field, Flags, Shape};
@@ -108,9 +108,15 @@ impl Entry {
         let none = Value::UNDEFINED;
         let (handler, offset, payload) = match resolution {
             Resolution::Own(field) => placed(field, OWN_INLINE, OWN_OVERFLOW, none),
-            Resolution::Inherited(holder, field) => placed(field, HELD_INLINE, HELD_OVERFLOW, holder.into()),
-            Resolution::OwnAccessor(field) => placed(field, OWN_ACCESSOR_INLINE, OWN_ACCESSOR_OVERFLOW, none),
-            Resolution::Add(next) => placed(next.last_field(cx), ADD_INLINE, ADD_OVERFLOW, next.value()),
+            Resolution::Inherited(holder, field) => {
+                placed(field, HELD_INLINE, HELD_OVERFLOW, holder.into())
+            }
+            Resolution::OwnAccessor(field) => {
+                placed(field, OWN_ACCESSOR_INLINE, OWN_ACCESSOR_OVERFLOW, none)
+            }
+            Resolution::Add(next) => {
+                placed(next.last_field(cx), ADD_INLINE, ADD_OVERFLOW, next.value())
+            }
             Resolution::Boxed(boxed) => (BOXED, 0, Value::cell(boxed)),
             Resolution::Constant(value) => (CONSTANT, 0, value),
             Resolution::Missing => (CONSTANT, 0, none),
@@ -150,19 +156,28 @@ impl Entry {
 
     /// The loads that [`Self::load`] leaves out. `None` means that the entry is stale.
     #[inline(never)]
-    pub fn load_slowly(self, cx: &mut Context, receiver: Value, key: PropertyKey) -> Completion<Option<Value>> {
+    pub fn load_slowly(
+        self,
+        cx: &mut Context,
+        receiver: Value,
+        key: PropertyKey,
+    ) -> Completion<Option<Value>> {
         let (cage, cell) = (cx.heap.cage(), Ref::new(receiver.payload()));
         let value = match self.handler(cage) {
             VIRTUAL => JsObject::from_cell(cell).read_virtual(cx, key)?,
-            OWN_ACCESSOR_INLINE | OWN_ACCESSOR_OVERFLOW => match self.own_pair(cage, cell).getter(cx) {
-                Value::UNDEFINED => Value::UNDEFINED,
-                getter => cx.call(getter, receiver, &[])?,
-            },
+            OWN_ACCESSOR_INLINE | OWN_ACCESSOR_OVERFLOW => {
+                match self.own_pair(cage, cell).getter(cx) {
+                    Value::UNDEFINED => Value::UNDEFINED,
+                    getter => cx.call(getter, receiver, &[])?,
+                }
+            }
             _ if !self.is_current(cage) => return Ok(None),
             ACCESSOR => cx.call(self.payload(cage), receiver, &[])?,
             BOXED => cage.value(self.payload_cell(cage), BOX_VALUE),
             HELD_INLINE => cage.value(self.payload_cell(cage), self.offset(cage)),
-            HELD_OVERFLOW => cage.value(cage.reference(self.payload_cell(cage), OVERFLOW), self.offset(cage)),
+            HELD_OVERFLOW => {
+                cage.value(cage.reference(self.payload_cell(cage), OVERFLOW), self.offset(cage))
+            }
             _ => return Ok(None),
         };
         // A module's binding may not be initialized.
@@ -194,10 +209,17 @@ impl Entry {
 
     /// The stores that [`Self::store`] leaves out. `false` means that the entry is stale.
     #[inline]
-    pub fn store_slowly(self, cx: &mut Context, receiver: JsObject, value: Value) -> Completion<bool> {
+    pub fn store_slowly(
+        self,
+        cx: &mut Context,
+        receiver: JsObject,
+        value: Value,
+    ) -> Completion<bool> {
         let cage = cx.heap.cage();
         let setter = match self.handler(cage) {
-            OWN_ACCESSOR_INLINE | OWN_ACCESSOR_OVERFLOW => self.own_pair(cage, receiver.cell()).setter(cx),
+            OWN_ACCESSOR_INLINE | OWN_ACCESSOR_OVERFLOW => {
+                self.own_pair(cage, receiver.cell()).setter(cx)
+            }
             _ if !self.is_current(cage) => return Ok(false),
             ADD_OVERFLOW => {
                 let (offset, shape) = (self.offset(cage), self.payload_cell(cage));

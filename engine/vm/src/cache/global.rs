@@ -17,7 +17,12 @@ pub fn try_store_global(cage: Cage, site: Site, value: Value) -> bool {
 }
 
 #[inline(never)]
-pub fn load_global(cx: &mut Context, site: Site, key: PropertyKey, in_typeof: bool) -> Completion<Value> {
+pub fn load_global(
+    cx: &mut Context,
+    site: Site,
+    key: PropertyKey,
+    in_typeof: bool,
+) -> Completion<Value> {
     let query = Query::new(Operation::Load, key);
     match query.resolve(cx, Base::Global)? {
         Resolution::Missing if !in_typeof => {}
@@ -27,7 +32,13 @@ pub fn load_global(cx: &mut Context, site: Site, key: PropertyKey, in_typeof: bo
 }
 
 #[inline(never)]
-pub fn store_global(cx: &mut Context, site: Site, key: PropertyKey, value: Value, strict: bool) -> Completion<()> {
+pub fn store_global(
+    cx: &mut Context,
+    site: Site,
+    key: PropertyKey,
+    value: Value,
+    strict: bool,
+) -> Completion<()> {
     cx.globals().store(cx, key, value, strict)?;
     site.learn(cx, Base::Global, Query::new(Operation::Store, key)).map(drop)
 }

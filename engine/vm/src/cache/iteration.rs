@@ -55,5 +55,9 @@ pub fn try_array_step(cage: Cage, site: Site, array: Value, index: u32) -> Optio
 pub fn array_step(cx: &mut Context, site: Site, array: Value, index: u32) -> Completion<Value> {
     let (cage, object) = (cx.heap.cage(), JsObject::from_cell(Ref::new(array.payload())));
     site.note(cage, receiver_seen(cage, object) | INT32_KEY);
-    if index < object.array_length(cx) { get_indexed(cx, site, array, index) } else { Ok(Value::HOLE) }
+    if index < object.array_length(cx) {
+        get_indexed(cx, site, array, index)
+    } else {
+        Ok(Value::HOLE)
+    }
 }

@@ -8,7 +8,9 @@ use seawall_heap::Cage;
 use seawall_layout::cage::{FALLEN_PROTECTORS, Protector};
 use seawall_layout::cell::{ITEMS, KIND};
 use seawall_layout::feedback::words;
-use seawall_layout::object::{ELEMENTS, ElementKind, TYPED_BYTE_OFFSET, TYPED_LENGTH, TypedElement};
+use seawall_layout::object::{
+    ELEMENTS, ElementKind, TYPED_BYTE_OFFSET, TYPED_LENGTH, TypedElement,
+};
 use seawall_layout::{Kinds, Ref, number};
 
 use super::named::{self, cached_load, cached_store, try_get_named, try_set_named};
@@ -113,7 +115,9 @@ pub fn try_get_keyed(cage: Cage, site: Site, receiver: Value, key: Value) -> Opt
     if !kind.is_dense() {
         return Some(load_typed(cage, site, object, index)).filter(|value| !value.is_hole());
     }
-    let value = (index < cage.length(list)).then(|| cage.item(list, index)).filter(|value| !value.is_hole())?;
+    let value = (index < cage.length(list))
+        .then(|| cage.item(list, index))
+        .filter(|value| !value.is_hole())?;
     site.note(cage, dense_seen(cage, object, kind) | INT32_KEY);
     Some(value)
 }
@@ -149,8 +153,9 @@ fn typed_place(cage: Cage, object: Ref, index: u32) -> Option<(TypedElement, u32
     let element = kind.typed_element().filter(|&element| !holds_bigints(element))?;
     let is_final = kind.0 & ElementKind::RESIZABLE_BIT == 0
         && cage.word(FALLEN_PROTECTORS) & Protector::NoDetachedBuffers as u32 == 0;
-    (is_final && index < cage.u32(object, TYPED_LENGTH))
-        .then(|| (element, ITEMS + cage.u32(object, TYPED_BYTE_OFFSET) + (index << element.size_log2())))
+    (is_final && index < cage.u32(object, TYPED_LENGTH)).then(|| {
+        (element, ITEMS + cage.u32(object, TYPED_BYTE_OFFSET) + (index << element.size_log2()))
+    })
 }
 
 fn typed_seen(element: TypedElement) -> u64 {
@@ -163,12 +168,15 @@ fn load_typed(cage: Cage, site: Site, object: Ref, index: u32) -> Value {
     let Some((element, offset)) = typed_place(cage, object, index) else { return Value::HOLE };
     let bytes = cage.reference(object, ELEMENTS);
     site.note(cage, typed_seen(element));
-    decode_number(element, match element.size_log2() {
-        0 => cage.u8(bytes, offset).into(),
-        1 => cage.u16(bytes, offset).into(),
-        2 => cage.u32(bytes, offset).into(),
-        _ => cage.u64(bytes, offset),
-    })
+    decode_number(
+        element,
+        match element.size_log2() {
+            0 => cage.u8(bytes, offset).into(),
+            1 => cage.u16(bytes, offset).into(),
+            2 => cage.u32(bytes, offset).into(),
+            _ => cage.u64(bytes, offset),
+        },
+    )
 }
 
 #[inline(never)]
@@ -176,7 +184,9 @@ fn store_typed(cage: Cage, site: Site, object: Ref, index: u32, value: Value) ->
     use TypedElement::{Float16, Float32, Float64, Uint8Clamped};
     let Some((element, offset)) = typed_place(cage, object, index) else { return false };
     let bits = match (value.as_int32(), value.as_number()) {
-        (Some(int), _) if !matches!(element, Uint8Clamped | Float16 | Float32 | Float64) => int as u64,
+        (Some(int), _) if !matches!(element, Uint8Clamped | Float16 | Float32 | Float64) => {
+            int as u64
+        }
         (_, Some(number)) => encode_number(element, number),
         _ => return false,
     };
@@ -221,11 +231,20 @@ pub fn get_keyed(cx: &mut Context, site: Site, receiver: Value, key: Value) -> C
         return named::get_named(cx, site, receiver, PropertyKey::from_raw(key));
     }
     let name = cx.to_property_key(key)?;
-    if site.admit_name(cx, key, name) { named::get_named(cx, site, receiver, name) } else { cx.get(receiver, name) }
+    if site.admit_name(cx, key, name) {
+        named::get_named(cx, site, receiver, name)
+    } else {
+        cx.get(receiver, name)
+    }
 }
 
 #[inline(always)]
-pub(super) fn get_indexed(cx: &mut Context, site: Site, receiver: Value, index: u32) -> Completion<Value> {
+pub(super) fn get_indexed(
+    cx: &mut Context,
+    site: Site,
+    receiver: Value,
+    index: u32,
+) -> Completion<Value> {
     let cage = cx.heap.cage();
     if let Some(object) = receiver.as_object() {
         site.note(cage, receiver_seen(cage, object));
@@ -253,10 +272,20 @@ fn is_past_typed_end(cx: &Context, object: JsObject, index: u32) -> bool {
 }
 
 #[inline(never)]
-pub fn set_keyed(cx: &mut Context, site: Site, receiver: Value, key: Value, value: Value, strict: bool) -> Completion<()> {
+pub fn set_keyed(
+    cx: &mut Context,
+    site: Site,
+    receiver: Value,
+    key: Value,
+    value: Value,
+    strict: bool,
+) -> Completion<()> {
     let cage = cx.heap.cage();
     if let (Some(index), Some(object)) = (small_index(key), receiver.as_object()) {
-        site.note(cage, keys_seen(key.kind()) | values_seen(value.kind()) | receiver_seen(cage, object));
+        site.note(
+            cage,
+            keys_seen(key.kind()) | values_seen(value.kind()) | receiver_seen(cage, object),
+        );
         return set_indexed(cx, site, object, index, value, strict);
     } else if receiver.is_nullish() {
         site.note(cage, keys_seen(key.kind()) | OTHER);
@@ -272,7 +301,14 @@ pub fn set_keyed(cx: &mut Context, site: Site, receiver: Value, key: Value, valu
 }
 
 #[inline(always)]
-fn set_indexed(cx: &mut Context, site: Site, object: JsObject, index: u32, value: Value, strict: bool) -> Completion<()> {
+fn set_indexed(
+    cx: &mut Context,
+    site: Site,
+    object: JsObject,
+    index: u32,
+    value: Value,
+    strict: bool,
+) -> Completion<()> {
     let cage = cx.heap.cage();
     if object.element_kind(cx).is_dense() {
         let is_present = object.dense_element(cx, index).is_some();
@@ -301,14 +337,19 @@ pub fn try_set_private(cage: Cage, site: Site, receiver: Value, key: Value, valu
 /// The object whose private member is accessed. A primitive's wrapper has none, and says so.
 #[inline]
 fn private_holder(cx: &mut Context, receiver: Value, key: Value) -> Completion<JsObject> {
-    if receiver.is_nullish() { Err(nullish_read(cx, receiver, key)) } else { cx.to_object(receiver) }
+    if receiver.is_nullish() {
+        Err(nullish_read(cx, receiver, key))
+    } else {
+        cx.to_object(receiver)
+    }
 }
 
 #[inline(never)]
 pub fn get_private(cx: &mut Context, site: Site, receiver: Value, key: Value) -> Completion<Value> {
     let (object, name) = (private_holder(cx, receiver, key)?, PropertyKey::from_raw(key));
     if site.admit_name(cx, key, name)
-        && let Some(value) = cached_load(cx, site, object.into(), Query::new(Operation::Load, name))?
+        && let Some(value) =
+            cached_load(cx, site, object.into(), Query::new(Operation::Load, name))?
     {
         return Ok(value);
     }
@@ -316,17 +357,31 @@ pub fn get_private(cx: &mut Context, site: Site, receiver: Value, key: Value) ->
 }
 
 #[inline(never)]
-pub fn set_private(cx: &mut Context, site: Site, receiver: Value, key: Value, value: Value) -> Completion<()> {
+pub fn set_private(
+    cx: &mut Context,
+    site: Site,
+    receiver: Value,
+    key: Value,
+    value: Value,
+) -> Completion<()> {
     let (object, name) = (private_holder(cx, receiver, key)?, PropertyKey::from_raw(key));
     let query = Query::new(Operation::Store, name);
-    let is_stored = site.admit_name(cx, key, name) && cached_store(cx, site, object.into(), query, value)?;
+    let is_stored =
+        site.admit_name(cx, key, name) && cached_store(cx, site, object.into(), query, value)?;
     if is_stored { Ok(()) } else { object.set_private(cx, name, value) }
 }
 
 #[inline(never)]
-pub fn define_private(cx: &mut Context, site: Site, receiver: Value, key: Value, value: Value) -> Completion<()> {
+pub fn define_private(
+    cx: &mut Context,
+    site: Site,
+    receiver: Value,
+    key: Value,
+    value: Value,
+) -> Completion<()> {
     let (object, name) = (private_holder(cx, receiver, key)?, PropertyKey::from_raw(key));
     let query = Query::new(Operation::Define, name);
-    let is_stored = site.admit_name(cx, key, name) && cached_store(cx, site, object.into(), query, value)?;
+    let is_stored =
+        site.admit_name(cx, key, name) && cached_store(cx, site, object.into(), query, value)?;
     if is_stored { Ok(()) } else { object.define_private(cx, name, value) }
 }

@@ -48,14 +48,16 @@ impl Site {
     #[inline(always)]
     pub(crate) fn array_kind(self, cx: &Context) -> Option<ElementKind> {
         let cage = cx.heap.cage();
-        let (newest, widest) = (cage.reference(self.0, NEWEST_ARRAY), ElementKind(cage.u8(self.0, WIDEST_KIND)));
+        let (newest, widest) =
+            (cage.reference(self.0, NEWEST_ARRAY), ElementKind(cage.u8(self.0, WIDEST_KIND)));
         if newest.is_null() {
             return None;
         }
         // The epoch may have come round again, and then this is a harmless guess.
         let is_live = cage.u16(self.0, NEWEST_EPOCH) == cx.heap.epoch() as u16
             && cage.u8(newest, KIND) == CellKind::Array as u8;
-        let grown = Some(ElementKind(cage.variant(newest))).filter(|kind| is_live && kind.is_dense());
+        let grown =
+            Some(ElementKind(cage.variant(newest))).filter(|kind| is_live && kind.is_dense());
         Some(grown.map_or(widest, |kind| widest.join(kind)))
     }
 }
@@ -83,7 +85,12 @@ pub fn new_object(
             return Ok(object);
         }
         None => {
-            let shape = literal_shape(cx, count, (count + u32::from(spare)).min(MAX_LITERAL_SLOTS) as u8, key)?;
+            let shape = literal_shape(
+                cx,
+                count,
+                (count + u32::from(spare)).min(MAX_LITERAL_SLOTS) as u8,
+                key,
+            )?;
             cx.heap.store_value_at(site.offset(), shape.value());
             shape
         }
@@ -96,7 +103,8 @@ pub fn new_object(
 pub fn new_array(cx: &mut Context, site: Site, values: u32, count: u32) -> Completion<JsObject> {
     let (cage, kind) = (cx.heap.cage(), site.array_kind(cx).unwrap_or(ElementKind::INT32));
     let list = if count == 0 { EMPTY_VALUES } else { cx.heap.new_values(count, Value::HOLE)? };
-    (0..count).for_each(|index| cage.set_item(list, index, cage.value(Ref::new(values), index * 8)));
+    (0..count)
+        .for_each(|index| cage.set_item(list, index, cage.value(Ref::new(values), index * 8)));
     let array = JsObject::array_of_kind(cx, list, count, kind)?;
     cage.set_reference(site.0, NEWEST_ARRAY, array.cell());
     cage.set_u8(site.0, WIDEST_KIND, array.element_kind(cx).0);
@@ -106,12 +114,18 @@ pub fn new_array(cx: &mut Context, site: Site, values: u32, count: u32) -> Compl
 
 /// Makes the `this` of a base constructor.
 #[inline]
-pub fn new_instance(cx: &mut Context, site: Option<Site>, new_target: JsObject) -> Completion<JsObject> {
+pub fn new_instance(
+    cx: &mut Context,
+    site: Option<Site>,
+    new_target: JsObject,
+) -> Completion<JsObject> {
     let prototype = match new_target.prototype_property(cx)?.as_object() {
         Some(prototype) => prototype,
         None => cx.function_realm(new_target)?.intrinsic(cx, Intrinsic::ObjectPrototype)?,
     };
-    let cached = site.and_then(|site| cx.heap.value(site.0, CALL_TARGET).as_reference()).map(Shape::from_cell);
+    let cached = site
+        .and_then(|site| cx.heap.value(site.0, CALL_TARGET).as_reference())
+        .map(Shape::from_cell);
     let shape = match cached {
         Some(shape) if shape.prototype(cx) == Some(prototype) => shape,
         _ => Shape::for_instances(cx, prototype)?,

@@ -19,7 +19,8 @@ const ENTRIES: u32 = 4096;
 #[inline(always)]
 fn place(shape: Shape, query: Query) -> (Entry, u64) {
     // Cells are aligned, which leaves room for the operation.
-    let (shape, access) = (shape.cell().offset(), query.key.raw().payload() | query.operation as u32);
+    let (shape, access) =
+        (shape.cell().offset(), query.key.raw().payload() | query.operation as u32);
     let index = spread(shape.wrapping_add(access.rotate_left(13)) >> 3 ^ access, ENTRIES);
     (Entry::at(START + index * BYTES), u64::from(shape) | u64::from(access) << 32)
 }
@@ -33,7 +34,8 @@ fn epoch(cx: &Context) -> u32 {
 #[inline(always)]
 pub(super) fn find(cx: &Context, shape: Shape, query: Query) -> Option<Entry> {
     let (entry, identity) = place(shape, query);
-    (cx.heap.u64(entry.0, SHAPE) == identity && cx.heap.u32(entry.0, SPARE) == epoch(cx)).then_some(entry)
+    (cx.heap.u64(entry.0, SHAPE) == identity && cx.heap.u32(entry.0, SPARE) == epoch(cx))
+        .then_some(entry)
 }
 
 pub(super) fn insert(cx: &Context, shape: Shape, query: Query, resolution: Resolution) {

@@ -33,7 +33,12 @@ pub fn try_set_named(cage: Cage, site: Site, receiver: Value, value: Value) -> b
 
 /// Loads through the site. `None` means that it missed, and has learned what it can.
 #[inline(always)]
-pub(super) fn cached_load(cx: &mut Context, site: Site, receiver: Value, query: Query) -> Completion<Option<Value>> {
+pub(super) fn cached_load(
+    cx: &mut Context,
+    site: Site,
+    receiver: Value,
+    query: Query,
+) -> Completion<Option<Value>> {
     let Some(base) = Base::of(cx, receiver) else {
         site.note_other(cx.heap.cage());
         return Ok(None);
@@ -57,7 +62,13 @@ pub(super) fn cached_load(cx: &mut Context, site: Site, receiver: Value, query: 
 
 /// Stores through the site. `false` means that it missed, and has learned what it can.
 #[inline(always)]
-pub(super) fn cached_store(cx: &mut Context, site: Site, receiver: Value, query: Query, value: Value) -> Completion<bool> {
+pub(super) fn cached_store(
+    cx: &mut Context,
+    site: Site,
+    receiver: Value,
+    query: Query,
+    value: Value,
+) -> Completion<bool> {
     let cage = cx.heap.cage();
     let Some(object) = receiver.as_object() else {
         site.note_other(cage);
@@ -75,7 +86,12 @@ pub(super) fn cached_store(cx: &mut Context, site: Site, receiver: Value, query:
 }
 
 #[inline(never)]
-pub fn get_named(cx: &mut Context, site: Site, receiver: Value, key: PropertyKey) -> Completion<Value> {
+pub fn get_named(
+    cx: &mut Context,
+    site: Site,
+    receiver: Value,
+    key: PropertyKey,
+) -> Completion<Value> {
     match cached_load(cx, site, receiver, Query::new(Operation::Load, key))? {
         Some(value) => Ok(value),
         None => cx.get(receiver, key),
@@ -83,7 +99,14 @@ pub fn get_named(cx: &mut Context, site: Site, receiver: Value, key: PropertyKey
 }
 
 #[inline(never)]
-pub fn set_named(cx: &mut Context, site: Site, receiver: Value, key: PropertyKey, value: Value, strict: bool) -> Completion<()> {
+pub fn set_named(
+    cx: &mut Context,
+    site: Site,
+    receiver: Value,
+    key: PropertyKey,
+    value: Value,
+    strict: bool,
+) -> Completion<()> {
     if key == names::LENGTH
         && let (Some(array), Some(length @ 0..)) = (receiver.as_object(), value.as_int32())
         && array.kind(cx) == CellKind::Array
@@ -99,7 +122,13 @@ pub fn set_named(cx: &mut Context, site: Site, receiver: Value, key: PropertyKey
 }
 
 #[inline(never)]
-pub fn define_named(cx: &mut Context, site: Site, receiver: Value, key: PropertyKey, value: Value) -> Completion<()> {
+pub fn define_named(
+    cx: &mut Context,
+    site: Site,
+    receiver: Value,
+    key: PropertyKey,
+    value: Value,
+) -> Completion<()> {
     if cached_store(cx, site, receiver, Query::new(Operation::Define, key), value)? {
         return Ok(());
     }
@@ -107,7 +136,12 @@ pub fn define_named(cx: &mut Context, site: Site, receiver: Value, key: Property
 }
 
 #[inline(never)]
-pub fn instance_of(cx: &mut Context, site: Site, value: Value, constructor: Value) -> Completion<bool> {
+pub fn instance_of(
+    cx: &mut Context,
+    site: Site,
+    value: Value,
+    constructor: Value,
+) -> Completion<bool> {
     let method = match try_get_named(cx.heap.cage(), site, constructor) {
         Some(method) => method,
         None if constructor.is_object() => get_named(cx, site, constructor, symbols::HAS_INSTANCE)?,

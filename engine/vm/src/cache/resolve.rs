@@ -62,7 +62,10 @@ pub(crate) struct Query {
 
 enum Search {
     /// On the receiver itself, or else on a watched object.
-    Found { holder: Shape, field: Field },
+    Found {
+        holder: Shape,
+        field: Field,
+    },
     Absent,
     /// Some object on the chain has rules of its own for the key.
     Opaque,
@@ -117,7 +120,8 @@ impl Query {
         if self.reads() {
             let search = self.search(cx, shape)?;
             let loaded = self.load(cx, Some(shape), search)?;
-            let is_array = self.operation == Operation::Iterate && shape.kind(cx) == CellKind::Array;
+            let is_array =
+                self.operation == Operation::Iterate && shape.kind(cx) == CellKind::Array;
             let is_untouched = is_array && is_untouched_iteration(cx, loaded)?;
             return Ok(if is_untouched { Resolution::ArrayIteration } else { loaded });
         }
@@ -156,7 +160,9 @@ impl Query {
         let globals = cx.globals();
         let mut start = globals.lexicals.shape(cx);
         match start.find(cx, self.key) {
-            Some(field) if globals.lexicals.unboxed(cx, field).is_hole() => return Ok(Resolution::Unsettled),
+            Some(field) if globals.lexicals.unboxed(cx, field).is_hole() => {
+                return Ok(Resolution::Unsettled);
+            }
             Some(_) => {}
             None => {
                 start.observe_absence(cx, self.key);
@@ -165,7 +171,9 @@ impl Query {
         }
         let resolution = match self.search(cx, start)? {
             search if self.reads() => self.load(cx, None, search)?,
-            Search::Found { holder, field } if holder == start => self.overwrite(cx, start, field)?,
+            Search::Found { holder, field } if holder == start => {
+                self.overwrite(cx, start, field)?
+            }
             _ => Resolution::Unsettled,
         };
         Ok(match resolution {
@@ -193,7 +201,12 @@ impl Query {
     }
 
     /// `receiver` is the shape that the access checks, if it checks one.
-    fn load(self, cx: &mut Context, receiver: Option<Shape>, search: Search) -> Completion<Resolution> {
+    fn load(
+        self,
+        cx: &mut Context,
+        receiver: Option<Shape>,
+        search: Search,
+    ) -> Completion<Resolution> {
         match search {
             Search::Found { holder, field } => self.load_field(cx, receiver, holder, field),
             Search::Absent => Ok(Resolution::Missing),
@@ -201,7 +214,13 @@ impl Query {
         }
     }
 
-    fn load_field(self, cx: &mut Context, receiver: Option<Shape>, holder: Shape, field: Field) -> Completion<Resolution> {
+    fn load_field(
+        self,
+        cx: &mut Context,
+        receiver: Option<Shape>,
+        holder: Shape,
+        field: Field,
+    ) -> Completion<Resolution> {
         let is_own = receiver == Some(holder);
         if field.has(Flags::VIRTUAL) {
             return Ok(match holder.kind(cx) {
@@ -213,11 +232,17 @@ impl Query {
         if !holder.is(cx, Traits::WATCHED) {
             return Ok(unwatched(field));
         }
-        let Some(field) = self.observe(cx, holder, field)? else { return Ok(Resolution::Unsettled) };
+        let Some(field) = self.observe(cx, holder, field)? else {
+            return Ok(Resolution::Unsettled);
+        };
         let stored = field.stored(cx, holder.owner(cx));
         Ok(if field.has(Flags::ACCESSOR) {
             let getter = AccessorPair::of(stored).getter(cx);
-            if getter.is_undefined() { Resolution::Constant(getter) } else { Resolution::Accessor(getter) }
+            if getter.is_undefined() {
+                Resolution::Constant(getter)
+            } else {
+                Resolution::Accessor(getter)
+            }
         } else if field.has(Flags::BOXED) {
             Resolution::Boxed(Ref::new(stored.payload()))
         } else if !field.has(Flags::MUTABLE) {
@@ -230,7 +255,12 @@ impl Query {
     }
 
     /// Readies a watched object's stored property to be relied on, and returns it as it then is.
-    fn observe(self, cx: &mut Context, holder: Shape, mut field: Field) -> Completion<Option<Field>> {
+    fn observe(
+        self,
+        cx: &mut Context,
+        holder: Shape,
+        mut field: Field,
+    ) -> Completion<Option<Field>> {
         let owner = holder.owner(cx);
         if field.has(Flags::LAZY) {
             owner.force(cx, self.key, field)?;
@@ -266,7 +296,9 @@ impl Query {
         }
         match self.search(cx, shape)? {
             Search::Absent => self.add(cx, shape),
-            Search::Found { holder, field } if field.has(Flags::ACCESSOR) => Ok(watched_setter(cx, holder, field)),
+            Search::Found { holder, field } if field.has(Flags::ACCESSOR) => {
+                Ok(watched_setter(cx, holder, field))
+            }
             Search::Found { holder, field } if field.has(Flags::WRITABLE) => {
                 holder.observe_field(cx, field);
                 self.add(cx, shape)
@@ -315,9 +347,7 @@ fn watched_setter(cx: &mut Context, holder: Shape, field: Field) -> Resolution {
 /// Whether `method` makes the built-in array iterator, whose `next` is its own and which has no
 /// `return`.
 fn is_untouched_iteration(cx: &mut Context, method: Resolution) -> Completion<bool> {
-    let is = |cx: &Context, resolution, intrinsic| {
-        matches!(resolution, Resolution::Constant(value) if cx.is_intrinsic(value, intrinsic))
-    };
+    let is = |cx: &Context, resolution, intrinsic| matches!(resolution, Resolution::Constant(value) if cx.is_intrinsic(value, intrinsic));
     if !is(cx, method, Intrinsic::ArrayPrototypeValues) {
         return Ok(false);
     }

@@ -91,13 +91,24 @@ impl Site {
 
     /// Resolves an access that missed, and keeps the answer.
     #[inline(never)]
-    pub(super) fn learn(self, cx: &mut Context, base: Base, query: Query) -> Completion<Resolution> {
+    pub(super) fn learn(
+        self,
+        cx: &mut Context,
+        base: Base,
+        query: Query,
+    ) -> Completion<Resolution> {
         let resolution = query.resolve(cx, base)?;
         self.record(cx, base, query, resolution)?;
         Ok(resolution)
     }
 
-    pub(super) fn record(self, cx: &mut Context, base: Base, query: Query, resolution: Resolution) -> Completion<()> {
+    pub(super) fn record(
+        self,
+        cx: &mut Context,
+        base: Base,
+        query: Query,
+        resolution: Resolution,
+    ) -> Completion<()> {
         let cage = cx.heap.cage();
         let entry = match resolution {
             Resolution::Unsettled => return Ok(()),
@@ -146,7 +157,14 @@ impl Site {
         self.listed(cage).next_back().is_some_and(|last| last.base_id(cage) != 0)
     }
 
-    fn write(self, cx: &mut Context, entry: Entry, base: Base, key: PropertyKey, resolution: Resolution) {
+    fn write(
+        self,
+        cx: &mut Context,
+        entry: Entry,
+        base: Base,
+        key: PropertyKey,
+        resolution: Resolution,
+    ) {
         let Some(payload) = entry.describe(cx, key, resolution) else { return };
         if entry == self.first() {
             cx.heap.store_value_at(self.offset() + SHAPE, base.word());

@@ -296,7 +296,7 @@ impl DelegatedVisitor for Runtime<'_> {
 
     fn new_private_name(&mut self, dst: Def, description: ConstantId) -> Done {
         let description = self.string(description)?;
-        self.define(dst, |cx| JsSymbol::new(cx, Some(description), SymbolKind::Private))
+        self.define(dst, |cx| JsSymbol::new(cx, SymbolKind::Private, Some(description)))
     }
 
     fn new_mapped_arguments(&mut self, dst: Def, list: Use, closure: Use, scope: Use) -> Done {

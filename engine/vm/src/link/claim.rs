@@ -19,7 +19,11 @@ pub(super) struct Proof {
 }
 
 /// The instruction at a site of `code`'s function or of one inlined into it.
-pub(super) fn locate(cx: &mut Context, code: Template, site: SiteId) -> Completion<Option<(Template, Subject)>> {
+pub(super) fn locate(
+    cx: &mut Context,
+    code: Template,
+    site: SiteId,
+) -> Completion<Option<(Template, Subject)>> {
     let Some(template) = code.resolve(cx, site.function)? else { return Ok(None) };
     Ok(subject_of(cx, template, site.pc)?.map(|subject| (template, subject)))
 }
@@ -36,7 +40,8 @@ pub(super) fn prove_access(
     claimed: Access,
 ) -> Completion<Option<Proof>> {
     let Some(mut query) = subject.query(cx, template, key)? else { return Ok(None) };
-    query.expects_changes = matches!(claimed, Access::Own(_) | Access::Inherited(_) | Access::Boxed);
+    query.expects_changes =
+        matches!(claimed, Access::Own(_) | Access::Inherited(_) | Access::Boxed);
     let resolution = query.resolve(cx, base)?;
     let added = if let Access::Add { shape, .. } = claimed { shape } else { ShapeId(0) };
     let holds = match (resolution, claimed) {
@@ -56,7 +61,11 @@ pub(super) fn prove_access(
     Ok(holds.then(|| Proof { content, bucket: needs_version.then(|| Bucket::of(cx, query.key)) }))
 }
 
-pub(super) fn prove_literal(cx: &mut Context, (template, subject): (Template, Subject), slots: u8) -> Completion<Option<Proof>> {
+pub(super) fn prove_literal(
+    cx: &mut Context,
+    (template, subject): (Template, Subject),
+    slots: u8,
+) -> Completion<Option<Proof>> {
     let Instruction::NewObject { keys, values, .. } = subject.instruction else { return Ok(None) };
     if values.count > slots.into() || slots > Shape::MAX_SLOTS {
         return Ok(None);
@@ -68,7 +77,11 @@ pub(super) fn prove_literal(cx: &mut Context, (template, subject): (Template, Su
 }
 
 /// Code compares the shape's prototype with the constructor's each time, so this rests on nothing.
-pub(super) fn prove_instance(cx: &mut Context, constructor: JsObject, slots: u8) -> Completion<Option<Proof>> {
+pub(super) fn prove_instance(
+    cx: &mut Context,
+    constructor: JsObject,
+    slots: u8,
+) -> Completion<Option<Proof>> {
     let Some(shape) = Subject::instance_shape(cx, constructor)? else { return Ok(None) };
     shape.settle(cx, slots.saturating_sub(shape.slots_taken(cx)));
     Ok((shape.slot_count(cx) <= slots).then_some(Proof { content: shape.value(), bucket: None }))

@@ -1,8 +1,8 @@
 //! Chooses what each guarded link is to hold.
 
 use rustc_hash::FxHashSet;
-use seawall_bytecode::profile::{Access, Callee, ShapeId};
 use seawall_bytecode::SiteId;
+use seawall_bytecode::profile::{Access, Callee, ShapeId};
 use seawall_code::{Code, Link, LinkId, LinkReceiver};
 use seawall_layout::Ref;
 
@@ -39,7 +39,14 @@ pub(super) fn fill(
 ) -> Completion<Filled> {
     let length = cx.heap.length(table.0);
     let before = LinkTable(cx.heap.resized_values(table.0, length, EMPTY)?);
-    let linker = Linker { table, template, links: &code.links, witnesses, claims: group_claims(&code.links), before };
+    let linker = Linker {
+        table,
+        template,
+        links: &code.links,
+        witnesses,
+        claims: group_claims(&code.links),
+        before,
+    };
     for _ in 0..MAX_ROUNDS {
         let changes = cx.word(Word::WatchedChanges);
         if let Err(thrown) = linker.fill_all(cx) {
@@ -52,7 +59,8 @@ pub(super) fn fill(
     let contents = || linker.guards().map(|(guard, _)| table.get(cx, guard));
     let is_new = |link| table.get(cx, link) != EMPTY && table.get(cx, link) != before.get(cx, link);
     let has_changed = |guard: LinkId| {
-        table.get(cx, guard) != EMPTY && (is_new(guard) || linker.claims[guard.0 as usize].iter().any(|&link| is_new(link)))
+        table.get(cx, guard) != EMPTY
+            && (is_new(guard) || linker.claims[guard.0 as usize].iter().any(|&link| is_new(link)))
     };
     Ok(Filled {
         changed: linker.guards().any(|(guard, _)| has_changed(guard)),
@@ -69,8 +77,12 @@ fn group_claims(links: &[Link]) -> Vec<Vec<LinkId>> {
             continue;
         };
         let guard = match receiver {
-            LinkReceiver::Shape(earlier) | LinkReceiver::Constructor(earlier) => guards[earlier.0 as usize],
-            LinkReceiver::String | LinkReceiver::Number | LinkReceiver::Global => LinkId::ASSUMPTIONS,
+            LinkReceiver::Shape(earlier) | LinkReceiver::Constructor(earlier) => {
+                guards[earlier.0 as usize]
+            }
+            LinkReceiver::String | LinkReceiver::Number | LinkReceiver::Global => {
+                LinkId::ASSUMPTIONS
+            }
         };
         guards.push(guard);
         claims[guard.0 as usize].push(id);
@@ -81,7 +93,10 @@ fn group_claims(links: &[Link]) -> Vec<Vec<LinkId>> {
 impl Linker<'_> {
     fn guards(&self) -> impl Iterator<Item = (LinkId, Link)> {
         (0..).map(LinkId).zip(self.links.iter().copied()).filter(|(_, link)| {
-            matches!(link, Link::Assumptions | Link::Shape { .. } | Link::Callee { .. } | Link::Key(_))
+            matches!(
+                link,
+                Link::Assumptions | Link::Shape { .. } | Link::Callee { .. } | Link::Key(_)
+            )
         })
     }
 
@@ -89,17 +104,21 @@ impl Linker<'_> {
         // Keys come first, because claims on any other link may use them.
         for (guard, link) in self.guards() {
             let name = match link {
-                Link::Key(site) => claim::locate(cx, self.template, site)?.and_then(|(_, subject)| subject.only_name(cx)),
+                Link::Key(site) => claim::locate(cx, self.template, site)?
+                    .and_then(|(_, subject)| subject.only_name(cx)),
                 _ => None,
             };
-            let kept = if matches!(link, Link::Key(_)) { self.before.get(cx, guard) } else { EMPTY };
+            let kept =
+                if matches!(link, Link::Key(_)) { self.before.get(cx, guard) } else { EMPTY };
             self.table.set(cx, guard, name.map_or(kept, PropertyKey::raw));
         }
         let mut taken = FxHashSet::default();
         for (guard, link) in self.guards() {
             match link {
                 Link::Assumptions => self.offer(cx, guard, Value::TRUE).map(drop)?,
-                Link::Callee { site, callee, is_forwarded } => self.fill_callee(cx, guard, site, callee, is_forwarded)?,
+                Link::Callee { site, callee, is_forwarded } => {
+                    self.fill_callee(cx, guard, site, callee, is_forwarded)?
+                }
                 Link::Shape { id, kind } => {
                     let is_namesake = |cx: &mut Context, shape| fingerprint(cx, shape) == id;
                     taken.extend(self.fill_shape(cx, guard, id, kind, is_namesake)?);
@@ -112,15 +131,24 @@ impl Linker<'_> {
             if let Link::Shape { id, kind } = link
                 && self.table.get(cx, guard) == EMPTY
             {
-                let chosen = self.fill_shape(cx, guard, id, kind, |_, shape| !taken.contains(&shape))?;
+                let chosen =
+                    self.fill_shape(cx, guard, id, kind, |_, shape| !taken.contains(&shape))?;
                 taken.extend(chosen);
             }
         }
         Ok(())
     }
 
-    fn fill_callee(&self, cx: &mut Context, guard: LinkId, site: SiteId, callee: Callee, is_forwarded: bool) -> Completion<()> {
-        let seen = claim::locate(cx, self.template, site)?.map(|(_, subject)| subject.callees(cx, is_forwarded));
+    fn fill_callee(
+        &self,
+        cx: &mut Context,
+        guard: LinkId,
+        site: SiteId,
+        callee: Callee,
+        is_forwarded: bool,
+    ) -> Completion<()> {
+        let seen = claim::locate(cx, self.template, site)?
+            .map(|(_, subject)| subject.callees(cx, is_forwarded));
         let candidate = match seen {
             Some(Callees::One(function)) => function.into(),
             _ => self.before.get(cx, guard),
@@ -140,7 +168,11 @@ impl Linker<'_> {
         is_wanted: impl Fn(&mut Context, Shape) -> bool,
     ) -> Completion<Option<Shape>> {
         for shape in self.candidates(cx, guard, id)? {
-            if shape.kind(cx) == kind && is_wanted(cx, shape) && shape.observe(cx) && self.offer(cx, guard, shape.value())? {
+            if shape.kind(cx) == kind
+                && is_wanted(cx, shape)
+                && shape.observe(cx)
+                && self.offer(cx, guard, shape.value())?
+            {
                 return Ok(Some(shape));
             }
         }
@@ -154,7 +186,8 @@ impl Linker<'_> {
         for claim in &self.claims[guard.0 as usize] {
             if let Link::Resolved { receiver, site, .. } = self.links[claim.0 as usize]
                 && receiver == LinkReceiver::Shape(guard)
-                && let Some((_, subject)) = claim::locate(cx, self.template, site)?.filter(|(_, subject)| subject.has_entries())
+                && let Some((_, subject)) = claim::locate(cx, self.template, site)?
+                    .filter(|(_, subject)| subject.has_entries())
             {
                 for base in subject.site.bases(cx.heap.cage()).rev() {
                     match base {
@@ -185,10 +218,14 @@ impl Linker<'_> {
     }
 
     fn prove(&self, cx: &mut Context, link: LinkId) -> Completion<Option<Proof>> {
-        let Link::Resolved { receiver, site, key, access } = self.links[link.0 as usize] else { return Ok(None) };
+        let Link::Resolved { receiver, site, key, access } = self.links[link.0 as usize] else {
+            return Ok(None);
+        };
         let key = key.map(|key| self.table.get(cx, key));
         let content = match receiver {
-            LinkReceiver::Shape(earlier) | LinkReceiver::Constructor(earlier) => self.table.get(cx, earlier),
+            LinkReceiver::Shape(earlier) | LinkReceiver::Constructor(earlier) => {
+                self.table.get(cx, earlier)
+            }
             _ => Value::UNDEFINED,
         };
         // Code never gets past an empty link, so what follows from one is not held against the rest.
@@ -198,11 +235,15 @@ impl Linker<'_> {
         let Some(instruction) = claim::locate(cx, self.template, site)? else { return Ok(None) };
         let base = match (receiver, access) {
             (LinkReceiver::Constructor(_), Access::Instance { slots }) => {
-                return content.as_object().map_or(Ok(None), |function| claim::prove_instance(cx, function, slots));
+                return content
+                    .as_object()
+                    .map_or(Ok(None), |function| claim::prove_instance(cx, function, slots));
             }
             (_, Access::Literal { slots }) => return claim::prove_literal(cx, instruction, slots),
             (LinkReceiver::Constructor(_), _) => return Ok(None),
-            (LinkReceiver::Shape(_), _) => Base::Shape(Shape::from_cell(Ref::new(content.payload()))),
+            (LinkReceiver::Shape(_), _) => {
+                Base::Shape(Shape::from_cell(Ref::new(content.payload())))
+            }
             (LinkReceiver::String, _) => Base::String,
             (LinkReceiver::Number, _) => Base::Number,
             (LinkReceiver::Global, _) => Base::Global,

@@ -54,8 +54,14 @@ impl LinkTable {
     }
 
     /// Fills every guarded link that can be, and empties the rest.
-    pub fn fill(self, cx: &mut Context, code: &Code, witnesses: Option<&Witnesses>) -> Completion<Filled> {
-        let template = Template::from_cell(Ref::new(cx.heap.item(self.0, 2 * self.count(cx) + 1).payload()));
+    pub fn fill(
+        self,
+        cx: &mut Context,
+        code: &Code,
+        witnesses: Option<&Witnesses>,
+    ) -> Completion<Filled> {
+        let template =
+            Template::from_cell(Ref::new(cx.heap.item(self.0, 2 * self.count(cx) + 1).payload()));
         cx.in_realm(template.realm(cx), |cx| fill::fill(cx, self, template, code, witnesses))
     }
 
@@ -93,10 +99,17 @@ impl LinkTable {
 /// What a link holds from the start.
 fn fixed_content(cx: &mut Context, template: Template, link: Link) -> Completion<Option<Value>> {
     let function = match link {
-        Link::Constant(id, _) | Link::Template(id) | Link::Feedback(id) | Link::ClosureShape(id) => id,
+        Link::Constant(id, _)
+        | Link::Template(id)
+        | Link::Feedback(id)
+        | Link::ClosureShape(id) => id,
         Link::ArrayShape => return Ok(Some(Shape::array(cx)?.value())),
         Link::GlobalThis => return Ok(Some(cx.global_object().into())),
-        Link::Assumptions | Link::Shape { .. } | Link::Resolved { .. } | Link::Callee { .. } | Link::Key(_) => {
+        Link::Assumptions
+        | Link::Shape { .. }
+        | Link::Resolved { .. }
+        | Link::Callee { .. }
+        | Link::Key(_) => {
             return Ok(Some(EMPTY));
         }
     };

@@ -14,7 +14,9 @@ const DEPENDED_ON: Ref = Ref::new(VM_CACHES);
 
 fn tables(cx: &Context) -> impl Iterator<Item = Ref> + use<> {
     let (cage, list) = (cx.heap.cage(), Ref::new(cx.root(Root::LinkTables).payload()));
-    (0..cx.word(Word::LinkTableCount)).map(move |index| cage.ref_item(list, index)).filter(|&table| table != CLEARED)
+    (0..cx.word(Word::LinkTableCount))
+        .map(move |index| cage.ref_item(list, index))
+        .filter(|&table| table != CLEARED)
 }
 
 pub(super) fn register(cx: &mut Context, table: LinkTable) -> Completion<()> {

@@ -54,7 +54,9 @@ pub(crate) fn describe(cx: &Context, value: Value) -> Known {
     let builtin = native.filter(|&function| native::realm(cx, function) == cx.realm());
     match Template::of(cx, value) {
         Some(template) if template.realm(cx) == cx.realm() => Known::Closure(template.id(cx)),
-        _ => builtin.and_then(|function| native::known(cx, function)).map_or(Known::Kind(value.kind()), Known::Builtin),
+        _ => builtin
+            .and_then(|function| native::known(cx, function))
+            .map_or(Known::Kind(value.kind()), Known::Builtin),
     }
 }
 
@@ -73,7 +75,8 @@ impl Collector {
 
     fn add(&mut self, cx: &mut Context, template: Template) -> Completion<FunctionProfile> {
         let cage = cx.heap.cage();
-        let mut function = FunctionProfile { calls: template.calls(cage).into(), ..Default::default() };
+        let mut function =
+            FunctionProfile { calls: template.calls(cage).into(), ..Default::default() };
         if template.existing_feedback(cage).is_some() {
             cx.in_realm(template.realm(cx), |cx| {
                 for pc in (0..template.function(cx).code.len() as u32).map(Label) {
@@ -101,7 +104,13 @@ pub fn collect(cx: &mut Context, root: Template) -> Completion<(Profile, Witness
         budget -= length;
         let function = collector.add(cx, template)?;
         if depth < MAX_CALLEE_DEPTH {
-            queue.extend(function.sites.values().flat_map(profile::SiteProfile::callees).map(|id| (id, depth + 1)));
+            queue.extend(
+                function
+                    .sites
+                    .values()
+                    .flat_map(profile::SiteProfile::callees)
+                    .map(|id| (id, depth + 1)),
+            );
         }
         collector.profile.functions.insert(id, function);
     }

@@ -1,7 +1,8 @@
 //! Reads one instruction's feedback site.
 
 use seawall_bytecode::profile::{
-    Access, CallProfile, Callee, Known, PropertyCase, PropertyProfile, Receiver, ShapeId, SiteProfile,
+    Access, CallProfile, Callee, Known, PropertyCase, PropertyProfile, Receiver, ShapeId,
+    SiteProfile,
 };
 use seawall_bytecode::{Instruction, Label, Role};
 use seawall_layout::feedback::words;
@@ -23,13 +24,21 @@ pub(crate) struct Subject {
 }
 
 /// The instruction at `pc`, if it has a site. The function's feedback vector is made if need be.
-pub(crate) fn subject_of(cx: &mut Context, template: Template, pc: Label) -> Completion<Option<Subject>> {
+pub(crate) fn subject_of(
+    cx: &mut Context,
+    template: Template,
+    pc: Label,
+) -> Completion<Option<Subject>> {
     template.feedback(cx)?;
     let Some(&instruction) = template.function(cx).code.get(pc.index()) else { return Ok(None) };
     let mut subject = None;
     instruction.roles(|role| {
         if let Role::Site { word, words } = role {
-            subject = Some(Subject { instruction, site: Site::new(template.sites(cx.heap.cage()) + word * 8), words });
+            subject = Some(Subject {
+                instruction,
+                site: Site::new(template.sites(cx.heap.cage()) + word * 8),
+                words,
+            });
         }
     });
     Ok(subject)
@@ -37,11 +46,20 @@ pub(crate) fn subject_of(cx: &mut Context, template: Template, pc: Label) -> Com
 
 impl Subject {
     /// The access that the instruction makes, with `computed` as its key if it names none.
-    pub fn query(&self, cx: &mut Context, template: Template, computed: Option<PropertyKey>) -> Completion<Option<Query>> {
+    pub fn query(
+        &self,
+        cx: &mut Context,
+        template: Template,
+        computed: Option<PropertyKey>,
+    ) -> Completion<Option<Query>> {
         use Instruction::*;
         let (operation, key) = match self.instruction {
-            LoadGlobal { name, .. } | GetNamed { name, .. } => (Operation::Load, Some(template.key(cx, name)?)),
-            StoreGlobal { name, .. } | SetNamed { name, .. } => (Operation::Store, Some(template.key(cx, name)?)),
+            LoadGlobal { name, .. } | GetNamed { name, .. } => {
+                (Operation::Load, Some(template.key(cx, name)?))
+            }
+            StoreGlobal { name, .. } | SetNamed { name, .. } => {
+                (Operation::Store, Some(template.key(cx, name)?))
+            }
             DefineNamed { name, .. } => (Operation::Define, Some(template.key(cx, name)?)),
             GetKeyed { .. } | GetPrivate { .. } => (Operation::Load, computed),
             SetKeyed { .. } | SetPrivate { .. } => (Operation::Store, computed),
@@ -67,7 +85,9 @@ impl Subject {
     pub fn callees(&self, cx: &Context, is_forwarded: bool) -> Callees {
         let (cage, site) = (cx.heap.cage(), self.site.offset());
         match self.instruction {
-            Instruction::Call { .. } | Instruction::CallPlain { .. } if is_forwarded => feedback::forwarded_callees(cage, site),
+            Instruction::Call { .. } | Instruction::CallPlain { .. } if is_forwarded => {
+                feedback::forwarded_callees(cage, site)
+            }
             _ if self.words == words::CALL && !is_forwarded => feedback::callees(cage, site),
             _ => Callees::None,
         }
@@ -80,7 +100,8 @@ impl Subject {
 
     /// The shape that `new constructor` starts from, as long as its `prototype` stays as it is.
     pub fn instance_shape(cx: &mut Context, constructor: JsObject) -> Completion<Option<Shape>> {
-        if Template::of(cx, constructor.into()).is_none_or(|template| !template.is_constructor(cx)) {
+        if Template::of(cx, constructor.into()).is_none_or(|template| !template.is_constructor(cx))
+        {
             return Ok(None);
         }
         if cx.heap.value(constructor.cell(), CLOSURE_PROTOTYPE).is_hole() {
@@ -92,12 +113,19 @@ impl Subject {
 }
 
 /// What the instruction at `pc` has seen, if it has a site and has run.
-pub(super) fn read(cx: &mut Context, witnesses: &mut Witnesses, template: Template, pc: Label) -> Completion<Option<SiteProfile>> {
+pub(super) fn read(
+    cx: &mut Context,
+    witnesses: &mut Witnesses,
+    template: Template,
+    pc: Label,
+) -> Completion<Option<SiteProfile>> {
     let Some(subject) = subject_of(cx, template, pc)? else { return Ok(None) };
     let (cage, site) = (cx.heap.cage(), subject.site);
     Ok(match (subject.instruction, subject.words) {
         (Instruction::NewObject { .. }, _) => match site.literal_shape(cage) {
-            Some(shape) => Some(SiteProfile::Object(witnesses.identify(cx, shape)?, shape.slot_count(cx))),
+            Some(shape) => {
+                Some(SiteProfile::Object(witnesses.identify(cx, shape)?, shape.slot_count(cx)))
+            }
             None => None,
         },
         (Instruction::NewArray { .. }, _) => site.array_kind(cx).map(SiteProfile::Array),
@@ -107,7 +135,9 @@ pub(super) fn read(cx: &mut Context, witnesses: &mut Witnesses, template: Templa
             let (taken, not_taken) = (taken.into(), not_taken.into());
             (taken + not_taken > 0).then_some(SiteProfile::Branch { operands, taken, not_taken })
         }
-        (_, words::PROPERTY) => properties(cx, witnesses, template, &subject)?.map(SiteProfile::Property),
+        (_, words::PROPERTY) => {
+            properties(cx, witnesses, template, &subject)?.map(SiteProfile::Property)
+        }
         (_, words::ELEMENT) => match site.elements_seen(cage) {
             Some(mut seen) => {
                 seen.named = properties(cx, witnesses, template, &subject)?;
@@ -123,7 +153,12 @@ pub(super) fn read(cx: &mut Context, witnesses: &mut Witnesses, template: Templa
     })
 }
 
-fn properties(cx: &mut Context, witnesses: &mut Witnesses, template: Template, subject: &Subject) -> Completion<Option<PropertyProfile>> {
+fn properties(
+    cx: &mut Context,
+    witnesses: &mut Witnesses,
+    template: Template,
+    subject: &Subject,
+) -> Completion<Option<PropertyProfile>> {
     let cage = cx.heap.cage();
     // The site keeps these shapes alive, and they never move.
     let bases: SmallVec<[Base; 16]> = subject.site.bases(cage).collect();
@@ -135,7 +170,9 @@ fn properties(cx: &mut Context, witnesses: &mut Witnesses, template: Template, s
     for base in bases {
         let receiver = match base {
             Base::Shape(shape) if shape.is(cx, Traits::RETIRED) => continue,
-            Base::Shape(shape) => Some(Receiver::Object(witnesses.identify(cx, shape)?, shape.kind(cx))),
+            Base::Shape(shape) => {
+                Some(Receiver::Object(witnesses.identify(cx, shape)?, shape.kind(cx)))
+            }
             Base::String => Some(Receiver::String),
             Base::Number => Some(Receiver::Number),
             Base::Boolean => None,
@@ -146,7 +183,9 @@ fn properties(cx: &mut Context, witnesses: &mut Witnesses, template: Template, s
             Resolution::Add(next) => witnesses.identify(cx, next)?,
             _ => ShapeId(0),
         };
-        let access = resolution.access(cx, added).filter(|&access| access != Access::Missing || subject.tolerates_absence());
+        let access = resolution
+            .access(cx, added)
+            .filter(|&access| access != Access::Missing || subject.tolerates_absence());
         match receiver.zip(access) {
             Some((receiver, access)) => seen.cases.push(PropertyCase { receiver, access }),
             None => seen.has_others = true,
@@ -169,12 +208,20 @@ impl Resolution {
             Self::Add(next) => Access::Add { slot: next.last_field(cx).slot(), shape: added },
             Self::ArrayLength | Self::StringLength => Access::Length,
             Self::ArrayIteration => Access::ArrayIteration,
-            Self::OwnAccessor(_) | Self::Virtual | Self::Export(..) | Self::Unsettled | Self::Uncacheable => return None,
+            Self::OwnAccessor(_)
+            | Self::Virtual
+            | Self::Export(..)
+            | Self::Unsettled
+            | Self::Uncacheable => return None,
         })
     }
 }
 
-fn call(cx: &mut Context, witnesses: &mut Witnesses, subject: &Subject) -> Completion<Option<CallProfile>> {
+fn call(
+    cx: &mut Context,
+    witnesses: &mut Witnesses,
+    subject: &Subject,
+) -> Completion<Option<CallProfile>> {
     let callees = subject.callees(cx, false);
     if callees == Callees::None {
         return Ok(None);
@@ -199,7 +246,9 @@ fn call(cx: &mut Context, witnesses: &mut Witnesses, subject: &Subject) -> Compl
 
 fn callee(cx: &Context, callees: Callees) -> Option<Callee> {
     match callees {
-        Callees::One(function) if function.is_callable(cx) => Some(Callee { known: describe(cx, function.into()), is_unique: true }),
+        Callees::One(function) if function.is_callable(cx) => {
+            Some(Callee { known: describe(cx, function.into()), is_unique: true })
+        }
         Callees::Closures(template) if template.realm(cx) == cx.realm() => {
             Some(Callee { known: Known::Closure(template.id(cx)), is_unique: false })
         }

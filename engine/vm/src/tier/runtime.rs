@@ -7,6 +7,7 @@ use seawall_layout::{MathFunction, Ref, cage, cell, number};
 
 use super::enter::result_word;
 use super::{deoptimize, host, promote};
+use crate::cache::Site;
 use crate::function::Template;
 use crate::prelude::*;
 use crate::{cache, interpreter, operators};
@@ -109,29 +110,35 @@ pub(super) fn function(call: RuntimeCall) -> RuntimeFunction {
         }),
 
         GetNamed => serve!(|cx, object: Value, name: PropertyKey, site: u32| cache::get_named(
-            cx, object, name, site
+            cx,
+            Site::new(site),
+            object,
+            name
         )),
         SetNamedSloppy => {
             serve!(|cx, object: Value, name: PropertyKey, value: Value, site: u32| {
-                done(cache::set_named(cx, object, name, value, false, site))
+                done(cache::set_named(cx, Site::new(site), object, name, value, false))
             })
         }
         SetNamedStrict => {
             serve!(|cx, object: Value, name: PropertyKey, value: Value, site: u32| {
-                done(cache::set_named(cx, object, name, value, true, site))
+                done(cache::set_named(cx, Site::new(site), object, name, value, true))
             })
         }
         GetKeyed => serve!(|cx, object: Value, key: Value, site: u32| cache::get_keyed(
-            cx, object, key, site
+            cx,
+            Site::new(site),
+            object,
+            key
         )),
         SetKeyedSloppy => serve!(|cx, object: Value, key: Value, value: Value, site: u32| {
-            done(cache::set_keyed(cx, object, key, value, false, site))
+            done(cache::set_keyed(cx, Site::new(site), object, key, value, false))
         }),
         SetKeyedStrict => serve!(|cx, object: Value, key: Value, value: Value, site: u32| {
-            done(cache::set_keyed(cx, object, key, value, true, site))
+            done(cache::set_keyed(cx, Site::new(site), object, key, value, true))
         }),
         InstanceOf => serve!(|cx, object: Value, constructor: Value, site: u32| {
-            interpreter::instance_of(cx, site, object, constructor).map(Value::from)
+            cache::instance_of(cx, Site::new(site), object, constructor).map(Value::from)
         }),
 
         GrowOverflow => {
