@@ -5,6 +5,7 @@ use oxc_span::{GetSpan, Span};
 
 use super::Analyzer;
 use crate::scope_description::{FunctionRole, ScopeKind};
+use crate::syntax::CALL_TARGET;
 use crate::{Goal, text};
 
 impl<'a> Analyzer<'a, '_> {
@@ -103,6 +104,18 @@ impl<'a> Analyzer<'a, '_> {
                 self.fail("Private fields can not be deleted", operand.span());
             }
             _ => {}
+        }
+    }
+
+    /// A call may be the whole target of a plain, arithmetic or loop assignment in sloppy code.
+    pub(super) fn check_call_target(&mut self, target: &ast::SimpleAssignmentTarget<'a>) {
+        if let ast::SimpleAssignmentTarget::StaticMemberExpression(member) = target
+            && member.property.name == CALL_TARGET
+        {
+            let is_call = matches!(&member.object, Expression::CallExpression(call) if !call.callee.is_super());
+            if !is_call || self.is_strict() || self.whole_target != Some(member.span) {
+                self.fail("Invalid left-hand side in assignment", member.span);
+            }
         }
     }
 

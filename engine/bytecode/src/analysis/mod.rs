@@ -65,6 +65,8 @@ struct Analyzer<'a, 's> {
     scope: ScopeId,
     enclosure: Enclosure<'a>,
     depth: u32,
+    /// The latest assignment target that may be a call.
+    whole_target: Option<Span>,
     error: Option<CompileError>,
     references: Vec<Reference<'a>>,
     /// For each run of statements that is entered only at its start, the index of the first reference
@@ -108,6 +110,7 @@ pub(crate) fn analyze<'a>(
         },
         scope: root,
         enclosure: Enclosure::default(),
+        whole_target: None,
         error: None,
         references: Vec::new(),
         region_ends: vec![u32::MAX],

@@ -75,6 +75,7 @@ impl<'a> Analyzer<'a, '_> {
                     this.check_loop_head(declaration, is_for_in);
                     this.variables(declaration, true);
                 } else {
+                    this.whole_target = Some(left.span());
                     this.visit_assignment_target(left.to_assignment_target());
                 }
                 this.loop_body(body);
@@ -366,6 +367,7 @@ impl<'a> Visit<'a> for Analyzer<'a, '_> {
     }
 
     fn visit_simple_assignment_target(&mut self, it: &ast::SimpleAssignmentTarget<'a>) {
+        self.check_call_target(it);
         match it {
             ast::SimpleAssignmentTarget::AssignmentTargetIdentifier(name) => self.written(name),
             _ if it.is_member_expression() => walk::walk_simple_assignment_target(self, it),
@@ -387,11 +389,13 @@ impl<'a> Visit<'a> for Analyzer<'a, '_> {
         {
             self.updated(target);
         }
+        self.whole_target = Some(it.left.span()).filter(|_| !it.operator.is_logical());
         walk::walk_assignment_expression(self, it);
     }
 
     fn visit_update_expression(&mut self, it: &ast::UpdateExpression<'a>) {
         self.updated(&it.argument);
+        self.whole_target = Some(it.argument.span());
         walk::walk_update_expression(self, it);
     }
 

@@ -8,6 +8,7 @@ use super::literal::is_array_index;
 use super::variable::Name;
 use crate::analysis::{VariableId, hidden};
 use crate::scope_description::{FunctionRole, VariableKind};
+use crate::syntax::CALL_TARGET;
 use crate::{ErrorKind, NameId, Register};
 
 /// Where a property access is in the source.
@@ -83,6 +84,12 @@ impl<'a> Generator<'a> {
         self.cut_chain_if_nullish(object, member.optional());
         match member {
             MemberExpression::StaticMemberExpression(member) => {
+                if member.property.name == CALL_TARGET {
+                    self.throw_error(
+                        ErrorKind::ReferenceError,
+                        "Invalid left-hand side in assignment",
+                    );
+                }
                 Place::Named { object, name: self.name(&member.property.name), access }
             }
             MemberExpression::PrivateFieldExpression(member) => {

@@ -1,5 +1,7 @@
 //! From text to a JavaScript syntax tree.
 
+mod call_target;
+mod depth;
 mod stack;
 mod typescript;
 
@@ -9,6 +11,7 @@ use oxc_diagnostics::Diagnostics;
 use oxc_parser::{Parser, ParserReturn};
 use oxc_span::SourceType;
 
+pub(crate) use call_target::CALL_TARGET;
 pub(crate) use stack::{GuardedText, on_large_stack};
 
 use crate::{CompileError, CompileErrorKind, Goal, Source, Span};
@@ -44,13 +47,38 @@ pub(crate) fn parse<'a>(
         }
     };
     if let Some(error) = first_error(&parsed.diagnostics, source) {
-        return Err(error);
+        return Ok((with_call_targets(allocator, parsed, source).ok_or(error)?, goal));
     }
     let program = allocator.alloc(parsed.program);
     if source.is_typescript {
         typescript::strip_types(allocator, program, source, goal)?;
     }
     Ok((program, goal))
+}
+
+/// Parses again if all that is wrong is assignments to calls.
+fn with_call_targets<'a>(
+    allocator: &'a Allocator,
+    failed: ParserReturn<'a>,
+    source: &Source,
+) -> Option<&'a Program<'a>> {
+    let source_type = Some(failed.program.source_type).filter(|_| !source.is_typescript)?;
+    let mut targets = call_target::CallTargets::default();
+    let mut text = targets.mend(&source.text, failed.diagnostics.errors().next()?)?;
+    loop {
+        let (trial, guarded) = (Allocator::default(), GuardedText::new(&text).ok()?);
+        let errors =
+            guarded.read(|text| Parser::new(&trial, text, source_type).parse().diagnostics).ok()?;
+        drop(guarded);
+        let Some(error) = errors.errors().next() else { break };
+        text = targets.mend(&text, error)?;
+    }
+    // The last trial has shown that this text is not too deep for the parser.
+    let program = allocator
+        .alloc(Parser::new(allocator, allocator.alloc_str(&text), source_type).parse().program);
+    depth::check_depth(program).ok()?;
+    targets.restore(allocator, program, &source.text);
+    Some(program)
 }
 
 fn detect<'a>(
