@@ -158,6 +158,20 @@ impl Context {
         self.get_iterator(iterable)
     }
 
+    /// As [`Self::get_iterator_from_method`], for such a caller.
+    pub fn open_iterator_from_method(
+        &mut self,
+        iterable: Value,
+        method: impl Into<Value> + Copy,
+    ) -> Completion<IteratorRecord> {
+        if self.is_intrinsic(method, Intrinsic::ArrayPrototypeValues)
+            && cache::iterates_as_array(self, iterable)?
+        {
+            return Ok(IteratorRecord::from_slots([iterable, Value::int32(0)]));
+        }
+        self.get_iterator_from_method(iterable, method)
+    }
+
     fn iterator_method(&mut self, iterable: Value) -> Completion<Value> {
         let method =
             if iterable.is_nullish() { iterable } else { self.get(iterable, symbols::ITERATOR)? };

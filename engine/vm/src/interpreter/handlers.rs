@@ -8,13 +8,12 @@ use seawall_bytecode::{
 use seawall_layout::feedback::operands::seen;
 use seawall_layout::function::{CLOSURE_SCOPE, scope_slot};
 use seawall_layout::object::{SHAPE, SHAPE_PROTOTYPE};
-use seawall_layout::{Kinds, Ref, Tag, number};
+use seawall_layout::{Kinds, Tag, number};
 
 use super::feedback::BRANCH_OPERANDS;
 use super::machine::{Machine, Next};
 use super::{call, delegated, slow};
 use crate::coroutine::Coroutine;
-use crate::function::Template;
 use crate::iterator::IteratorRecord;
 use crate::prelude::*;
 use crate::{cache, operators};
