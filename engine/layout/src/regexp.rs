@@ -125,14 +125,14 @@ pub const fn bitmap_position(character: u8) -> (usize, u8) {
     (character as usize % BITMAP_BYTES, character / BITMAP_BYTES as u8)
 }
 
-/// Byte offsets in the space that the host lends the matcher.
+/// Byte offsets in the items of the `Bytes` cell that the host lends the matcher.
 pub mod scratch {
     /// `i64`: the steps that the matcher may take; afterwards, those that are left.
     pub const STEPS: u32 = 0;
     /// `u32`: the number of matches found.
     pub const FOUND: u32 = 8;
-    /// `u32`: where to start again after [`super::Status::Paused`] or `ScratchFull`.
-    pub const RESUME: u32 = 12;
+    /// `u32`: the index to search from; after [`super::Status::Paused`], the one to go on from.
+    pub const START: u32 = 12;
     /// For each match and each group, its start and end as `u32`s, or [`UNSET`] twice. The registers
     /// and the backtracking stack come after.
     pub const MATCHES: u32 = 16;
@@ -148,7 +148,7 @@ pub enum Status {
     Finished,
     /// It found as many matches as were asked for.
     Paused,
-    /// It needs more space. The search that it gave up is not counted in its steps.
+    /// It needs more space.
     ScratchFull,
     OutOfSteps,
 }

@@ -8,6 +8,7 @@ mod machine;
 mod set;
 mod subject;
 
+use seawall_layout::cell;
 use seawall_layout::regexp::{Status, header, scratch};
 
 use address::Address;
@@ -15,25 +16,23 @@ use machine::Machine;
 use set::{Bitmap, Set};
 use subject::Subject;
 
-/// Finds up to `limit` successive matches from the index `start`, and returns a [`Status`].
+/// Finds up to `limit` successive matches, and returns a [`Status`].
 #[unsafe(no_mangle)]
 extern "C" fn regexp_match(
     program: u32,
     characters: u32,
     length: u32,
-    start: u32,
     sticky: u32,
     limit: u32,
     scratch: u32,
-    scratch_bytes: u32,
 ) -> u32 {
+    let scratch = Address::new(scratch);
     let request = Request {
         program: Address::new(program),
-        start,
         sticky: sticky != 0,
         limit,
-        scratch: Address::new(scratch),
-        scratch_bytes,
+        scratch: scratch.add(cell::ITEMS),
+        scratch_bytes: scratch.add(cell::LENGTH).read(),
     };
     let characters = Address::new(characters);
     let status = if request.has(header::WIDE_PROGRAM) {
@@ -47,7 +46,6 @@ extern "C" fn regexp_match(
 #[derive(Clone, Copy)]
 struct Request {
     program: Address,
-    start: u32,
     sticky: bool,
     limit: u32,
     scratch: Address,
@@ -68,9 +66,8 @@ impl Request {
     #[inline(always)]
     fn gather<const WIDE: bool>(self, subject: Subject<WIDE>) -> Status {
         let (steps, found) = (self.scratch.add(scratch::STEPS), self.scratch.add(scratch::FOUND));
-        let resume = self.scratch.add(scratch::RESUME);
+        let resume = self.scratch.add(scratch::START);
         found.write(0u32);
-        resume.write(self.start);
 
         let match_bytes = self.header(header::GROUPS) * 8;
         let register_count = self.header(header::REGISTERS);
@@ -84,16 +81,14 @@ impl Request {
         let mut machine = Machine::new(self.program, subject, registers, stack, steps.read());
 
         let mut output = self.scratch.add(scratch::MATCHES);
-        let mut position = subject.position(self.start);
+        let mut position = subject.position(resume.read());
         if self.has(header::UNICODE_PROGRAM) && subject.splits_pair(position) {
             position = subject.previous(position);
         }
         for count in 1..=self.limit {
             machine.clear_registers(register_count);
             let outcome = self.search(&mut machine, subject, position);
-            if outcome != Err(Status::ScratchFull) {
-                steps.write(machine.steps);
-            }
+            steps.write(machine.steps);
             let (start, end) = match outcome {
                 Ok(span) => span,
                 Err(status) => return status,

@@ -51,14 +51,5 @@ guest_exports! {
     /// Maps the case of code units into the flat string `result`: see `seawall_layout::regexp::case_map`.
     pub fn string_map_case(result: u32, units: u32, length: u32, wide: u32, upper: u32) -> u64;
     /// Finds up to `limit` successive matches, and returns a `seawall_layout::regexp::Status`.
-    pub fn regexp_match(
-        program: u32,
-        units: u32,
-        length: u32,
-        start: u32,
-        sticky: u32,
-        limit: u32,
-        scratch: u32,
-        scratch_bytes: u32,
-    ) -> u32;
+    pub fn regexp_match(program: u32, units: u32, length: u32, sticky: u32, limit: u32, scratch: u32) -> u32;
 }

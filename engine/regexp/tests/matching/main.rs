@@ -55,8 +55,8 @@ impl Matcher {
         let [program, text, space] = cells.map(|cell| cell.offset() + cell::ITEMS);
         let (heap, length) = (&mut self.heap, subject.len() as u32);
         heap.set_u64(Ref::new(space), scratch::STEPS, self.steps as u64);
-        let (start, bytes) = (start as u32, self.scratch_bytes);
-        let code = heap.regexp_match(program, text, length, start, sticky.into(), 1, space, bytes);
+        heap.set_word(space + scratch::START, start as u32);
+        let code = heap.regexp_match(program, text, length, sticky.into(), 1, cells[2].offset());
         if heap.word(space + scratch::FOUND) == 0 {
             return Err(Status::from_code(code.unwrap()));
         }

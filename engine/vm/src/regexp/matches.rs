@@ -167,16 +167,13 @@ fn search(
         let (space, bytes) = (cell.offset() + ITEMS, cx.heap.length(cell));
         let fuel = cx.heap.u64(Ref::new(cage::FUEL), 0);
         cx.heap.set_u64(cell, ITEMS + scratch::STEPS, fuel);
-        let address = program.address();
+        cx.heap.set_word(space + scratch::START, start);
+let address = program.address();
         let code = cx.heap.regexp_match(
             address,
             units,
             length,
-            start,
-            sticky.into(),
-            limit,
-            space,
-            bytes,
+            sticky.into(), limit, cell.offset(),
         )?;
         let status = Status::from_code(code);
         // The batch is always whole, so that the fuel used does not depend on the scratch space.
@@ -186,7 +183,7 @@ fn search(
         }
         cx.heap.set_u64(Ref::new(cage::FUEL), 0, cx.heap.u64(cell, ITEMS + scratch::STEPS));
         cx.work(0)?;
-        let resume = (status == Status::Paused).then(|| cx.heap.word(space + scratch::RESUME));
+        let resume = (status == Status::Paused).then(|| cx.heap.word(space + scratch::START));
         let (offset, count) = (ITEMS + scratch::MATCHES, cx.heap.word(space + scratch::FOUND));
         return Ok(Batch { cell, offset, count, resume });
     }
