@@ -180,7 +180,7 @@ impl FlagLetters {
     }
 
     pub(crate) fn has(self, cx: &Context, letter: u8) -> bool {
-        self.0.units(cx).iter().any(|unit| unit == letter.into())
+        self.0.units(cx).iter().any(|unit| unit == u16::from(letter))
     }
 
     fn is_unicode(self, cx: &Context) -> bool {

@@ -296,7 +296,7 @@ impl Expansion<'_> {
 fn position(cx: &Context, text: FlatString, from: u32, wanted: u8) -> Option<u32> {
     let found = match text.units(cx).slice(from as usize..text.len(cx) as usize) {
         Units::Latin1(bytes) => bytes.iter().position(|&byte| byte == wanted),
-        Units::Utf16(units) => units.iter().position(|&unit| unit == wanted.into()),
+        Units::Utf16(units) => units.iter().position(|&unit| unit == u16::from(wanted)),
     };
     found.map(|offset| from + offset as u32)
 }

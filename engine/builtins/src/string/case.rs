@@ -72,7 +72,7 @@ fn lower_sigmas(cx: &mut Context, text: FlatString) -> Completion<()> {
             if let Some(sigma) = undecided.take().filter(|_| is_letter) {
                 write(cx, sigma, LOWER_SIGMA);
             }
-            if code == SIGMA.into() {
+            if code == u32::from(SIGMA) {
                 write(cx, index, if follows_letter { FINAL_SIGMA } else { LOWER_SIGMA });
                 undecided = Some(index);
             }
