@@ -29,7 +29,7 @@ pub const ATOMICS: Group = Group::object(Intrinsic::Atomics).global("Atomics").m
     Member::tag("Atomics"),
 ]);
 
-pub const NATIVES: Group = Group::natives(&[&TIME_OUT]);
+pub const NATIVES: Group = Group::natives(const { &[&TIME_OUT] });
 
 static TIME_OUT: Native = Native::new("", 0, |cx, call| {
     wake(cx, call.argument(0), "timed-out").map(|()| Value::UNDEFINED)

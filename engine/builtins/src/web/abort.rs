@@ -59,7 +59,7 @@ pub const SIGNAL: Group = Group::class(
     Member::tag("AbortSignal"),
 ]);
 
-pub const NATIVES: Group = Group::natives(&[&CALL_HANDLER, &TIME_OUT]);
+pub const NATIVES: Group = Group::natives(const { &[&CALL_HANDLER, &TIME_OUT] });
 
 /// The listener that stands for `onabort`.
 static CALL_HANDLER: Native = Native::new("", 1, |cx, call| match get_handler(cx, call)? {

@@ -83,7 +83,7 @@ pub const EVENT_TARGET: Group = Group::class(
     Member::tag("EventTarget"),
 ]);
 
-pub const NATIVES: Group = Group::natives(&[&RETHROW]);
+pub const NATIVES: Group = Group::natives(const { &[&RETHROW] });
 
 /// The job that reports what a listener threw.
 static RETHROW: Native = Native::new("", 1, |cx, call| Err(cx.throw(call.argument(0))));

@@ -84,8 +84,9 @@ fn btoa(cx: &mut Context, call: Call) -> Completion<Value> {
         return Err(throw_dom(cx, "InvalidCharacterError", "Invalid character"));
     }
     let bytes = ArrayBuffer::new(cx, text.units(cx).len() as u64)?.span(cx);
-    for (offset, unit) in (0..).zip(text.units(cx).iter()) {
-        bytes.store(cx, Uint8, offset, unit.into());
+    for offset in 0..bytes.len() {
+        cx.poll()?;
+        bytes.store(cx, Uint8, offset, text.units(cx).get(offset as usize).unwrap_or(0).into());
     }
     encode_base64(cx, bytes, &STANDARD)
 }

@@ -13,7 +13,7 @@ pub const GLOBALS: Group = Group::globals(&[
     method("queueMicrotask", 1, queue_microtask),
 ]);
 
-pub const NATIVES: Group = Group::natives(&[&CALL_BARE]);
+pub const NATIVES: Group = Group::natives(const { &[&CALL_BARE] });
 
 /// A job is given one argument, and a microtask's callback must see none.
 static CALL_BARE: Native =
