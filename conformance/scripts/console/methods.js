@@ -1,0 +1,15 @@
+console.log("%s|%s|%d|%i|%f|%j|%o|%O|%c|%%|%x|%s", { a: { b: 1 } }, -0, "3", 4.9, "1.5px", { j: 1 }, [1], { o: 2 }, "css");
+console.log("100%", 1);
+console.log("%%");
+console.log();
+console.group("outer");
+console.log("two\nlines");
+console.groupEnd();
+console.count();
+console.count();
+console.countReset();
+console.count();
+console.dir({ a: { b: { c: { d: 1 } } } }, { depth: null });
+console.table([{ a: 1, b: "x" }, { a: 2 }, 3]);
+console.table({ row: { a: 1, b: 2 } }, ["b"]);
+console.table(new Map([["k", [1, 2, 3, 4]]]));
