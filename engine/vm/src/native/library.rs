@@ -106,11 +106,6 @@ impl Library {
         self.sources[intrinsic as usize]
     }
 
-    /// The intrinsics that no group defines.
-    pub fn missing_intrinsics(&self) -> impl Iterator<Item = Intrinsic> {
-        Intrinsic::ALL.iter().copied().filter(|&intrinsic| self.source(intrinsic).is_none())
-    }
-
     pub(crate) fn qualified_name(&self, index: u32) -> Option<String> {
         let native = self.native(index)?;
         let recipe =
