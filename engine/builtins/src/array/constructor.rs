@@ -78,7 +78,7 @@ pub(super) fn from(cx: &mut Context, call: Call) -> Completion<Value> {
     let output;
     if let Some(method) = iterator_method(cx, items, symbols::ITERATOR)? {
         output = Output::from_constructor(cx, call.this(), None)?;
-        let iterator = cx.open_iterator_from_method(items, method.into())?;
+        let iterator = cx.open_iterator_from_method(items, method)?;
         iterator.for_each(cx, |cx, value| append(cx, output, value))?;
     } else {
         let object = cx.to_object(items)?;

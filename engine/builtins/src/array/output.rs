@@ -76,7 +76,7 @@ impl Output {
     #[inline]
     pub fn put(self, cx: &mut Context, index: u64, value: Value) -> Completion<()> {
         if self.is_private
-            && index == self.object.array_length(cx).into()
+            && index == u64::from(self.object.array_length(cx))
             && index < u32::MAX.into()
         {
             return self.object.push(cx, value);
@@ -97,7 +97,7 @@ impl Output {
         if self.is_private
             && count > 0
             && let (Some(from), Some(to)) = (source.as_dense(cx), self.object.as_dense_array(cx))
-            && start == to.len(cx).into()
+            && start == u64::from(to.len(cx))
             && to.resize_to_fill(cx, (start + count) as u32)?
         {
             to.copy_from(cx, start as u32, from, range.start as u32..range.end as u32);
@@ -115,7 +115,7 @@ impl Output {
     /// The result, with its `length` assigned.
     #[inline]
     pub fn finish(self, cx: &mut Context, length: u64) -> Completion<Value> {
-        if !self.is_private || length != self.object.array_length(cx).into() {
+        if !self.is_private || length != u64::from(self.object.array_length(cx)) {
             self.object.set(cx, names::LENGTH, index_value(length), true)?;
         }
         Ok(self.object.into())
@@ -161,7 +161,7 @@ fn is_unextended_array(cx: &mut Context, constructor: JsObject) -> Completion<bo
         return Ok(matches!(species, Some(Property::Accessor { getter, .. })
             if cx.is_intrinsic(getter, Intrinsic::ArraySpeciesGetter)));
     }
-    Ok(cx.is_constructor(constructor.into())
+    Ok(cx.is_constructor(constructor)
         && cx.function_realm(constructor)?.existing_intrinsic(cx, Intrinsic::Array)
             == Some(constructor))
 }

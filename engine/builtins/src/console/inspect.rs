@@ -2,7 +2,7 @@
 
 use seawall_heap::Charge;
 use seawall_vm::convert::number_to_text;
-use seawall_vm::object::Proxy;
+use seawall_vm::object::proxy::Proxy;
 use seawall_vm::prelude::*;
 
 use super::layout::{self, Block, LINE_WIDTH};

@@ -42,9 +42,9 @@ fn stringify(cx: &mut Context, call: Call) -> Completion<Value> {
 /// <https://tc39.es/ecma262/#sec-json.rawjson>
 fn raw_json(cx: &mut Context, call: Call) -> Completion<Value> {
     let text = cx.to_flat_string(call.argument(0))?;
-    let units = text.units(cx);
-    let mut ends = units.iter().take(1).chain(units.iter().next_back());
-    if ends.any(scan::is_blank) || parse_json(cx, text.string())?.is_object() {
+    let ends = [0, text.len(cx).saturating_sub(1)].map(|at| text.units(cx).get(at as usize));
+    if ends.into_iter().flatten().any(scan::is_blank) || parse_json(cx, text.string())?.is_object()
+    {
         return Err(cx.syntax_error("Invalid value for JSON.rawJSON"));
     }
     let raw = JsObject::with_slots(cx, CellKind::RawJson, None, &[])?;

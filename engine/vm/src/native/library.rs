@@ -14,7 +14,6 @@ pub(crate) struct Recipe {
     pub statics: u32,
     pub members: u32,
     pub globals: u32,
-    pub natives: u32,
 }
 
 /// How an intrinsic is made.
@@ -55,8 +54,7 @@ impl Library {
         let statics = self.add_members(group.statics);
         let members = self.add_members(group.members);
         let globals = self.add_members(group.globals);
-        let recipe =
-            Recipe { group, function, statics, members, globals, natives: self.native_count() };
+        let recipe = Recipe { group, function, statics, members, globals };
         for &native in group.natives {
             self.index_by_address.insert(address(native), self.native_count());
             self.natives.push(*native);
