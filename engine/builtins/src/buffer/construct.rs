@@ -113,7 +113,7 @@ fn listed(cx: &mut Context, source: Value) -> Completion<(JsObject, u64)> {
     let list = match cx.get_method(source, symbols::ITERATOR)? {
         Some(method) => {
             let list = JsObject::new_array(cx, &[])?;
-            let iterator = cx.open_iterator_from_method(source, method.into())?;
+            let iterator = cx.open_iterator_from_method(source, method)?;
             iterator.for_each(cx, |cx, item| list.push(cx, item))?;
             list
         }
