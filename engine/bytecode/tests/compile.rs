@@ -61,7 +61,10 @@ fn dead_zones_are_checked_only_where_they_may_be_met() {
     assert_eq!(count_checks("{ let a = g(); g(() => a); }", Goal::Script), 0);
     assert_eq!(count_checks("{ g(() => a); let a = g(); }", Goal::Script), 1);
     assert_eq!(count_checks("switch (g) { case 0: let a; a; case 1: a; }", Goal::Script), 1);
-    assert_eq!(count_checks("(class A { m() { return A; } })", Goal::Script), 0);
+    assert_eq!(count_checks("function f() { a } let a = g(); export { f }", Goal::Module), 0);
+ assert_eq!(count_checks("import 'b'; function f() { a } let a = g(); export { f }", Goal::Module), 1);
+ assert_eq!(count_checks("function f() { a } function h() { f } g(h); let a", Goal::Module), 1);
+ assert_eq!(count_checks("(class A { m() { return A; } })", Goal::Script), 0);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span};
 
 use super::resolve::Access;
-use super::{Analyzer, address};
+use super::{Analyzer, Due, HoistedFunction, address};
 use crate::ScopeId;
 use crate::scope_description::{FunctionRole, ScopeKind, Storage, VariableKind};
 
@@ -158,7 +158,11 @@ impl<'a> Analyzer<'a, '_> {
                 self.block_functions.push((self.scope, function));
             }
         }
-        self.out.scopes[self.scope].functions.push(function);
+        if let Some(variable) = self.out.scopes.own(self.scope, name) {
+ self.out.scopes[variable].is_function = true;
+ let hoisted = HoistedFunction { syntax: function, variable, due: Due::OnEntry };
+ self.out.scopes[self.scope].functions.push(hoisted);
+}
         self.function(function, FunctionRole::Plain);
     }
 
@@ -177,6 +181,10 @@ impl<'a> Analyzer<'a, '_> {
             // It may have been the function's own name, which a `var` hides.
             self.out.scopes[variable].kind = VariableKind::Var;
             self.out.hoisted_block_functions.insert(address(function));
+ // The copy from one to the other is no reference.
+ for variable in self.out.scopes.own(block, name).into_iter().chain([variable]) {
+ self.schedule.require(variable, Due::OnEntry);
+ }
         }
     }
 

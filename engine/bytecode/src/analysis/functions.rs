@@ -173,7 +173,7 @@ impl<'a> Analyzer<'a, '_> {
         match body {
             Body::Block(directives, statements) => {
                 directives.iter().for_each(|directive| self.visit_directive(directive));
-                statements.iter().for_each(|statement| self.visit_statement(statement));
+                self.scope_statements(statements, Self::visit_statement);
             }
             Body::Expression(expression) => self.visit_expression(expression),
         }

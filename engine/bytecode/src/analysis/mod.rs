@@ -7,6 +7,7 @@ mod declarations;
 mod functions;
 mod modules;
 mod resolve;
+mod schedule;
 mod scopes;
 mod visit;
 
@@ -20,7 +21,8 @@ use rustc_hash::FxHashSet;
 pub(crate) use checks::sets_prototype;
 pub(crate) use classes::has_instance_elements;
 pub(crate) use functions::{Body, FunctionSyntax};
-pub(crate) use scopes::{Aliasing, Resolution, Scopes, VariableId, address, hidden};
+pub(crate) use schedule::Due;
+pub(crate) use scopes::{Aliasing, HoistedFunction, Resolution, Scopes, VariableId, address, hidden};
 pub(crate) use visit::{is_direct_eval, is_loop};
 
 use crate::scope_description::{FunctionRole, ScopeKind, VariableKind};
@@ -77,6 +79,7 @@ struct Analyzer<'a, 's> {
     block_functions: Vec<(ScopeId, &'a ast::Function<'a>)>,
     /// The sloppy functions with simple parameters.
     aliasing_functions: FxHashSet<ScopeId>,
+ schedule: schedule::Schedule,
 }
 
 pub(crate) fn analyze<'a>(
@@ -117,6 +120,7 @@ pub(crate) fn analyze<'a>(
         region: 0,
         block_functions: Vec::new(),
         aliasing_functions: FxHashSet::default(),
+ schedule: schedule::Schedule::default(),
     };
     analyzer.top_level(program);
     analyzer.error.map_or(Ok(analyzer.out), Err)
@@ -130,11 +134,11 @@ impl<'a> Analyzer<'a, '_> {
         }
         self.visit_directives(&program.directives);
         match self.source.goal {
-            Goal::Module => program.body.iter().for_each(|item| self.module_item(item)),
+            Goal::Module => self.scope_statements(&program.body, Self::module_item),
             Goal::Function { body_start } => self.dynamic_function(program, body_start),
             Goal::CommonJs => {
                 self.enclosure.can_return = true;
-                self.visit_statements(&program.body);
+                self.scope_statements(&program.body, Self::visit_statement);
                 // Unlike a real parameter, these give way to a lexical declaration.
                 for name in COMMONJS_PARAMETERS {
                     let variable = self.out.scopes.ensure(root, name, VariableKind::Parameter);
@@ -151,7 +155,8 @@ impl<'a> Analyzer<'a, '_> {
             if self.source.goal == Goal::Module {
                 self.out.module = Some(self.module_interface(program));
             }
-            self.assign_storage();
+            self.schedule_functions();
+ self.assign_storage();
         }
     }
 

@@ -109,7 +109,10 @@ impl Analyzer<'_, '_> {
             self.touch(scope, object);
         }
         let Some(id) = resolution.variable else { return };
-        let is_direct = !self.touch(scope, id) && resolution.objects.is_empty();
+        if self.out.scopes[id].is_function {
+ self.schedule.note_reference(self.out.scopes[id].scope, id, index);
+}
+ let is_direct = !self.touch(scope, id) && resolution.objects.is_empty();
         let (variable, assigned_until) =
             (&mut self.out.scopes[id], &mut assigned_until[id.index()]);
         match access {

@@ -4,6 +4,7 @@ use oxc_ast::ast;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::Due;
 use crate::scope_description::{FunctionRole, ScopeKind, Storage, VariableKind};
 use crate::{ScopeDescription, ScopeId};
 
@@ -40,7 +41,7 @@ pub(crate) mod hidden {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct VariableId(u32);
 
 impl VariableId {
@@ -55,10 +56,19 @@ pub(crate) struct Variable<'a> {
     pub scope: ScopeId,
     pub storage: Storage,
     pub is_captured: bool,
+    /// Whether a function declaration gives it its first value.
+    pub is_function: bool,
     /// Whether a `var` may be read before it is assigned.
     pub needs_undefined: bool,
     /// The offsets at which it is assigned, in order.
     pub writes: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct HoistedFunction<'a> {
+    pub syntax: &'a ast::Function<'a>,
+    pub variable: VariableId,
+    pub due: Due,
 }
 
 pub(crate) struct Scope<'a> {
@@ -71,8 +81,8 @@ pub(crate) struct Scope<'a> {
     pub variables: Vec<VariableId>,
     /// The `var`s that are declared within it and hoisted beyond it.
     pub passing_vars: FxHashSet<&'a str>,
-    /// The declarations that are instantiated on entry.
-    pub functions: Vec<&'a ast::Function<'a>>,
+    /// In the order that they are instantiated.
+    pub functions: Vec<HoistedFunction<'a>>,
     /// It exists at run time unless this is zero.
     pub slots: u32,
     /// How many scopes exist at run time from here outward.
@@ -210,6 +220,7 @@ impl<'a> Scopes<'a> {
             scope,
             storage: if is_external { Storage::External } else { Storage::Register },
             is_captured: false,
+ is_function: false,
             needs_undefined: false,
             writes: Vec::new(),
         });

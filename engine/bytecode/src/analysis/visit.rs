@@ -244,7 +244,7 @@ impl<'a> Visit<'a> for Analyzer<'a, '_> {
 
     fn visit_block_statement(&mut self, it: &ast::BlockStatement<'a>) {
         self.in_scope(it, ScopeKind::Block, |this| {
-            this.in_region(|this| this.visit_statements(&it.body))
+            this.in_region(|this| this.scope_statements(&it.body, Self::visit_statement))
         });
     }
 

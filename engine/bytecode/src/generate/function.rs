@@ -6,7 +6,7 @@ use oxc_span::Span;
 use super::control::Exit;
 use super::pattern::Pattern;
 use super::{Frame, Generator};
-use crate::analysis::{Aliasing, Body, FunctionSyntax, VariableId, hidden};
+use crate::analysis::{Aliasing, Body, Due, FunctionSyntax, HoistedFunction, VariableId, hidden};
 use crate::scope_description::{ScopeKind, Storage, VariableKind};
 use crate::{ChildId, CompileError, Function, FunctionKind, Register, ScopeId, Text};
 
@@ -319,36 +319,31 @@ impl<'a> Generator<'a> {
         if self.scopes[scope].kind.holds_vars() {
             self.with_temporaries(Self::initialize_vars);
         }
-        for index in 0..self.scopes[scope].functions.len() {
-            let function = self.scopes[scope].functions[index];
-            let own_name = function.id.as_ref().map(|id| id.name.as_str());
-            let Some(id) = self.scopes.own(scope, own_name.unwrap_or(hidden::DEFAULT_EXPORT))
-            else {
-                continue;
-            };
-            self.with_temporaries(|this| {
-                let dst = this.register_of(id).unwrap_or_else(|| this.temporary());
-                let syntax = FunctionSyntax::of_function(function);
-                this.closure(
-                    dst,
-                    syntax,
-                    FunctionKind::Ordinary,
-                    &own_name.unwrap_or("default").into(),
-                );
-                match this.scopes[id].storage {
-                    Storage::External => this.define_external_function(this.scopes[id].name, dst),
-                    _ => this.write(id, dst),
-                }
-            });
+        self.instantiate_functions(Due::OnEntry);
+    }
+
+    pub(super) fn instantiate_functions(&mut self, due: Due) {
+        let first = self.scopes[self.scope].functions.partition_point(|function| function.due < due);
+        for index in first.. {
+            match self.scopes[self.scope].functions.get(index) {
+                Some(&function) if function.due == due => self.with_temporaries(|this| this.instantiate(function)),
+                _ => break,
+            }
+        }
+    }
+
+    fn instantiate(&mut self, HoistedFunction { syntax, variable, .. }: HoistedFunction<'a>) {
+        let dst = self.register_of(variable).unwrap_or_else(|| self.temporary());
+        let name = syntax.id.as_ref().map_or("default", |id| id.name.as_str());
+        self.closure(dst, FunctionSyntax::of_function(syntax), FunctionKind::Ordinary, &name.into());
+        match self.scopes[variable].storage {
+            Storage::External => self.define_external_function(name, dst),
+            _ => self.write(variable, dst),
         }
     }
 
     fn initialize_vars(&mut self) {
         let scope = self.scope;
-        let functions =
-            self.scopes[scope].functions.iter().filter_map(|function| function.id.as_ref());
-        let function_names: rustc_hash::FxHashSet<_> =
-            functions.map(|id| id.name.as_str()).collect();
         let parameters =
             self.scopes[scope].parent.filter(|_| self.scopes[scope].kind == ScopeKind::Body);
         let mut undefined = None;
@@ -362,7 +357,7 @@ impl<'a> Generator<'a> {
             {
                 continue;
             }
-            if !variable.needs_undefined || function_names.contains(variable.name) {
+            if !variable.needs_undefined || variable.is_function {
                 continue;
             }
             let parameter =

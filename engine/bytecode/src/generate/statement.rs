@@ -9,7 +9,7 @@ use super::disposal::declarations_in;
 use super::function::FunctionName;
 use super::pattern::Pattern;
 use super::place::Place;
-use crate::analysis::{address, hidden, is_loop};
+use crate::analysis::{Due, address, hidden, is_loop};
 use crate::scope_description::{ScopeKind, VariableKind};
 use crate::{Label, Register};
 
@@ -21,10 +21,10 @@ const MAX_TABLE_SPREAD: usize = 8;
 impl<'a> Generator<'a> {
     pub(super) fn statements(&mut self, statements: &'a [Statement<'a>]) {
         self.disposing(declarations_in(statements), |this| {
-            for statement in statements {
-                this.statement(statement);
-                this.note_super_call(statement);
-            }
+            for (index, statement) in statements.iter().enumerate() {
+ this.instantiate_functions(Due::Before(index));
+ this.statement(statement); this.note_super_call(statement); }
+ this.instantiate_functions(Due::Before(statements.len()));
         });
     }
 

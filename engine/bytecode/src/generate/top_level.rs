@@ -128,9 +128,6 @@ impl<'a> Generator<'a> {
         variables: &[VariableId],
         block_function_vars: &FxHashSet<&'a str>,
     ) {
-        let functions =
-            self.scopes[self.scope].functions.iter().filter_map(|function| function.id.as_ref());
-        let functions: FxHashSet<_> = functions.map(|id| id.name.as_str()).collect();
         self.globals.deletable = self.scopes[self.scope].kind == ScopeKind::Eval;
         for &id in variables {
             let (text, kind) = (self.scopes[id].name, self.scopes[id].kind);
@@ -138,7 +135,7 @@ impl<'a> Generator<'a> {
             let list = match kind {
                 VariableKind::Let => &mut self.globals.lets,
                 VariableKind::Const => &mut self.globals.consts,
-                _ if functions.contains(text) => &mut self.globals.functions,
+                _ if self.scopes[id].is_function => &mut self.globals.functions,
                 _ if block_function_vars.contains(text) => &mut self.globals.block_functions,
                 _ => &mut self.globals.variables,
             };
