@@ -62,9 +62,12 @@ fn dead_zones_are_checked_only_where_they_may_be_met() {
     assert_eq!(count_checks("{ g(() => a); let a = g(); }", Goal::Script), 1);
     assert_eq!(count_checks("switch (g) { case 0: let a; a; case 1: a; }", Goal::Script), 1);
     assert_eq!(count_checks("function f() { a } let a = g(); export { f }", Goal::Module), 0);
- assert_eq!(count_checks("import 'b'; function f() { a } let a = g(); export { f }", Goal::Module), 1);
- assert_eq!(count_checks("function f() { a } function h() { f } g(h); let a", Goal::Module), 1);
- assert_eq!(count_checks("(class A { m() { return A; } })", Goal::Script), 0);
+    assert_eq!(
+        count_checks("import 'b'; function f() { a } let a = g(); export { f }", Goal::Module),
+        1
+    );
+    assert_eq!(count_checks("function f() { a } function h() { f } g(h); let a", Goal::Module), 1);
+    assert_eq!(count_checks("(class A { m() { return A; } })", Goal::Script), 0);
 }
 
 #[test]
@@ -210,4 +213,38 @@ fn long_code_needs_few_registers() {
     let parameters = list(",", |index| format!("p{index}"));
     let error = compile_as(&format!("({parameters}) => 0"), Goal::Script).unwrap_err();
     assert_eq!(error.kind, CompileErrorKind::Limit);
+}
+
+#[test]
+fn depth_times_length_is_refused() {
+    for (open, depth) in [("{ let b;", 4000), ("with (a) {", 200)] {
+        let text = [open.repeat(depth), "a;".repeat(20_000), "}".repeat(depth)].concat();
+        assert_eq!(
+            compile_as(&text, Goal::Script).unwrap_err().kind,
+            CompileErrorKind::Limit,
+            "{open}"
+        );
+    }
+    let empty_blocks = ["{".repeat(4000), "a;".repeat(20_000), "}".repeat(4000)].concat();
+    assert!(compile_as(&empty_blocks, Goal::Script).is_ok());
+}
+
+#[test]
+fn a_var_may_not_pass_a_lexical_declaration() {
+    for text in [
+        "{ { var a } let a }",
+        "var a; { let a; { var a } }",
+        "{ var a } { let a; var a }",
+        "{ var a } let a",
+    ] {
+        assert!(compile_as(text, Goal::Script).is_err(), "{text}");
+    }
+    for text in [
+        "{ var a } { let a }",
+        "{ let a } { var a }",
+        "var a; { { let a } var a }",
+        "{ (() => { var a }); let a }",
+    ] {
+        assert!(compile_as(text, Goal::Script).is_ok(), "{text}");
+    }
 }

@@ -18,7 +18,7 @@ impl<'a> Analyzer<'a, '_> {
                 let scopes = &self.out.scopes;
                 let frame = scopes[scopes[self.scope].frame].kind;
                 if frame == ScopeKind::Function(FunctionRole::Initializer { is_static: true })
-                    && scopes[scopes.var_scope(self.scope)].kind == ScopeKind::Body
+                    && scopes[scopes[self.scope].var_scope].kind == ScopeKind::Body
                 {
                     self.fail("Unexpected reserved word", span);
                 }

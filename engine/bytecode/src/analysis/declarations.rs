@@ -24,21 +24,16 @@ impl<'a> Analyzer<'a, '_> {
     }
 
     fn declare_var(&mut self, name: &'a str, span: Span) {
-        let mut scope = self.scope;
-        loop {
-            if self.excludes_var(scope, name) {
-                return self.fail_redeclared(name, span);
-            }
-            let data = &mut self.out.scopes[scope];
-            match data.parent {
-                Some(parent) if !data.kind.holds_vars() => {
-                    data.passing_vars.insert(name);
-                    scope = parent;
-                }
-                _ => break,
-            }
+        let scopes = &self.out.scopes;
+        let target = scopes[self.scope].var_scope;
+        // An earlier declaration has already passed the scopes that were open around it.
+        let earlier = scopes.own(target, name).map_or(target, |known| scopes[known].declared_in);
+        let passed = scopes.outward(self.scope).take_while(|&scope| scope > earlier);
+        if passed.chain([target]).any(|scope| self.excludes_var(scope, name)) {
+            return self.fail_redeclared(name, span);
         }
-        let variable = self.out.scopes.ensure(scope, name, VariableKind::Var);
+        let variable = self.out.scopes.ensure(target, name, VariableKind::Var);
+        self.out.scopes[variable].declared_in = self.scope;
         if self.out.scopes[variable].storage == Storage::External && self.caller_excludes_var(name)
         {
             self.fail_redeclared(name, span);
@@ -73,7 +68,11 @@ impl<'a> Analyzer<'a, '_> {
                 && scope.kind != ScopeKind::Class
                 && scopes.own(parent, name).is_some()
         });
-        if is_repeated || shadows_parameter || scope.passing_vars.contains(name) {
+        // Scopes are numbered as they open, so those from this one on are inside it.
+        let hides_var = scopes
+            .own(scope.var_scope, name)
+            .is_some_and(|var| scopes[var].declared_in >= self.scope);
+        if is_repeated || shadows_parameter || hides_var {
             self.fail_redeclared(name, span);
         }
         self.out.scopes.ensure(self.scope, name, kind);
@@ -159,10 +158,10 @@ impl<'a> Analyzer<'a, '_> {
             }
         }
         if let Some(variable) = self.out.scopes.own(self.scope, name) {
- self.out.scopes[variable].is_function = true;
- let hoisted = HoistedFunction { syntax: function, variable, due: Due::OnEntry };
- self.out.scopes[self.scope].functions.push(hoisted);
-}
+            self.out.scopes[variable].is_function = true;
+            let hoisted = HoistedFunction { syntax: function, variable, due: Due::OnEntry };
+            self.out.scopes[self.scope].functions.push(hoisted);
+        }
         self.function(function, FunctionRole::Plain);
     }
 
@@ -170,7 +169,7 @@ impl<'a> Analyzer<'a, '_> {
     pub(super) fn hoist_block_functions(&mut self) {
         for (block, function) in std::mem::take(&mut self.block_functions) {
             let Some(name) = function.id.as_ref().map(|id| id.name.as_str()) else { continue };
-            let target = self.out.scopes.var_scope(block);
+            let target = self.out.scopes[block].var_scope;
             if !self.can_hoist(name, block, target) {
                 continue;
             }
@@ -181,10 +180,10 @@ impl<'a> Analyzer<'a, '_> {
             // It may have been the function's own name, which a `var` hides.
             self.out.scopes[variable].kind = VariableKind::Var;
             self.out.hoisted_block_functions.insert(address(function));
- // The copy from one to the other is no reference.
- for variable in self.out.scopes.own(block, name).into_iter().chain([variable]) {
- self.schedule.require(variable, Due::OnEntry);
- }
+            // The copy from one to the other is no reference.
+            for variable in self.out.scopes.own(block, name).into_iter().chain([variable]) {
+                self.schedule.require(variable, Due::OnEntry);
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use oxc_ast_visit::Visit;
 use oxc_span::Span;
 
 use super::resolve::Access;
-use super::{Analyzer, Enclosure, hidden};
+use super::{Analyzer, hidden};
 use crate::ScopeId;
 use crate::scope_description::{FunctionRole, ScopeKind, VariableKind};
 
@@ -146,7 +146,7 @@ impl<'a> Analyzer<'a, '_> {
     }
 
     pub(super) fn in_function(&mut self, scope: ScopeId, visit: impl FnOnce(&mut Self)) {
-        let outer = std::mem::replace(&mut self.enclosure, Enclosure::default());
+        let outer = std::mem::take(&mut self.enclosure);
         self.within(scope, |this| this.in_region(visit));
         self.enclosure = outer;
     }

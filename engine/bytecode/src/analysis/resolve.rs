@@ -4,11 +4,14 @@ use oxc_span::Span;
 use rustc_hash::FxHashSet;
 
 use super::{Aliasing, Analyzer, VariableId};
-use crate::ScopeId;
 use crate::scope_description::{FunctionRole, ScopeKind, Storage, VariableKind};
+use crate::{CompileError, ScopeId};
 
 /// The most variables that are in registers at one time. The rest go in scopes.
 const MAX_REGISTER_VARIABLES: u32 = 1024;
+/// Bound the scopes that all lookups together may search, which keeps compilation linear.
+const LOOKUP_STEPS_PER_BYTE: u64 = 16;
+const FREE_LOOKUP_STEPS: u64 = 1 << 24;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Access {
@@ -48,6 +51,13 @@ impl Analyzer<'_, '_> {
 
     pub(super) fn resolve_references(&mut self) {
         let references = std::mem::take(&mut self.references);
+        let lengths = self.out.scopes.shorten_lookups();
+        let steps: u64 =
+            references.iter().map(|reference| u64::from(lengths[reference.scope.index()])).sum();
+        if steps > FREE_LOOKUP_STEPS + LOOKUP_STEPS_PER_BYTE * self.source.text.len() as u64 {
+            self.error = Some(CompileError::too_deep(Span::default()));
+            return;
+        }
         let mut escaping_arguments = FxHashSet::default();
         for reference in references.iter().filter(|reference| reference.name == "arguments") {
             if let Some(function) = self.provide_arguments(reference.scope)
@@ -110,9 +120,9 @@ impl Analyzer<'_, '_> {
         }
         let Some(id) = resolution.variable else { return };
         if self.out.scopes[id].is_function {
- self.schedule.note_reference(self.out.scopes[id].scope, id, index);
-}
- let is_direct = !self.touch(scope, id) && resolution.objects.is_empty();
+            self.schedule.note_reference(self.out.scopes[id].scope, id, index);
+        }
+        let is_direct = !self.touch(scope, id) && resolution.objects.is_empty();
         let (variable, assigned_until) =
             (&mut self.out.scopes[id], &mut assigned_until[id.index()]);
         match access {

@@ -1,7 +1,7 @@
 //! The tree of scopes, and how a name is looked up in it.
 
 use oxc_ast::ast;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Due;
@@ -54,6 +54,8 @@ pub(crate) struct Variable<'a> {
     pub name: &'a str,
     pub kind: VariableKind,
     pub scope: ScopeId,
+    /// Where its latest `var` declaration is written.
+    pub declared_in: ScopeId,
     pub storage: Storage,
     pub is_captured: bool,
     /// Whether a function declaration gives it its first value.
@@ -79,8 +81,10 @@ pub(crate) struct Scope<'a> {
     pub is_strict: bool,
     pub names: FxHashMap<&'a str, VariableId>,
     pub variables: Vec<VariableId>,
-    /// The `var`s that are declared within it and hoisted beyond it.
-    pub passing_vars: FxHashSet<&'a str>,
+    /// The scope to which a `var` here is hoisted, or would be if this were no sloppy `eval`.
+    pub var_scope: ScopeId,
+    /// Where a lookup goes next: to the parent, or past blocks that declare nothing.
+    pub lookup_parent: Option<ScopeId>,
     /// In the order that they are instantiated.
     pub functions: Vec<HoistedFunction<'a>>,
     /// It exists at run time unless this is zero.
@@ -167,7 +171,10 @@ impl<'a> Scopes<'a> {
             is_strict: is_strict || parent.is_some_and(|parent| self[parent].is_strict),
             names: FxHashMap::default(),
             variables: Vec::new(),
-            passing_vars: FxHashSet::default(),
+            var_scope: parent
+                .filter(|_| !kind.holds_vars())
+                .map_or(id, |parent| self[parent].var_scope),
+            lookup_parent: parent,
             functions: Vec::new(),
             slots: 0,
             level: 0,
@@ -218,9 +225,10 @@ impl<'a> Scopes<'a> {
             name,
             kind,
             scope,
+            declared_in: scope,
             storage: if is_external { Storage::External } else { Storage::Register },
             is_captured: false,
- is_function: false,
+            is_function: false,
             needs_undefined: false,
             writes: Vec::new(),
         });
@@ -234,9 +242,21 @@ impl<'a> Scopes<'a> {
         std::iter::successors(Some(scope), |&scope| self[scope].parent)
     }
 
-    /// The scope to which a `var` here is hoisted, or would be if this were no sloppy `eval`.
-    pub(crate) fn var_scope(&self, scope: ScopeId) -> ScopeId {
-        self.outward(scope).find(|&scope| self[scope].kind.holds_vars()).unwrap_or(scope)
+    fn lookup_chain(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&scope| self[scope].lookup_parent)
+    }
+
+    /// Once all is declared, makes lookups skip empty blocks. Gives each scope's longest lookup.
+    pub(crate) fn shorten_lookups(&mut self) -> Vec<u32> {
+        let mut lengths = vec![1; self.scopes.len()];
+        for index in 0..self.scopes.len() {
+            let Some(parent) = self.scopes[index].parent else { continue };
+            let is_empty = self[parent].kind == ScopeKind::Block && self[parent].names.is_empty();
+            self.scopes[index].lookup_parent =
+                if is_empty { self[parent].lookup_parent } else { Some(parent) };
+            lengths[index] = lengths[parent.index()] + u32::from(!is_empty);
+        }
+        lengths
     }
 
     /// The function that gets the `var`s of a sloppy `eval`, unless they are global.
@@ -264,12 +284,12 @@ impl<'a> Scopes<'a> {
 
     /// Finds a private or a hidden name, which no object can shadow.
     pub(crate) fn find(&self, scope: ScopeId, name: &str) -> Option<VariableId> {
-        self.outward(scope).find_map(|scope| self.own(scope, name))
+        self.lookup_chain(scope).find_map(|scope| self.own(scope, name))
     }
 
     pub(crate) fn resolve(&self, scope: ScopeId, name: &str) -> Resolution {
         let mut resolution = Resolution::default();
-        for scope in self.outward(scope) {
+        for scope in self.lookup_chain(scope) {
             resolution.variable =
                 self.own(scope, name).filter(|&id| self[id].storage != Storage::External);
             // A function expression's name is outside the function's own variables.

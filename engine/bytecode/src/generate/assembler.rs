@@ -35,6 +35,8 @@ struct LabelState {
 /// Until [`Assembler::finish`], a label is an index into `labels`.
 pub(super) struct Assembler {
     pub function: Function,
+    /// How many more instructions the unit may have. At zero, all code is dropped.
+    pub room: usize,
     labels: Vec<LabelState>,
     is_reachable: bool,
     /// Something refers to this place, so the instructions before it must stay.
@@ -48,7 +50,7 @@ pub(super) struct Assembler {
 }
 
 impl Assembler {
-    pub(super) fn new(mut function: Function) -> Self {
+    pub(super) fn new(mut function: Function, room: usize) -> Self {
         let position = (function.span.start, Span::default());
         function.positions.push(SourcePosition {
             pc: Label(0),
@@ -57,6 +59,7 @@ impl Assembler {
         });
         Self {
             function,
+            room,
             labels: Vec::new(),
             is_reachable: true,
             fixed_until: 0,
@@ -69,7 +72,7 @@ impl Assembler {
     }
 
     pub(super) fn is_reachable(&self) -> bool {
-        self.is_reachable
+        self.is_reachable && self.room != 0
     }
 
     pub(super) fn set_position(&mut self, offset: u32, subject: Span) {
@@ -85,9 +88,10 @@ impl Assembler {
     }
 
     pub(super) fn emit(&mut self, mut instruction: Instruction) {
-        if !self.is_reachable {
+        if !self.is_reachable() {
             return;
         }
+        self.room -= 1;
         let flow = instruction.flow();
         if flow.may_throw()
             || matches!(instruction, Instruction::Loop { .. } | Instruction::Suspend { .. })

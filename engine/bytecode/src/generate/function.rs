@@ -69,10 +69,12 @@ impl<'a> Generator<'a> {
     ) -> u32 {
         let index = self.functions.len();
         self.functions.push(None);
-        let outer_frame = Box::new(std::mem::replace(&mut self.frame, Frame::new(header, scope)));
+        let frame = Frame::new(header, scope, self.frame.code.room);
+        let mut outer_frame = Box::new(std::mem::replace(&mut self.frame, frame));
         let outer_scope = std::mem::replace(&mut self.scope, scope);
         generate(self);
         self.scope = outer_scope;
+        outer_frame.code.room = self.frame.code.room;
         match std::mem::replace(&mut self.frame, *outer_frame).finish() {
             Ok(function) => self.functions[index] = Some(function),
             Err(error) => _ = self.error.get_or_insert(error),
@@ -323,10 +325,13 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn instantiate_functions(&mut self, due: Due) {
-        let first = self.scopes[self.scope].functions.partition_point(|function| function.due < due);
+        let first =
+            self.scopes[self.scope].functions.partition_point(|function| function.due < due);
         for index in first.. {
             match self.scopes[self.scope].functions.get(index) {
-                Some(&function) if function.due == due => self.with_temporaries(|this| this.instantiate(function)),
+                Some(&function) if function.due == due => {
+                    self.with_temporaries(|this| this.instantiate(function))
+                }
                 _ => break,
             }
         }
@@ -335,7 +340,12 @@ impl<'a> Generator<'a> {
     fn instantiate(&mut self, HoistedFunction { syntax, variable, .. }: HoistedFunction<'a>) {
         let dst = self.register_of(variable).unwrap_or_else(|| self.temporary());
         let name = syntax.id.as_ref().map_or("default", |id| id.name.as_str());
-        self.closure(dst, FunctionSyntax::of_function(syntax), FunctionKind::Ordinary, &name.into());
+        self.closure(
+            dst,
+            FunctionSyntax::of_function(syntax),
+            FunctionKind::Ordinary,
+            &name.into(),
+        );
         match self.scopes[variable].storage {
             Storage::External => self.define_external_function(name, dst),
             _ => self.write(variable, dst),

@@ -55,6 +55,10 @@ use control::Control;
 use registers::Registers;
 use variable::Binding;
 
+/// Bound a unit's code, which nested `with` and `finally` blocks could otherwise make quadratic.
+const INSTRUCTIONS_PER_BYTE: usize = 4;
+const FREE_INSTRUCTIONS: usize = 1 << 19;
+
 /// The state of the function that is being compiled.
 struct Frame<'a> {
     code: Assembler,
@@ -111,7 +115,11 @@ pub(crate) fn generate<'a>(
         has_lone_surrogates: source.has_lone_surrogates,
         resources: FxHashMap::default(),
         scope: root,
-        frame: Frame::new(header, root),
+        frame: Frame::new(
+            header,
+            root,
+            FREE_INSTRUCTIONS + INSTRUCTIONS_PER_BYTE * source.text.len(),
+        ),
         functions: vec![None],
         globals: GlobalDeclarations::default(),
         error: None,
@@ -139,10 +147,10 @@ pub(crate) fn generate<'a>(
 }
 
 impl Frame<'_> {
-    fn new(function: Function, scope: ScopeId) -> Self {
+    fn new(function: Function, scope: ScopeId, room: usize) -> Self {
         Self {
             registers: Registers::new(function.parameter_count),
-            code: Assembler::new(function),
+            code: Assembler::new(function, room),
             scope,
             outer_scope: None,
             generator: None,
@@ -155,7 +163,7 @@ impl Frame<'_> {
     fn finish(self) -> Result<Function, CompileError> {
         let Function { span, feedback_words, .. } = self.code.function;
         match self.registers.count() {
-            Some(register_count) if feedback_words < u32::MAX => {
+            Some(register_count) if feedback_words < u32::MAX && self.code.room != 0 => {
                 Ok(Function { register_count, ..self.code.finish() })
             }
             _ => Err(CompileError::limit("The function is too large", span)),
