@@ -26,7 +26,9 @@ pub(crate) static GROUPS: &[Group] = &[
         Native::new("Array", 1, constructor::construct).known(KnownFunction::ArrayConstructor),
     )
     .statics(STATICS)
-    .allocate(new_prototype)
+    .allocate(|cx, parent| {
+        JsObject::with_slots(cx, CellKind::Array, parent, &[Value::from_bits(0)])
+    })
     .members(METHODS)
     .finish(define_unscopables),
     iterator::GROUP,
@@ -82,12 +84,6 @@ const METHODS: &[Member] = &[
     Member::method("toString", 0, join::to_string).saved_as(Intrinsic::ArrayPrototypeToString),
     Member::alias("[Symbol.iterator]", "values"),
 ];
-
-fn new_prototype(cx: &mut Context, parent: Option<JsObject>) -> Completion<JsObject> {
-    let prototype = JsObject::new_array(cx, &[])?;
-    prototype.set_prototype(cx, parent)?;
-    Ok(prototype)
-}
 
 /// <https://tc39.es/ecma262/#sec-array.prototype-%symbol.unscopables%>
 fn define_unscopables(cx: &mut Context, prototype: JsObject) -> Completion<()> {

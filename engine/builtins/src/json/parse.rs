@@ -3,8 +3,6 @@
 //! The parts of the open containers wait on one stack, each container's above a word that leads to
 //! the one around it. A container is made when it closes, at its exact size.
 
-use std::ops::Range;
-
 use seawall_vm::prelude::*;
 
 use super::scan::Scanner;
@@ -58,21 +56,11 @@ impl Container {
         let parts = self.start..stack.len();
         let made = match self.is_array {
             true => JsObject::array_from_list(cx, stack.cell(), parts)?,
-            false => new_object(cx, stack, parts)?,
+            false => JsObject::from_entry_list(cx, stack.cell(), parts)?,
         };
         stack.truncate(self.start - 1);
         Ok(made.into())
     }
-}
-
-fn new_object(cx: &mut Context, stack: &ValueList, parts: Range<u32>) -> Completion<JsObject> {
-    let object = JsObject::with_capacity(cx, parts.len() as u32 / 2)?;
-    for at in parts.step_by(2) {
-        cx.poll()?;
-        let (key, value) = (PropertyKey::from_raw(stack.get(cx, at)), stack.get(cx, at + 1));
-        object.create_data_property(cx, key, value)?;
-    }
-    Ok(object)
 }
 
 struct Stack {

@@ -1,10 +1,15 @@
 //! Makes objects.
 
+use std::ops::Range;
+
+use seawall_layout::Ref;
 use seawall_layout::cage::EMPTY_VALUES;
 use seawall_layout::object::{ELEMENTS, OVERFLOW, SLOTS};
 
 use super::Shape;
+use super::field::Flags;
 use super::shape::GENEROUS_SLOTS;
+use super::transition::Step;
 use crate::prelude::*;
 
 /// The inline slots of an object about which nothing is known.
@@ -35,6 +40,11 @@ impl Shape {
         Self::root(cx, CellKind::Object, Some(prototype), 0, inline_slots)
     }
 
+    #[inline]
+    fn with_room_for(cx: &mut Context, properties: u32) -> Completion<Self> {
+        Self::plain(cx, properties.clamp(DEFAULT_SLOTS.into(), GENEROUS_SLOTS.into()) as u8)
+    }
+
     /// The shape of a plain object that has exactly these properties, all inline.
     pub fn plain_with(cx: &mut Context, keys: &[PropertyKey]) -> Completion<Self> {
         let root = Self::plain(cx, keys.len() as u8)?;
@@ -53,9 +63,32 @@ impl JsObject {
     /// `{}`, for a caller that knows how many properties it will add.
     #[inline]
     pub fn with_capacity(cx: &mut Context, properties: u32) -> Completion<Self> {
-        let slots = properties.clamp(DEFAULT_SLOTS.into(), GENEROUS_SLOTS.into()) as u8;
-        let shape = Shape::plain(cx, slots)?;
+        let shape = Shape::with_room_for(cx, properties)?;
         Self::from_shape(cx, shape, &[])
+    }
+
+    /// A plain object of the raw keys and the values that alternate in part of a `Values` cell.
+    pub fn from_entry_list(cx: &mut Context, list: Ref, parts: Range<u32>) -> Completion<Self> {
+        let count = parts.len() as u32 / 2;
+        let key = |cx: &Context, entry| {
+            PropertyKey::from_raw(cx.heap.item(list, parts.start + 2 * entry))
+        };
+        let value = |cx: &Context, entry| cx.heap.item(list, parts.start + 2 * entry + 1);
+        let root = Shape::with_room_for(cx, count)?;
+        // A step that was taken before proves that its key is no repeat.
+        let known = (0..count).try_fold(root, |shape, entry| {
+            let key = key(cx, entry);
+            key.as_name().and_then(|_| shape.existing(cx, Step::Add(key, Flags::PLAIN)))
+        });
+        if let Some(shape) = known.filter(|_| count <= GENEROUS_SLOTS.into()) {
+            return Self::allocate(cx, shape, count, value);
+        }
+        let object = Self::from_shape(cx, root, &[])?;
+        for entry in 0..count {
+            cx.poll()?;
+            object.create_data_property(cx, key(cx, entry), value(cx, entry))?;
+        }
+        Ok(object)
     }
 
     /// <https://tc39.es/ecma262/#sec-ordinaryobjectcreate>
