@@ -1,0 +1,148 @@
+//! The machines that code can be compiled for.
+
+use cranelift_codegen::isa::{self, OwnedTargetIsa, TargetIsa};
+use cranelift_codegen::settings::{self, Configurable};
+use target_lexicon::{OperatingSystem, Triple};
+
+const NATIVE: &str = "native";
+
+struct Architecture {
+    triple: &'static str,
+    /// Each CPU's name, with the Cranelift settings that it enables.
+    cpus: &'static [(&'static str, &'static [&'static str])],
+}
+
+const ARCHITECTURES: [Architecture; 2] = [
+    Architecture {
+        triple: "x86_64-unknown-linux-gnu",
+        cpus: &[
+            ("baseline", &[]),
+            ("x86-64", &[]),
+            ("x86-64-v2", &["x86-64-v2"]),
+            ("x86-64-v3", &["x86-64-v3", "has_avx"]),
+            ("x86-64-v4", &["x86-64-v4", "has_avx", "has_avx512f"]),
+        ],
+    },
+    Architecture {
+        triple: "aarch64-unknown-linux-gnu",
+        cpus: &[("baseline", &[]), ("armv8-a", &[]), ("armv8.1-a", &["has_lse"])],
+    },
+];
+
+const SHARED_SETTINGS: [(&str, &str); 6] = [
+    // The optimizer has already numbered values and scheduled them.
+    ("opt_level", "none"),
+    ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
+    ("is_pic", "true"),
+    ("unwind_info", "false"),
+    ("enable_probestack", "true"),
+    ("probestack_strategy", "inline"),
+];
+
+#[derive(Debug, thiserror::Error)]
+pub enum TargetError {
+    #[error("unknown target {0}; the known ones are {known}", known = ARCHITECTURES.map(|known| known.triple).join(", "))]
+    UnknownTarget(String),
+    #[error("unknown CPU {cpu} for {triple}; the known ones are {known}")]
+    UnknownCpu { cpu: String, triple: &'static str, known: String },
+    #[error("Cranelift cannot compile for this target: {0}")]
+    Unsupported(String),
+}
+
+/// An architecture, and the CPU features that code may use.
+#[derive(Clone)]
+pub struct Target {
+    isa: OwnedTargetIsa,
+    cpu: String,
+}
+
+impl Target {
+    /// This machine, with all that its CPU has.
+    pub fn host() -> Self {
+        let architecture = Triple::host().architecture.to_string();
+        Self::new(&architecture, NATIVE)
+            .expect("the engine only builds for architectures that Cranelift has")
+    }
+
+    /// `triple` may be just an architecture. `cpu` is `baseline`, a named level, or `native` for this
+    /// machine's architecture.
+    pub fn new(triple: &str, cpu: &str) -> Result<Self, TargetError> {
+        let unknown_target = || TargetError::UnknownTarget(triple.to_owned());
+        let wanted: Triple = triple.parse().map_err(|_| unknown_target())?;
+        let is_linux =
+            matches!(wanted.operating_system, OperatingSystem::Linux | OperatingSystem::Unknown);
+        let name = format!("{}-", wanted.architecture);
+        let architecture =
+            ARCHITECTURES.iter().find(|known| is_linux && known.triple.starts_with(&name));
+        let architecture = architecture.ok_or_else(unknown_target)?;
+        let is_host = wanted.architecture == Triple::host().architecture;
+
+        let mut builder = isa::lookup_by_name(architecture.triple).map_err(unsupported)?;
+        if let Some((_, settings)) = architecture.cpus.iter().find(|(name, _)| *name == cpu) {
+            settings.iter().try_for_each(|setting| builder.enable(setting)).map_err(unsupported)?;
+        } else if cpu == NATIVE && is_host {
+            cranelift_native::infer_native_flags(&mut builder).map_err(unsupported)?;
+        } else {
+            let levels = architecture.cpus.iter().map(|&(name, _)| name);
+            let known =
+                is_host.then_some(NATIVE).into_iter().chain(levels).collect::<Vec<_>>().join(", ");
+            return Err(TargetError::UnknownCpu {
+                cpu: cpu.to_owned(),
+                triple: architecture.triple,
+                known,
+            });
+        }
+        let mut shared = settings::builder();
+        SHARED_SETTINGS
+            .iter()
+            .try_for_each(|(name, value)| shared.set(name, value))
+            .map_err(unsupported)?;
+        let isa = builder.finish(settings::Flags::new(shared)).map_err(unsupported)?;
+        Ok(Self { isa, cpu: cpu.to_owned() })
+    }
+
+    pub fn triple(&self) -> String {
+        self.isa.triple().to_string()
+    }
+
+    pub fn cpu(&self) -> &str {
+        &self.cpu
+    }
+
+    /// The CPU features that code may need, as Cranelift names them but without `has_`.
+    pub fn features(&self) -> Vec<&'static str> {
+        let enabled = self.isa.isa_flags().into_iter().filter(|flag| flag.as_bool() == Some(true));
+        enabled.filter_map(|flag| flag.name.strip_prefix("has_")).collect()
+    }
+
+    pub(crate) fn isa(&self) -> &dyn TargetIsa {
+        &*self.isa
+    }
+}
+
+fn unsupported(error: impl ToString) -> TargetError {
+    TargetError::Unsupported(error.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_level_adds_features() {
+        let features = |cpu| Target::new("x86_64", cpu).unwrap().features();
+        assert!(features("baseline").is_empty());
+        assert!(
+            features("x86-64-v2").contains(&"sse41") && !features("x86-64-v2").contains(&"avx")
+        );
+        assert!(features("x86-64-v3").contains(&"avx") && features("x86-64-v3").contains(&"bmi2"));
+    }
+
+    #[test]
+    fn an_unknown_name_lists_the_known_ones() {
+        let message = |triple, cpu| Target::new(triple, cpu).err().unwrap().to_string();
+        assert!(message("sparc64", "baseline").contains("aarch64-unknown-linux-gnu"));
+        assert!(message("x86_64-pc-windows-msvc", "baseline").starts_with("unknown target"));
+        assert!(message("aarch64-unknown-linux-gnu", "x86-64-v3").contains("armv8.1-a"));
+    }
+}
