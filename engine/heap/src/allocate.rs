@@ -1,10 +1,10 @@
 //! Makes cells. Each is young, so it may be initialized with no barrier until the next allocation.
 
-use seawall_layout::cell::{GC_FLAGS, ITEMS, LENGTH, MAX_INLINE_BYTES, header};
+use seawall_layout::cell::{GC_FLAGS, ITEMS, LENGTH, MAX_INLINE_BYTES, UNLOGGED, header};
 use seawall_layout::{CellKind, Ref, Value, cage, string};
 
 use crate::cell::{FIXED, list_bytes, size_of_cell};
-use crate::space::{BLOCK_BYTES, LINE_BYTES, Lane, MAX_SMALL_BYTES};
+use crate::space::{BLOCK_BYTES, LINE_BYTES, Lane, MAX_SMALL_BYTES, Marks};
 use crate::{Fault, Heap};
 
 /// No cell is larger, so that a size and an index into a cell always fit 32 bits.
@@ -196,7 +196,7 @@ impl Heap {
         Ok(text)
     }
 
-    /// Shortens a list or a flat string in place. Nothing else may change a cell's length.
+    /// Shortens a list or a flat string in place. A cell's length is never set lower by hand.
     pub fn shrink(&mut self, cell: Ref, length: u32) {
         if length >= self.length(cell) {
             return;
@@ -205,10 +205,40 @@ impl Heap {
         self.set_u32(cell, LENGTH, length);
         let bytes = size_of_cell(self.cage, cell);
         if bytes < old_bytes {
-            // Young cells are found by walking from one to the next, so the gap becomes a cell.
-            self.set_u32(cell, bytes, header(CellKind::Bytes, 0, 0));
-            self.set_u32(cell, bytes + LENGTH, old_bytes - bytes - ITEMS);
+            self.fill_gap(Ref::new(cell.offset() + bytes), old_bytes - bytes);
         }
+    }
+
+    /// Drops the first `count` items of a `Values` cell in constant time, and gives the cell that
+    /// holds the rest. The caller replaces the only reference to `list`, with the barrier.
+    pub fn trim_front(&mut self, list: Ref, count: u32) -> Ref {
+        let (header, length) = (self.u32(list, 0), self.length(list));
+        let count = count.min(length);
+        if count == 0 {
+            return list;
+        }
+        let rest = Ref::new(list.offset() + count * 8);
+        self.fill_gap(list, count * 8);
+        self.set_u32(rest, 0, header);
+        self.set_u32(rest, LENGTH, length - count);
+        let marks = Marks(self.cage);
+        if marks.is_marked(list) {
+            marks.unmark(list);
+            marks.mark(rest);
+            if self.u8(rest, GC_FLAGS) & UNLOGGED == 0 {
+                self.remember_instead(list, rest);
+            }
+        }
+        if list.offset() >= self.large.start() {
+            self.large.move_start(rest);
+        }
+        rest
+    }
+
+    /// Young cells are found by walking from one to the next, so a gap becomes a cell.
+    fn fill_gap(&self, gap: Ref, bytes: u32) {
+        self.set_u32(gap, 0, header(CellKind::Bytes, 0, 0));
+        self.set_u32(gap, LENGTH, bytes - ITEMS);
     }
 }
 

@@ -105,6 +105,13 @@ impl Cage {
         unsafe { (*self.remembered()).push(cell) };
     }
 
+    /// Remembers the cell that has replaced a remembered one. An entry that is left over names a gap.
+    pub(crate) fn remember_instead(self, old: Ref, new: Ref) {
+        // SAFETY: as in `remember`.
+        unsafe { (*self.remembered()).pop_if(|last| *last == old) };
+        self.remember(new);
+    }
+
     /// The old cells that may refer to young ones. The list is below the VM's words, so that the
     /// barrier needs only the base.
     pub(crate) fn remembered(self) -> *mut Vec<Ref> {

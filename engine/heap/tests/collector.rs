@@ -171,3 +171,21 @@ fn reused_pages_are_zeroed() {
     }
     assert!(heap.peak_memory() < 8 * MIB);
 }
+
+#[test]
+fn a_trimmed_list_keeps_its_other_items() {
+    for (length, stress) in [(600, true), (3000, true), (3000, false)] {
+        let mut heap = heap_with(None, stress);
+        make_boxes(&mut heap, length);
+        for first in 0..length {
+            let fresh = heap.new_values(1, Value::uint32(length - 1)).unwrap();
+            let list = cell_of(heap.root(0));
+            heap.store_item(list, length - first - 1, Value::cell(fresh));
+            assert_eq!(heap.item(cell_of(heap.item(list, 0)), 0), Value::uint32(first));
+            let rest = heap.trim_front(list, 1);
+            heap.set_root(0, Value::cell(rest));
+        }
+        heap.collect(Collection::Full);
+        assert_eq!(heap.length(cell_of(heap.root(0))), 0);
+    }
+}

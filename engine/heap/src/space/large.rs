@@ -55,12 +55,19 @@ impl FreeList {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Allocation {
+    cell: Ref,
+    /// In whole pages.
+    size: u32,
+}
+
 pub(crate) struct LargeSpace {
     cage: Cage,
     /// The lowest offset in use.
     start: u32,
-    /// Each cell's size, in whole pages.
-    cells: BTreeMap<u32, u32>,
+    /// By the start of their pages.
+    cells: BTreeMap<u32, Allocation>,
     young: Vec<u32>,
     used_bytes: usize,
     /// Free, and still resident, so that reuse takes no page faults.
@@ -101,10 +108,11 @@ impl LargeSpace {
             Some(start) => (start, false),
             None => (self.take_zeroed(size, floor)?, true),
         };
-        self.cells.insert(start, size);
+        let cell = Ref::new(start + INSET);
+        self.cells.insert(start, Allocation { cell, size });
         self.young.push(start);
         self.used_bytes += size as usize;
-        Some((cell_in(start), is_zero))
+        Some((cell, is_zero))
     }
 
     fn take_zeroed(&mut self, size: u32, floor: u32) -> Option<u32> {
@@ -123,12 +131,19 @@ impl LargeSpace {
     }
 
     pub(crate) fn cell_around(&self, at: u32) -> Option<Ref> {
-        let (&start, &size) = self.cells.range(..=at).next_back()?;
-        (INSET..size).contains(&(at - start)).then_some(cell_in(start))
+        let (&start, &Allocation { cell, size }) = self.cells.range(..=at).next_back()?;
+        (cell.offset()..start + size).contains(&at).then_some(cell)
     }
 
     pub(crate) fn cells(&self) -> impl Iterator<Item = Ref> {
-        self.cells.keys().copied().map(cell_in)
+        self.cells.values().map(|allocation| allocation.cell)
+    }
+
+    /// Notes that a cell now starts further into its pages.
+    pub(crate) fn move_start(&mut self, cell: Ref) {
+        if let Some((_, allocation)) = self.cells.range_mut(..=cell.offset()).next_back() {
+            allocation.cell = cell;
+        }
     }
 
     /// Frees the unmarked cells.
@@ -138,9 +153,9 @@ impl LargeSpace {
             candidates = self.cells.keys().copied().collect();
         }
         for start in candidates {
-            if !Marks(self.cage).is_marked(cell_in(start))
-                && let Some(size) = self.cells.remove(&start)
-            {
+            let Allocation { cell, size } = self.cells[&start];
+            if !Marks(self.cage).is_marked(cell) {
+                self.cells.remove(&start);
                 self.used_bytes -= size as usize;
                 self.idle.insert(start, size);
             }
@@ -166,8 +181,4 @@ impl LargeSpace {
             self.start += size;
         }
     }
-}
-
-fn cell_in(pages: u32) -> Ref {
-    Ref::new(pages + INSET)
 }
