@@ -1,5 +1,39 @@
 //! Ahead-of-time compilation for the Seawall JavaScript engine.
+//!
+//! `Build` turns a program and its profiles into an artifact, which `seawall run` executes with no
+//! compiler. It needs the `compiler` feature, which is on by default. [`Artifact`] looks inside one.
+#![forbid(unsafe_code)]
 
-mod graph;
+mod artifact;
+#[cfg(feature = "compiler")]
+mod build;
+mod executable;
+mod format;
+mod load;
+mod machine;
+mod output;
+mod profile;
 
-pub use graph::{Import, Source, SourceGraph, SourceKind};
+pub use artifact::{Artifact, BytecodeSection, CodeHeader, CodeSection, StoredFunction, Unusable};
+#[cfg(feature = "compiler")]
+pub use build::{Build, BuildError, Built, Coverage, Progress};
+pub use format::{FORMAT_VERSION, FileKind, FormatError};
+pub use load::{Import, LoadError, Source, SourceGraph, SourceKind};
+pub use profile::SavedProfile;
+
+/// Internal to Seawall. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::executable::embedded_artifact;
+    pub use crate::load::{Disk, File, Sources, join_names};
+    pub use crate::output::replace_file;
+
+    /// Whether a file is meant as an artifact, even if it is too damaged to be one.
+    pub fn is_artifact(path: &std::path::Path, contents: &[u8]) -> bool {
+        crate::FileKind::of(contents).is_some() || path.extension().is_some_and(|kind| kind == "swl")
+    }
+}
+
+/// Identifies the engine's sources and code generators. Stored bytecode and machine code are used
+/// only by an engine with the same id.
+pub const ENGINE_ID: &str = env!("SEAWALL_ENGINE_ID");

@@ -73,3 +73,10 @@ pub enum Dependency {
     Import(String),
     Require(String),
 }
+
+impl Dependency {
+    pub fn specifier(&self) -> &str {
+        let (Self::Import(specifier) | Self::Require(specifier)) = self;
+        specifier
+    }
+}

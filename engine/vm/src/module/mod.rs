@@ -10,6 +10,7 @@ mod link;
 mod namespace;
 mod record;
 
+use std::any::Any;
 use std::sync::Arc;
 
 use seawall_bytecode::{CompileError, Unit};
@@ -38,7 +39,7 @@ pub enum Definition {
 }
 
 /// Gives a realm its modules. Without one, every import fails.
-pub trait Loader: Send + Sync {
+pub trait Loader: Any + Send + Sync {
     /// The name of the module that `specifier` means in `importer`, which is `None` in a script.
     fn resolve(
         &self,

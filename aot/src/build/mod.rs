@@ -1,0 +1,308 @@
+//! Whole-program compilation, with the JIT's optimizer and back end.
+
+mod plan;
+mod sections;
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{fs, io};
+
+use rayon::prelude::*;
+use seawall_bytecode::profile::Profile;
+use seawall_bytecode::{Unit, UnitId};
+use seawall_code::{Code, Request};
+use seawall_codegen::Target;
+
+pub use self::plan::Coverage;
+use self::plan::Job;
+use crate::artifact::{BYTECODE_TAG, CODE_TAG, SOURCES_TAG};
+use crate::format::container::{self, Section};
+use crate::format::{FileKind, FormatError, Stable};
+use crate::profile::PROFILE_TAG;
+use crate::{Artifact, CodeHeader, ENGINE_ID, LoadError, SavedProfile, SourceGraph};
+use crate::{executable, machine, output};
+
+/// The compiler's recursion is bounded, but deep inlining needs more than a thread's default.
+const COMPILER_STACK_BYTES: usize = 64 << 20;
+
+/// What to compile, and for which machines. The same inputs give the same bytes.
+///
+/// ```no_run
+/// # fn main() -> Result<(), seawall_aot::BuildError> {
+/// seawall_aot::Build::from_file("app.js".as_ref(), None)?
+///     .profile_file("app.profile".as_ref())?
+///     .cpu("baseline")
+///     .compile()?
+///     .write("app.swl".as_ref())
+/// # }
+/// ```
+pub struct Build {
+    graph: SourceGraph,
+    profiles: Vec<SavedProfile>,
+    target: Option<String>,
+    cpus: Vec<String>,
+    coverage: Coverage,
+    is_metered: bool,
+}
+
+/// A finished artifact.
+#[non_exhaustive]
+pub struct Built {
+    pub bytes: Vec<u8>,
+    /// How many functions have machine code.
+    pub functions: usize,
+    /// How many of those have speculative code.
+    pub speculative_functions: usize,
+    /// How many compilations were given up. Their functions fall back to the next tier.
+    pub abandoned: usize,
+    pub target: String,
+    pub cpus: Vec<String>,
+    /// What the person who builds should know, one line each.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum BuildError {
+    #[error("cannot read {}: {cause}", path.display())]
+    Read { path: PathBuf, cause: io::Error },
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+    #[error("{} is {cause}", path.display())]
+    Format { path: PathBuf, cause: FormatError },
+    #[error(transparent)]
+    Load(#[from] LoadError),
+    /// The message lists the known targets or CPUs.
+    #[error("{0}")]
+    UnknownMachine(String),
+    #[error("{} is not a program for {target}; give a seawall runtime that is", path.display())]
+    WrongRuntime { path: PathBuf, target: String },
+    #[error("cannot start the compiler's threads: {0}")]
+    Threads(String),
+    #[error("the build was cancelled")]
+    Cancelled,
+}
+
+/// Told how many compilations are done, and how many there are. It can cancel the build.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) -> ControlFlow<()> + Sync);
+
+impl Build {
+    pub fn new(graph: SourceGraph) -> Self {
+        let (profiles, cpus) = Default::default();
+        Self { graph, profiles, target: None, cpus, coverage: Coverage::All, is_metered: false }
+    }
+
+    /// Starts from a program's entry, or from an artifact, of which only the sources and the profile
+    /// are read.
+    ///
+    /// Imports must stay inside `root`. Its default is the folder of the entry's nearest
+    /// `package.json`, or else the entry's own.
+    pub fn from_file(path: &Path, root: Option<&Path>) -> Result<Self, BuildError> {
+        let file = read(path)?;
+        if !crate::internal::is_artifact(path, &file) {
+            return Ok(Self::new(SourceGraph::collect(path, root)?));
+        }
+        let from_artifact = || {
+            let artifact = Artifact::open(&file)?;
+            Ok(Self::new(artifact.graph().clone()).profile(artifact.profile()?))
+        };
+        from_artifact().map_err(|cause| BuildError::Format { path: path.to_owned(), cause })
+    }
+
+    /// Adds a profile to those that are merged.
+    #[must_use]
+    pub fn profile(mut self, profile: SavedProfile) -> Self {
+        self.profiles.push(profile);
+        self
+    }
+
+    pub fn profile_file(self, path: &Path) -> Result<Self, BuildError> {
+        let profile = SavedProfile::from_file_bytes(&read(path)?);
+        Ok(self.profile(profile.map_err(|cause| BuildError::Format { path: path.to_owned(), cause })?))
+    }
+
+    /// Compiles for this target triple instead of this machine's.
+    #[must_use]
+    pub fn target(self, triple: impl Into<String>) -> Self {
+        Self { target: Some(triple.into()), ..self }
+    }
+
+    /// Adds a section of code for `native`, `baseline` or a level such as `x86-64-v3`. With none, it
+    /// is `native` for this machine's target and `baseline` for another.
+    #[must_use]
+    pub fn cpu(mut self, name: impl Into<String>) -> Self {
+        let name = name.into();
+        if !self.cpus.contains(&name) {
+            self.cpus.push(name);
+        }
+        self
+    }
+
+    #[must_use]
+    pub fn coverage(self, coverage: Coverage) -> Self {
+        Self { coverage, ..self }
+    }
+
+    /// Stores code that counts fuel, which a run with a fuel limit needs.
+    #[must_use]
+    pub fn metered(self, is_metered: bool) -> Self {
+        Self { is_metered, ..self }
+    }
+
+    pub fn compile(&self) -> Result<Built, BuildError> {
+        self.compile_with_progress(&|_, _| ControlFlow::Continue(()))
+    }
+
+    pub fn compile_with_progress(&self, progress: Progress<'_>) -> Result<Built, BuildError> {
+        let targets = self.targets()?;
+        let mut warnings = Vec::new();
+        let mut units = self.graph.units()?;
+        let profile = self.merged_profile(&mut units, &mut warnings);
+        let stored_profile = SavedProfile::capture(&profile, &units);
+        let jobs = plan::plan(&units, &profile, self.coverage);
+
+        let batch = Batch {
+            jobs: &jobs,
+            units: Arc::new(units),
+            profile: Arc::new(profile),
+            is_metered: self.is_metered,
+        };
+        let done = AtomicUsize::new(0);
+        let advance = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, jobs.len() * targets.len());
+        let (mut code_sections, mut manifest, mut abandoned) = (Vec::new(), Vec::new(), 0);
+        for target in &targets {
+            let code = batch.compile(target, &advance, &mut warnings)?;
+            abandoned += jobs.len() - code.len();
+            manifest = sections::manifest(&code, &batch.units);
+            code_sections.push(sections::code(&self.header(target), &manifest, &code));
+        }
+
+        let units = Arc::unwrap_or_clone(batch.units).into_values().filter_map(Arc::into_inner);
+        let shared_sections = [
+            (SOURCES_TAG, self.graph.to_bytes()),
+            (PROFILE_TAG, stored_profile.to_bytes()),
+            (BYTECODE_TAG, sections::bytecode(&self.graph, units)),
+        ];
+        let all = shared_sections.iter().map(|(tag, payload)| Section { tag: *tag, payload });
+        let all = all.chain(code_sections.iter().map(|payload| Section { tag: CODE_TAG, payload }));
+        Ok(Built {
+            bytes: container::write(FileKind::Artifact, all),
+            functions: manifest.len(),
+            speculative_functions: manifest.iter().filter(|code| code.speculative_entries > 0).count(),
+            abandoned,
+            target: targets[0].triple(),
+            cpus: targets.iter().map(|target| target.cpu().to_owned()).collect(),
+            warnings,
+        })
+    }
+
+    /// One for each CPU, so at least one.
+    fn targets(&self) -> Result<Vec<Target>, BuildError> {
+        let triple = self.target.clone().unwrap_or_else(|| target_lexicon::HOST.to_string());
+        let default = [if machine::is_host(&triple) { "native" } else { "baseline" }.to_owned()];
+        let cpus = if self.cpus.is_empty() { &default[..] } else { &self.cpus };
+        let targets: Result<_, _> = cpus.iter().map(|cpu| Target::new(&triple, cpu)).collect();
+        targets.map_err(|error| BuildError::UnknownMachine(error.to_string()))
+    }
+
+    fn header(&self, target: &Target) -> CodeHeader {
+        let features = target.features();
+        CodeHeader {
+            engine_id: ENGINE_ID.to_owned(),
+            target: target.triple(),
+            cpu: target.cpu().to_owned(),
+            cpu_features: features.iter().map(|name| name.trim_start_matches("has_").to_owned()).collect(),
+            is_metered: self.is_metered,
+        }
+    }
+
+    fn merged_profile(
+        &self,
+        units: &mut BTreeMap<UnitId, Arc<Unit>>,
+        warnings: &mut Vec<String>,
+    ) -> Profile {
+        let mut merged = Profile::default();
+        for profile in &self.profiles {
+            let resolution = profile.resolve(units);
+            merged.merge(&resolution.profile);
+            warnings.extend(resolution.mismatches.iter().map(ToString::to_string));
+        }
+        merged
+    }
+}
+
+/// The compilations that each target needs.
+struct Batch<'a> {
+    jobs: &'a [Job],
+    units: Arc<BTreeMap<UnitId, Arc<Unit>>>,
+    profile: Arc<Profile>,
+    is_metered: bool,
+}
+
+impl Batch<'_> {
+    /// The code of the jobs that succeed, in their order.
+    fn compile(
+        &self,
+        target: &Target,
+        advance: &(dyn Fn() -> ControlFlow<()> + Sync),
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<Code>, BuildError> {
+        let compile = |&Job { function, entry, tier }: &Job| {
+            let request = Request {
+                function,
+                entry,
+                tier,
+                is_metered: self.is_metered,
+                stress_guards: false,
+                profile: Arc::clone(&self.profile),
+                units: Arc::clone(&self.units),
+            };
+            let result = seawall_codegen::compile(&request, target).map_err(|error| {
+                let unit = &self.units[&function.unit];
+                let start = unit.functions[function.index as usize].span.start;
+                let line = unit.location(start).line;
+                format!("gave up compiling the function at {}:{line}: {error}", unit.name)
+            });
+            advance().is_continue().then_some(result)
+        };
+        let pool = rayon::ThreadPoolBuilder::new().stack_size(COMPILER_STACK_BYTES).build();
+        let pool = pool.map_err(|error| BuildError::Threads(error.to_string()))?;
+        let results: Option<Vec<_>> = pool.install(|| self.jobs.par_iter().map(compile).collect());
+
+        let results = results.ok_or(BuildError::Cancelled)?.into_iter();
+        let code = results.filter_map(|result| result.map_err(|why| warnings.push(why)).ok()).collect();
+        warnings.dedup();
+        Ok(code)
+    }
+}
+
+impl Built {
+    /// Replaces the file at `path` in one step, so that a failure leaves the old one.
+    pub fn write(&self, path: &Path) -> Result<(), BuildError> {
+        write(path, &self.bytes, false)
+    }
+
+    /// Writes a program that runs the artifact, and returns its size. `runtime` is a `seawall`
+    /// program for the artifact's target, with or without the compiler.
+    pub fn write_executable(&self, path: &Path, runtime: &Path) -> Result<usize, BuildError> {
+        let program = read(runtime)?;
+        if !executable::runs_on(&program, &self.target) {
+            let (path, target) = (runtime.to_owned(), self.target.clone());
+            return Err(BuildError::WrongRuntime { path, target });
+        }
+        let program = executable::embed(program, &self.bytes);
+        write(path, &program, true).map(|()| program.len())
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, BuildError> {
+    fs::read(path).map_err(|cause| BuildError::Read { path: path.to_owned(), cause })
+}
+
+fn write(path: &Path, contents: &[u8], is_executable: bool) -> Result<(), BuildError> {
+    output::replace(path, contents, is_executable)
+        .map_err(|cause| BuildError::Write { path: path.to_owned(), cause })
+}

@@ -1,0 +1,172 @@
+//! From a stored profile to one for today's bytecode.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use seawall_bytecode::profile::{FunctionProfile, Profile};
+use seawall_bytecode::{Function, FunctionId, Goal, ScopeId, Source, Unit, UnitId};
+
+use super::feedback::{FunctionReference, Reader};
+use super::names::{FunctionName, function_names, site_names};
+use super::{EvaluatedText, Form, Origin, ProfiledFunction, SavedProfile, text_hash};
+
+/// A source that a profile was taken of, and that the program does not have in that form.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mismatch {
+    source: String,
+    profiled: usize,
+    matched: usize,
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { source, profiled, matched } = self;
+        write!(
+            f,
+            "the profile of {source} is of other or edited source; \
+             {matched} of its {profiled} functions still match"
+        )
+    }
+}
+
+pub struct Resolution {
+    pub profile: Profile,
+    pub mismatches: Vec<Mismatch>,
+}
+
+/// The unit that stands for one of the profile's sources.
+struct Match {
+    unit: Arc<Unit>,
+    functions: HashMap<FunctionName, u32>,
+}
+
+impl SavedProfile {
+    /// Finds the profile's functions in `units`, and adds to those what the program evaluated.
+    #[doc(hidden)]
+    pub fn resolve(&self, units: &mut BTreeMap<UnitId, Arc<Unit>>) -> Resolution {
+        let matched = |unit: Arc<Unit>| Match {
+            functions: function_names(&unit).into_iter().zip(0..).collect(),
+            unit,
+        };
+        let matches: Vec<_> = self.units(units).into_iter().map(|unit| unit.map(matched)).collect();
+        let find = |FunctionReference { source, name }| {
+            let Match { unit, functions } = matches.get(source as usize)?.as_ref()?;
+            Some(unit.function_id(*functions.get(&name)?))
+        };
+
+        let mut profile = Profile { fallen_protectors: self.fallen_protectors, ..Profile::default() };
+        let mut mismatches = Vec::new();
+        for ((source, found), index) in self.sources.iter().zip(&matches).zip(0..) {
+            let mut matched = 0;
+            for stored in &source.functions {
+                let reference = FunctionReference { source: index, name: stored.name };
+                if let (Some(id), Some(Match { unit, .. })) = (find(reference), found) {
+                    let function = &unit.functions[id.index as usize];
+                    profile.functions.insert(id, resolve_function(stored, unit, function, &find));
+                    matched += 1;
+                }
+            }
+            if let Origin::File(hash) = source.origin
+                && found.as_ref().is_none_or(|found| text_hash(&found.unit) != hash)
+            {
+                let profiled = source.functions.len();
+                mismatches.push(Mismatch { source: source.name.clone(), profiled, matched });
+            }
+        }
+        Resolution { profile, mismatches }
+    }
+
+    /// The unit for each source.
+    fn units(&self, units: &mut BTreeMap<UnitId, Arc<Unit>>) -> Vec<Option<Arc<Unit>>> {
+        let mut found = self.files(units);
+        let mut taken = HashSet::new();
+        for (index, source) in self.sources.iter().enumerate() {
+            if let Origin::Evaluated(text) = &source.origin {
+                let unit = evaluated_unit(&source.name, text, &found[..index], units);
+                found[index] = unit.filter(|unit| taken.insert(unit.id));
+            }
+        }
+        found
+    }
+
+    /// Pairs files by their text, then by their names, and then if one is left on each side.
+    fn files(&self, units: &BTreeMap<UnitId, Arc<Unit>>) -> Vec<Option<Arc<Unit>>> {
+        let files = units.values().filter(|unit| !super::is_evaluated(unit));
+        let mut by_text: BTreeMap<u64, Vec<&Arc<Unit>>> = BTreeMap::new();
+        files.for_each(|unit| by_text.entry(text_hash(unit)).or_default().push(unit));
+
+        let mut found = vec![None; self.sources.len()];
+        let mut edited = Vec::new();
+        for (index, source) in self.sources.iter().enumerate() {
+            if let Origin::File(hash) = source.origin {
+                found[index] = by_text.get_mut(&hash).and_then(Vec::pop).cloned();
+                edited.extend(found[index].is_none().then_some(index));
+            }
+        }
+
+        let mut left: Vec<_> = by_text.into_values().flatten().collect();
+        edited.retain(|&index| {
+            let profiled = Path::new(&self.sources[index].name);
+            let is_namesake = |unit: &&Arc<Unit>| {
+                profiled.ends_with(&unit.name) || Path::new(&unit.name).ends_with(profiled)
+            };
+            found[index] = left.iter().position(is_namesake).map(|at| left.swap_remove(at).clone());
+            found[index].is_none()
+        });
+        if let (&[index], &[unit]) = (&edited[..], &left[..]) {
+            found[index] = Some(unit.clone());
+        }
+        found
+    }
+}
+
+fn evaluated_unit(
+    name: &str,
+    &EvaluatedText { ref text, has_lone_surrogates, form }: &EvaluatedText,
+    earlier: &[Option<Arc<Unit>>],
+    units: &mut BTreeMap<UnitId, Arc<Unit>>,
+) -> Option<Arc<Unit>> {
+    let (goal, caller) = match form {
+        Form::IndirectEval => (Goal::Eval, None),
+        Form::Function(body_start) => (Goal::Function { body_start }, None),
+        Form::DirectEval(caller, scope) => {
+            let caller = earlier.get(caller as usize)?.as_ref()?;
+            caller.scopes.get(scope as usize)?;
+            (Goal::DirectEval { caller: caller.id, scope: ScopeId(scope) }, Some(caller))
+        }
+    };
+    let (name, text) = (name.to_owned(), Arc::clone(text));
+    let source = Source { name, text, goal, is_typescript: false, has_lone_surrogates };
+    if let Some(unit) = units.get(&source.id()) {
+        return Some(Arc::clone(unit));
+    }
+    let unit = match caller {
+        Some(caller) => seawall_bytecode::compile_direct_eval(&source, caller),
+        None => seawall_bytecode::compile(&source),
+    };
+    let unit = Arc::new(unit.ok()?);
+    units.insert(unit.id, Arc::clone(&unit));
+    Some(unit)
+}
+
+fn resolve_function(
+    stored: &ProfiledFunction,
+    unit: &Unit,
+    function: &Function,
+    find: &dyn Fn(FunctionReference) -> Option<FunctionId>,
+) -> FunctionProfile {
+    let places: HashMap<_, _> =
+        site_names(unit, function).into_iter().map(|(pc, name)| (name, pc)).collect();
+    let mut profile = FunctionProfile { calls: stored.calls, ..FunctionProfile::default() };
+    for site in &stored.sites {
+        let Some(&pc) = places.get(&site.name) else { continue };
+        profile.sites.extend(Reader { input: &site.feedback, find }.site().map(|seen| (pc, seen)));
+        profile.failures.extend((site.failures > 0).then_some((pc, site.failures)));
+        profile.hot_entries.extend(super::entry_after(function, pc).filter(|_| site.is_hot_entry));
+    }
+    profile.hot_entries.sort();
+    profile.hot_entries.dedup();
+    profile
+}

@@ -1,0 +1,2 @@
+function* forever() { for (;;) yield 1; }
+console.log([...forever()].length);

@@ -1,0 +1,2 @@
+function dive() { try { dive(); } finally { dive(); } }
+dive();

@@ -1,0 +1,64 @@
+//! Limits hold in every tier. The scripts under `limits` never end or never fit, and those under
+//! `fuel` exercise what compiled code must charge as the interpreter does.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use crate::support::{Workshop, check_each, run, seawall};
+
+const TIERS: [&str; 4] = ["--jit off", "--jit native", "--stress eager", "--stress eager --stress deopt"];
+const LIMIT_STATUS: i32 = 3;
+
+/// Each way to run a script: the options, and the file.
+fn ways(script: &Path, artifact: &Path) -> Vec<(&'static str, PathBuf)> {
+    let from_source = TIERS.map(|tier| (tier, script.to_owned()));
+    let from_artifact = ("--jit off --require-precompiled", artifact.to_owned());
+    from_source.into_iter().chain([from_artifact]).collect()
+}
+
+fn check_stopped(limits: &str, build_options: &str) {
+    check_each("limits", |_| true, |script| {
+        let workshop = Workshop::new()?;
+        for (tier, file) in ways(script, &workshop.build(build_options, script)?) {
+            let stopped = seawall(&format!("run {tier} {limits}"), &[&file])?;
+            let stopped = stopped.expect_status(LIMIT_STATUS).map_err(|error| error.context(tier))?;
+            ensure!(stopped.stdout.is_empty(), "under {tier} it printed {}", stopped.stdout);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn wall_time_or_memory_stops_each() {
+    check_stopped("--timeout 150ms --memory 64MiB", "");
+}
+
+#[test]
+fn cpu_time_or_memory_stops_each() {
+    check_stopped("--cpu-time 50ms --memory 64MiB", "");
+}
+
+#[test]
+fn fuel_or_memory_stops_each() {
+    check_stopped("--fuel 200000 --memory 64MiB", "--fuel 1");
+}
+
+#[test]
+fn every_tier_uses_the_same_fuel() {
+    check_each("fuel", |_| true, |script| {
+        let used = |tier, file: &Path, fuel| -> Result<u64> {
+            run(&format!("{tier} --fuel {fuel}"), file)?.stat("fuel")
+        };
+        let needed = used("--jit off", script, u64::from(u32::MAX))?;
+        let workshop = Workshop::new()?;
+        workshop.profile(script)?;
+        for (tier, file) in ways(script, &workshop.build("--fuel 1", script)?) {
+            let used = used(tier, &file, needed).map_err(|error| error.context(tier))?;
+            ensure!(used == needed, "under {tier} it used {used} fuel, not {needed}");
+            let starved = seawall(&format!("run {tier} --fuel {}", needed - 1), &[&file])?;
+            starved.expect_status(LIMIT_STATUS).map_err(|error| error.context(tier))?;
+        }
+        Ok(())
+    });
+}

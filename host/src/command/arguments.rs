@@ -1,0 +1,167 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use clap::{Args, Parser, Subcommand};
+use seawall_vm::limits::Limits;
+
+use crate::tiering::Tiering;
+
+/// A JavaScript engine for programs that run other people's scripts
+#[derive(Parser)]
+#[command(name = "seawall", version)]
+pub struct CommandLine {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a script, a module or an artifact
+    Run(Run),
+    /// Compile ahead of time to an artifact
+    Build(Build),
+    /// Show what an artifact holds, and whether this machine can use it
+    Inspect(Inspect),
+    /// Run a script, and show what each phase of the optimizer does to one of its functions
+    Explain(Explain),
+    /// Read and evaluate JavaScript line by line
+    Repl(Repl),
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub tiering: Tiering,
+    #[command(flatten)]
+    pub limits: LimitOptions,
+    /// End standard error with a line of counters, as JSON
+    #[arg(long)]
+    pub stats: bool,
+    /// Write the feedback to this file on exit, for `build --profile`
+    #[arg(long, value_name = "FILE")]
+    pub save_profile: Option<PathBuf>,
+    /// Exit with status 2 where an artifact's stored code cannot be used
+    #[arg(long)]
+    pub require_precompiled: bool,
+    /// The file to run, or - for standard input, and then the script's own arguments
+    // One list, so that everything after the file is the script's, even if it looks like an option.
+    #[arg(required = true, trailing_var_arg = true, num_args = 1.., value_names = ["FILE", "ARGS"])]
+    pub file_and_arguments: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct Build {
+    /// A script, a module or an older artifact
+    pub file: PathBuf,
+    /// Where to write the artifact
+    #[arg(long, short, value_name = "OUT")]
+    pub output: PathBuf,
+    /// Optimize from a profile that `run --save-profile` wrote; may repeat
+    #[arg(long, value_name = "FILE")]
+    pub profile: Vec<PathBuf>,
+    /// The machine to compile for [default: this one]
+    #[arg(long, value_name = "TRIPLE")]
+    pub target: Option<String>,
+    /// `native`, `baseline` or a level such as `x86-64-v3`; may repeat
+    #[arg(long, value_name = "NAME")]
+    pub cpu: Vec<String>,
+    /// Which functions get machine code
+    #[arg(long, value_enum, default_value = "all")]
+    pub coverage: Coverage,
+    /// Imports and source maps stay inside this folder [default: that of the nearest package.json, or else the file's]
+    #[arg(long, value_name = "DIR")]
+    pub root: Option<PathBuf>,
+    /// Write a standalone executable
+    #[arg(long)]
+    pub exe: bool,
+    /// The `seawall` program that the executable is made of [default: this one]
+    #[arg(long, value_name = "FILE", requires = "exe")]
+    pub runtime: Option<PathBuf>,
+    #[command(flatten)]
+    pub limits: LimitOptions,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Coverage {
+    /// Every function
+    All,
+    /// Those that the profile saw run
+    Profiled,
+    /// Those that the profile saw run often
+    Hot,
+}
+
+#[derive(Args)]
+pub struct Inspect {
+    /// An artifact, or an executable that `build --exe` wrote
+    pub artifact: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Explain {
+    /// A script, a module or an artifact
+    pub file: PathBuf,
+    /// The function to explain
+    #[arg(long, value_name = "NAME")]
+    pub function: String,
+    #[command(flatten)]
+    pub limits: LimitOptions,
+}
+
+#[derive(Args)]
+pub struct Repl {
+    #[command(flatten)]
+    pub tiering: Tiering,
+}
+
+#[derive(Args)]
+pub struct LimitOptions {
+    /// Stop after this much wall time, waiting included, such as 250ms
+    #[arg(long, value_name = "TIME|none", default_value = "none", value_parser = time)]
+    timeout: Limit<Duration>,
+    /// Stop after this much time spent running
+    #[arg(long, value_name = "TIME|none", default_value = "none", value_parser = time)]
+    cpu_time: Limit<Duration>,
+    /// Stop on needing more memory than this, such as 64MiB
+    #[arg(long, value_name = "SIZE|none", default_value = "none", value_parser = size)]
+    memory: Limit<usize>,
+    /// Stop after this many calls, loop iterations and steps of builtins; `build` stores code that counts them
+    #[arg(long, value_name = "N|none", default_value = "none", value_parser = count)]
+    fuel: Limit<u64>,
+}
+
+/// Under its own name, an `Option` would tell clap that the parser's values are what it holds.
+type Limit<T> = Option<T>;
+
+impl LimitOptions {
+    pub fn limits(&self) -> Limits {
+        let &Self { timeout, cpu_time, memory, fuel } = self;
+        Limits { timeout, cpu_time, memory, fuel }
+    }
+}
+
+fn time(text: &str) -> Result<Limit<Duration>, String> {
+    limit(text, |text| humantime::parse_duration(text).ok(), "a time such as 250ms or 2s")
+}
+
+fn size(text: &str) -> Result<Limit<usize>, String> {
+    limit(text, |text| text.parse::<ByteSize>().ok()?.as_u64().try_into().ok(), "a size such as 64MiB")
+}
+
+fn count(text: &str) -> Result<Limit<u64>, String> {
+    limit(text, |text| text.parse().ok(), "a whole number")
+}
+
+fn limit<T>(text: &str, parse: fn(&str) -> Option<T>, expected: &str) -> Result<Limit<T>, String> {
+    if text == "none" {
+        return Ok(None);
+    }
+    parse(text).map(Some).ok_or_else(|| format!("expected {expected}, or none"))
+}

@@ -1,0 +1,82 @@
+//! `seawall build`.
+
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use seawall_aot::{Build, BuildError, Built};
+
+use super::arguments::{self, Coverage};
+use super::failure::{Failure, notice, print};
+
+pub fn build(arguments: &arguments::Build) -> Result<(), Failure> {
+    let limits = arguments.limits.limits();
+    let deadline = limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+    if is_same_file(arguments) {
+        return Err(Failure::usage("the output would replace the source; name another file"));
+    }
+    let built = compile(&configure(arguments)?.metered(limits.fuel.is_some()), deadline)?;
+    built.warnings.iter().for_each(|warning| notice(format_args!("warning: {warning}")));
+
+    let bytes = if arguments.exe {
+        let runtime = arguments.runtime.clone().map_or_else(std::env::current_exe, Ok);
+        let runtime = runtime.map_err(Failure::unreadable("this program".as_ref()))?;
+        built.write_executable(&arguments.output, &runtime)?
+    } else {
+        built.write(&arguments.output)?;
+        built.bytes.len()
+    };
+    let Built { functions, speculative_functions, target, cpus, .. } = built;
+    let (output, cpus) = (arguments.output.display(), cpus.join(", "));
+    let functions = format!("{functions} functions ({speculative_functions} speculative)");
+    print(|out| writeln!(out, "{output}: {functions}, {bytes} bytes, {target} ({cpus})"))
+}
+
+/// An artifact may be rebuilt in place, but a source is not to be lost.
+fn is_same_file(arguments: &arguments::Build) -> bool {
+    let (Ok(input), Ok(output)) = (arguments.file.canonicalize(), arguments.output.canonicalize()) else {
+        return false;
+    };
+    input == output && std::fs::read(&input).is_ok_and(|file| !seawall_aot::internal::is_artifact(&input, &file))
+}
+
+fn configure(arguments: &arguments::Build) -> Result<Build, BuildError> {
+    let mut build = Build::from_file(&arguments.file, arguments.root.as_deref())?;
+    for profile in &arguments.profile {
+        build = build.profile_file(profile)?;
+    }
+    build = arguments.target.iter().fold(build, Build::target);
+    build = arguments.cpu.iter().fold(build, Build::cpu);
+    Ok(build.coverage(match arguments.coverage {
+        Coverage::All => seawall_aot::Coverage::All,
+        Coverage::Profiled => seawall_aot::Coverage::Profiled,
+        Coverage::Hot => seawall_aot::Coverage::Hot,
+    }))
+}
+
+fn compile(build: &Build, deadline: Option<Instant>) -> Result<Built, BuildError> {
+    // It draws only on a terminal.
+    let style = ProgressStyle::with_template("Compiling {wide_bar} {pos}/{len}");
+    let bar = ProgressBar::no_length().with_style(style.expect("the template is valid"));
+    let built = build.compile_with_progress(&|_, total| {
+        bar.set_length(total as u64);
+        bar.inc(1);
+        match deadline {
+            Some(deadline) if Instant::now() >= deadline => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        }
+    });
+    bar.finish_and_clear();
+    built
+}
+
+impl From<BuildError> for Failure {
+    fn from(error: BuildError) -> Self {
+        match error {
+            BuildError::Load(error) => error.into(),
+            BuildError::Cancelled => Self::limit("the build ran out of time (--timeout)"),
+            BuildError::WrongRuntime { .. } => Self::usage(format_args!("{error}, with --runtime")),
+            _ => Self::usage(error),
+        }
+    }
+}

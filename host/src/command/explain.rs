@@ -1,0 +1,64 @@
+//! `seawall explain`.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use seawall_code::{Entry, Request, Tier};
+use seawall_codegen::Target;
+
+use super::arguments::Explain;
+use super::failure::{Failure, print};
+use super::session::{Session, Settings};
+use crate::isolate::feedback;
+
+/// How many names the message for an unknown function lists.
+const LISTED_NAMES: usize = 20;
+
+pub fn explain(arguments: &Explain) -> Result<(), Failure> {
+    let settings = Settings { limits: arguments.limits.limits(), ..Settings::default() };
+    let mut session = Session::open(&arguments.file, &settings)?;
+    session.cx.console = None;
+    // A script that fails has still left feedback.
+    let mut ran = session.run();
+    ran.as_mut().map_err(Failure::flush).ok();
+
+    let (profile, units) = feedback(&mut session.cx)?;
+    let (profile, units) = (Arc::new(profile), Arc::new(units));
+    let functions = units.values().flat_map(|unit| {
+        (0..).zip(&unit.functions).map(move |(index, function)| (unit, unit.function_id(index), function))
+    });
+    let (named, others): (Vec<_>, Vec<_>) =
+        functions.partition(|(_, _, function)| function.name.to_string() == arguments.function);
+    if named.is_empty() {
+        ran?;
+        let names = others.iter().map(|(_, _, function)| function.name.to_string());
+        return Err(unknown_function(&arguments.function, names.collect()));
+    }
+
+    for (unit, id, function) in named {
+        let has_run = profile.functions.contains_key(&id);
+        let request = Request {
+            function: id,
+            entry: Entry::Call,
+            tier: if has_run { Tier::Speculative } else { Tier::Generic },
+            is_metered: settings.limits.fuel.is_some(),
+            stress_guards: false,
+            profile: Arc::clone(&profile),
+            units: Arc::clone(&units),
+        };
+        let phases = seawall_codegen::explain(&request, &Target::host());
+        let phases = phases.unwrap_or_else(|error| format!("The compiler gave up: {error}"));
+        let line = unit.location(function.span.start).line;
+        let basis = if has_run { "from its feedback" } else { "generically, because it never ran" };
+        print(|out| writeln!(out, "{} ({}:{line}), compiled {basis}\n\n{phases}", function.name, unit.name))?;
+    }
+    ran
+}
+
+fn unknown_function(wanted: &str, mut names: BTreeSet<String>) -> Failure {
+    names.remove("");
+    let mut listed: Vec<&str> = names.iter().take(LISTED_NAMES).map(String::as_str).collect();
+    listed.extend((names.len() > LISTED_NAMES).then_some("..."));
+    let listed = if listed.is_empty() { "none" } else { &listed.join(", ") };
+    Failure::usage(format_args!("no function is called {wanted}; the program has {listed}"))
+}

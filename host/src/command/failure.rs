@@ -1,0 +1,110 @@
+//! How the command fails, and how it writes without panicking on a closed pipe.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use seawall_aot::{FormatError, LoadError};
+use seawall_vm::limits::Termination;
+
+use super::report;
+
+#[derive(Clone, Copy)]
+enum Status {
+    /// The reader of the output has gone, so there is nobody to tell.
+    Quiet = 0,
+    Script = 1,
+    Usage = 2,
+    Limit = 3,
+}
+
+/// An exit status, and the lines for standard error.
+pub struct Failure {
+    status: Status,
+    lines: Vec<String>,
+}
+
+impl Failure {
+    /// The script's own fault. `report` is printed as it is.
+    pub fn script(report: String) -> Self {
+        Self { status: Status::Script, lines: vec![report] }
+    }
+
+    pub fn usage(message: impl Display) -> Self {
+        Self::new(Status::Usage, message)
+    }
+
+    pub fn limit(message: impl Display) -> Self {
+        Self::new(Status::Limit, message)
+    }
+
+    pub fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| LoadError::Unreadable { name: path.display().to_string(), cause }.into()
+    }
+
+    pub fn damaged(path: &Path) -> impl FnOnce(FormatError) -> Self {
+        move |cause| Self::usage(format_args!("{} is {cause}", path.display()))
+    }
+
+    fn new(status: Status, message: impl Display) -> Self {
+        Self { status, lines: vec![format!("seawall: {message}")] }
+    }
+
+    fn unwritable(kind: io::ErrorKind) -> Self {
+        match kind {
+            io::ErrorKind::BrokenPipe => Self { status: Status::Quiet, lines: Vec::new() },
+            _ => Self::usage(format_args!("cannot write the output: {kind}")),
+        }
+    }
+
+    /// Prints the lines now, and keeps the status.
+    pub fn flush(&mut self) {
+        self.lines.drain(..).for_each(print_error);
+    }
+
+    pub fn report(mut self) -> ExitCode {
+        self.flush();
+        ExitCode::from(self.status as u8)
+    }
+}
+
+impl From<Termination> for Failure {
+    fn from(termination: Termination) -> Self {
+        let option = match termination {
+            Termination::Timeout => "--timeout",
+            Termination::CpuTime => "--cpu-time",
+            Termination::Memory => "--memory",
+            Termination::Fuel => "--fuel",
+            Termination::Output(kind) => return Self::unwritable(kind),
+            Termination::Interrupted | Termination::Fault(_) => return Self::limit(termination),
+        };
+        Self::limit(format_args!("{termination} ({option})"))
+    }
+}
+
+impl From<LoadError> for Failure {
+    fn from(error: LoadError) -> Self {
+        match error {
+            LoadError::Syntax { name, text, cause } => Self::script(report::syntax_error(&name, &text, &cause)),
+            LoadError::Unresolved(_) => Self::new(Status::Script, error),
+            _ => Self::usage(error),
+        }
+    }
+}
+
+/// Writes to standard output.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    write(&mut out).and_then(|()| out.flush()).map_err(|error| Failure::unwritable(error.kind()))
+}
+
+/// Writes a line to standard error. If that fails, there is nowhere left to say so.
+pub fn print_error(line: impl Display) {
+    io::stderr().write_all(format!("{line}\n").as_bytes()).ok();
+}
+
+/// Says something that does not stop the command.
+pub fn notice(message: impl Display) {
+    print_error(format_args!("seawall: {message}"));
+}

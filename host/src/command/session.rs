@@ -1,0 +1,137 @@
+//! An isolate as the command sets it up: with its sources, its console and `seawall.args`.
+
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::sync::Arc;
+use std::fs;
+
+use seawall_aot::internal::{Disk, Sources, is_artifact};
+use seawall_vm::console::{ConsoleLevel, ConsoleSink};
+use seawall_vm::limits::Limits;
+use seawall_vm::prelude::*;
+use seawall_vm::program::Program;
+
+use super::failure::{Failure, notice};
+use super::report;
+use crate::isolate::{new_isolate, run_event_loop, termination};
+use crate::modules::Modules;
+use crate::precompiled::{Loaded, load_artifact};
+use crate::tiering::Tiering;
+
+/// What traces call a program that was read from standard input.
+const STANDARD_INPUT: &str = "<stdin>";
+
+#[derive(Default)]
+pub struct Settings {
+    pub tiering: Tiering,
+    pub limits: Limits,
+    pub requires_precompiled: bool,
+    pub arguments: Vec<String>,
+}
+
+pub struct Session {
+    pub cx: Box<Context>,
+    modules: Arc<Modules>,
+}
+
+impl Session {
+    /// Opens a source or an artifact. `-` is standard input.
+    pub fn open(path: &Path, settings: &Settings) -> Result<Self, Failure> {
+        let mut contents = Vec::new();
+        let (path, read) = if path == "-" {
+            (Path::new(STANDARD_INPUT), io::stdin().read_to_end(&mut contents))
+        } else {
+            (path, fs::File::open(path).and_then(|mut file| file.read_to_end(&mut contents)))
+        };
+        read.map_err(Failure::unreadable(path))?;
+        if is_artifact(path, &contents) {
+            return Self::of_artifact(path, &contents, settings);
+        }
+        if settings.requires_precompiled {
+            return Err(Failure::usage(format_args!("{} is no artifact, so it has no stored code", path.display())));
+        }
+        Self::of_source(path, &contents, settings)
+    }
+
+    pub fn of_source(path: &Path, contents: &[u8], settings: &Settings) -> Result<Self, Failure> {
+        Self::new(Arc::default(), Box::new(Disk::unconfined(path, contents)?), settings)
+    }
+
+    pub fn of_artifact(path: &Path, contents: &[u8], settings: &Settings) -> Result<Self, Failure> {
+        // SAFETY: to run an artifact is to run an executable, as the command's documentation says.
+        let loaded = unsafe { load_artifact(contents, &settings.tiering, &settings.limits) };
+        let Loaded { program, graph, unusable } = loaded.map_err(Failure::damaged(path))?;
+        if let Some(reason) = unusable {
+            let problem = format!("cannot use the stored code in {}", path.display());
+            if settings.requires_precompiled {
+                return Err(Failure::usage(format_args!("{problem}: {reason}")));
+            }
+            notice(format_args!("{problem}, so it runs from its sources: {reason}"));
+        }
+        Self::new(program, Box::new(graph), settings)
+    }
+
+    fn new(program: Arc<Program>, sources: Box<dyn Sources>, settings: &Settings) -> Result<Self, Failure> {
+        settings.tiering.check().map_err(Failure::usage)?;
+        let mut cx = new_isolate(program, &settings.tiering, &settings.limits)?;
+        cx.console = Some(Box::new(StandardStreams));
+        let mut session = Self { modules: Modules::install(&mut cx, sources), cx };
+        session.enter(true, |cx| define_seawall(cx, &settings.arguments))?;
+        Ok(session)
+    }
+
+    /// Runs the entry, and then all that it leaves to be done.
+    pub fn run(&mut self) -> Result<(), Failure> {
+        let modules = Arc::clone(&self.modules);
+        let has_finished = self.enter(true, |cx| {
+            let evaluation = modules.run_entry(cx)?;
+            run_event_loop(cx, |_| false)?;
+            Ok(evaluation.is_none_or(|promise| promise.settlement(cx).is_some()))
+        })?;
+        if !has_finished {
+            return Err(Failure::script("The promise of a top-level await never settled".to_owned()));
+        }
+        Ok(())
+    }
+
+    /// Runs `body`, and describes what it throws, with the line of source if `shows_line`.
+    pub fn enter<T>(&mut self, shows_line: bool, body: impl FnOnce(&mut Context) -> Completion<T>) -> Result<T, Failure> {
+        let outcome = self.cx.enter(|cx| {
+            let completion = body(cx);
+            let exception = match cx.attempt(completion)? {
+                Ok(value) => return Ok(Ok(value)),
+                Err(exception) => exception,
+            };
+            Ok(Err(match self.modules.take_load_error(exception) {
+                Some(error) => error.into(),
+                None => Failure::script(report::uncaught(cx, exception, shows_line)?),
+            }))
+        });
+        outcome.unwrap_or_else(|Thrown| Err(termination(&mut self.cx).into()))
+    }
+}
+
+fn define_seawall(cx: &mut Context, arguments: &[String]) -> Completion<()> {
+    let list = JsObject::new_array(cx, &[])?;
+    for argument in arguments {
+        let argument = cx.new_string(argument)?;
+        list.push(cx, argument.into())?;
+    }
+    let (seawall, args_key, seawall_key) = (JsObject::new(cx)?, cx.key("args")?, cx.key("seawall")?);
+    seawall.define_data(cx, args_key, list.into(), Attributes::ALL)?;
+    cx.global_object().define_data(cx, seawall_key, seawall.into(), Attributes::HIDDEN)
+}
+
+/// Writes each message at once, so that the two streams stay in order.
+struct StandardStreams;
+
+impl ConsoleSink for StandardStreams {
+    fn write(&mut self, level: ConsoleLevel, message: &str) -> io::Result<()> {
+        let line = [message, "\n"].concat();
+        if level >= ConsoleLevel::Warn {
+            io::stderr().write_all(line.as_bytes())
+        } else {
+            io::stdout().write_all(line.as_bytes())
+        }
+    }
+}
