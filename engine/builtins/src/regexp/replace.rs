@@ -54,11 +54,14 @@ pub(crate) fn replace_unmodified(
     }
     regexp.set_last_index(cx, 0)?;
     let mut matches = Matches::new(pattern, subject, flags.contains(Flags::STICKY));
-    if replacer.runs_script() {
-        matches = matches.detached();
+    let runs_script = replacer.runs_script();
+    if runs_script && let Some(last) = matches.detach(cx)? {
+        LastMatch::record(cx, last);
     }
     while let Some(groups) = matches.next(cx)? {
-        LastMatch::record(cx, groups);
+        if !runs_script {
+            LastMatch::record(cx, groups);
+        }
         replacer.replace(cx, &groups)?;
     }
     replacer.finish(cx)

@@ -19,7 +19,7 @@ const MAX_SCRATCH_BYTES: u32 = 256 << 20;
 const BATCH_GROUPS: u32 = 256;
 const GROUP_BYTES: u32 = 8;
 
-/// One match. Unless [`Matches::detached`] found it, it is good until the next search.
+/// One match. Unless its [`Matches`] are detached, it is good until the next search.
 #[derive(Clone, Copy)]
 pub struct Groups {
     pub(super) pattern: Pattern,
@@ -94,7 +94,7 @@ pub struct Matches {
     pattern: Pattern,
     subject: FlatString,
     sticky: bool,
-    is_detached: bool,
+
     batch: Batch,
 }
 
@@ -102,13 +102,7 @@ impl Matches {
     #[inline]
     pub fn new(pattern: Pattern, subject: FlatString, sticky: bool) -> Self {
         let batch = Batch { cell: Ref::NULL, offset: 0, count: 0, resume: Some(0) };
-        Self { pattern, subject, sticky, is_detached: false, batch }
-    }
-
-    /// Lets script run, and other searches with it, between one match and the next.
-    #[inline]
-    pub fn detached(self) -> Self {
-        Self { is_detached: true, ..self }
+        Self { pattern, subject, sticky, batch }
     }
 
     #[inline]
@@ -116,12 +110,8 @@ impl Matches {
         let Self { pattern, subject, .. } = *self;
         let program = pattern.program(cx, subject.is_wide(cx))?;
         let count = program.group_count(cx);
-        if self.batch.count == 0 {
-            let Some(start) = self.batch.resume else { return Ok(None) };
-            self.refill(cx, program, start)?;
-            if self.batch.count == 0 {
-                return Ok(None);
-            }
+        if self.batch.count == 0 && !self.refill(cx, program)? {
+            return Ok(None);
         }
         cx.work(count.into())?;
         let Batch { cell, offset, .. } = self.batch;
@@ -130,21 +120,35 @@ impl Matches {
         Ok(Some(Groups { pattern, subject, cell, offset, count }))
     }
 
-    fn refill(&mut self, cx: &mut Context, program: Program, start: u32) -> Completion<()> {
-        let groups = program.group_count(cx);
-        let limit = (BATCH_GROUPS / groups).max(1);
-        self.batch = search(cx, program, self.subject, start, self.sticky, limit)?;
-        if self.is_detached && self.batch.count != 0 {
-            let bytes = self.batch.count * groups * GROUP_BYTES;
-            let copy = cx.heap.new_scratch(bytes)?;
-            cx.heap.copy(
-                self.batch.cell.offset() + self.batch.offset,
-                copy.offset() + ITEMS,
-                bytes,
-            );
-            (self.batch.cell, self.batch.offset) = (copy, ITEMS);
+    /// Finds all the matches now, so that script may run between them, and returns the last.
+    pub fn detach(&mut self, cx: &mut Context) -> Completion<Option<Groups>> {
+        let Self { pattern, subject, .. } = *self;
+        let program = pattern.program(cx, subject.is_wide(cx))?;
+        let count = program.group_count(cx);
+        let (mut cell, mut capacity, mut used) = (Ref::NULL, 0, 0);
+        while self.refill(cx, program)? {
+            let bytes = self.batch.count * count * GROUP_BYTES;
+            if used + bytes > capacity {
+                capacity = (used + bytes).max(capacity.saturating_mul(2));
+                let old = std::mem::replace(&mut cell, cx.heap.new_scratch(capacity)?);
+                cx.heap.copy(old.offset() + ITEMS, cell.offset() + ITEMS, used);
+            }
+            let batch = self.batch.cell.offset() + self.batch.offset;
+            cx.heap.copy(batch, cell.offset() + ITEMS + used, bytes);
+            used += bytes;
         }
-        Ok(())
+        self.batch =
+            Batch { cell, offset: ITEMS, count: used / (count * GROUP_BYTES), resume: None };
+        let last = used.checked_sub(count * GROUP_BYTES);
+        Ok(last.map(|last| Groups { pattern, subject, cell, offset: ITEMS + last, count }))
+    }
+
+    /// Replaces the batch with the next one. Returns whether that has any matches.
+    fn refill(&mut self, cx: &mut Context, program: Program) -> Completion<bool> {
+        let Some(start) = self.batch.resume else { return Ok(false) };
+        let limit = (BATCH_GROUPS / program.group_count(cx)).max(1);
+        self.batch = search(cx, program, self.subject, start, self.sticky, limit)?;
+        Ok(self.batch.count != 0)
     }
 }
 
@@ -168,13 +172,9 @@ fn search(
         let fuel = cx.heap.u64(Ref::new(cage::FUEL), 0);
         cx.heap.set_u64(cell, ITEMS + scratch::STEPS, fuel);
         cx.heap.set_word(space + scratch::START, start);
-let address = program.address();
-        let code = cx.heap.regexp_match(
-            address,
-            units,
-            length,
-            sticky.into(), limit, cell.offset(),
-        )?;
+        let address = program.address();
+        let code =
+            cx.heap.regexp_match(address, units, length, sticky.into(), limit, cell.offset())?;
         let status = Status::from_code(code);
         // The batch is always whole, so that the fuel used does not depend on the scratch space.
         if status == Status::ScratchFull {

@@ -1,6 +1,7 @@
 //! Tells, in one comparison, whether `RegExp.prototype` still has what the builtins look up.
 
-use crate::object::{AccessorPair, Bucket, Flags};
+use crate::context::Word;
+use crate::object::{AccessorPair, Flags};
 use crate::prelude::*;
 
 const PROTOTYPE_KEYS: [PropertyKey; 16] = [
@@ -57,8 +58,7 @@ pub fn is_prototype_intact(cx: &mut Context) -> bool {
 
 #[inline(always)]
 fn stamp(cx: &Context) -> Value {
-    let versions = relied_on().map(|(_, key)| Bucket::of(cx, key).version(cx.heap.cage()));
-    Value::int32(versions.fold(0, u32::wrapping_add) as i32)
+    Value::int32(cx.word(Word::WatchedChanges) as i32)
 }
 
 #[cold]

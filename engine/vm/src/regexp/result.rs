@@ -7,6 +7,9 @@ use super::{Flags, Groups, Pattern};
 use crate::object::Shape;
 use crate::prelude::*;
 
+/// The first item of an overflow cell, until the object is asked for an identity hash.
+const NO_HASH: Value = Value::UNDEFINED;
+
 impl Groups {
     /// The array that `exec` returns.
     #[inline]
@@ -22,7 +25,7 @@ impl Groups {
         }
         let named = self.by_name(cx, |cx, group| Ok(cx.heap.item(texts, group)))?;
         let index = Value::uint32(self.span(cx).start);
-        let properties = cx.heap.new_values_from(&[index, self.subject.into(), named])?;
+        let properties = cx.heap.new_values_from(&[NO_HASH, index, self.subject.into(), named])?;
 
         let array = JsObject::from_shape(cx, shape, &[Value::from_bits(self.count().into())])?;
         cx.heap.set_reference(array.cell(), OVERFLOW, properties);
@@ -77,7 +80,7 @@ impl Groups {
     }
 }
 
-/// An array has no inline properties, so these are its overflow cell's items, in order.
+/// An array has no inline properties, so these follow the hash in its overflow cell.
 #[cold]
 fn make_result_shape(cx: &mut Context) -> Completion<Shape> {
     let mut shape = Shape::array(cx)?;
