@@ -32,14 +32,28 @@ fn the_example_runs() {
 
 #[test]
 fn a_syntax_error_shows_its_place() {
-    expect![[r#""#]].assert_eq(&run("", "console.log('never');\nlet x = (1 +;\n").exits(1).stderr);
+    expect![[r#"
+        app.js:2:13
+          |
+        2 | let x = (1 +;
+          |             ^
+        SyntaxError: Unexpected token ';'
+    "#]].assert_eq(&run("", "console.log('never');\nlet x = (1 +;\n").exits(1).stderr);
 }
 
 #[test]
 fn an_uncaught_exception_shows_its_place_and_stack() {
     let script = "function name(user) {\n  return user.profile.name;\n}\nname({});\n";
     let clean = run("", script).exits(1).stderr;
-    expect![[r#""#]].assert_eq(&clean);
+    expect![[r#"
+        app.js:2:23
+          |
+        2 |   return user.profile.name;
+          |                       ^
+        Uncaught TypeError: Cannot read properties of undefined (reading 'name')
+            at name (app.js:2:23)
+            at app.js:4:1
+    "#]].assert_eq(&clean);
     let from_windows = format!("\u{FEFF}{}", script.replace('\n', "\r\n"));
     assert_eq!(run("", &from_windows).exits(1).stderr, clean);
 }
