@@ -87,7 +87,7 @@ impl From<LoadError> for Failure {
     fn from(error: LoadError) -> Self {
         match error {
             LoadError::Syntax { name, text, cause } => Self::script(report::syntax_error(&name, &text, &cause)),
-            LoadError::Unresolved(_) => Self::new(Status::Script, error),
+            LoadError::Unresolved(_) => Self::script(format!("Error: {error}")),
             _ => Self::usage(error),
         }
     }

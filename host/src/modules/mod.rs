@@ -118,12 +118,20 @@ impl Modules {
             };
             let error = cx.new_error(ErrorKind::Error, &message)?;
             define_text(cx, error, "code", code)?;
+            // A `require` has a stack that shows where it is.
+            if matches!(dependency, Dependency::Import(_)) {
+                return Err(self.throw_for(cx, error.into(), LoadError::Unresolved(message)));
+            }
             Err(cx.throw(error.into()))
         })
     }
 
     fn throw(&self, cx: &mut Context, error: LoadError) -> Thrown {
         let Ok(exception) = exception_of(cx, &error) else { return Thrown };
+        self.throw_for(cx, exception, error)
+    }
+
+    fn throw_for(&self, cx: &mut Context, exception: Value, error: LoadError) -> Thrown {
         *lock(&self.load_error) = Some((cx.heap.root_value(exception), error));
         cx.throw(exception)
     }

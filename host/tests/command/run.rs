@@ -79,6 +79,25 @@ fn a_module_that_waits_for_ever_fails() {
 }
 
 #[test]
+fn a_bad_import_names_the_module_and_its_importer() {
+    let builtin = "Error: Cannot find module 'node:fs' imported from app.js: Seawall has none of Node's";
+    run("", "import 'node:fs'").exits(1).says(builtin);
+    run("", "import 'fs'").exits(1).says("built-in");
+    let unlinked = run("", "\nimport { absent } from './app.js'").exits(1).stderr;
+    assert!(unlinked.starts_with("app.js:2:10") && unlinked.contains("named 'absent'"), "{unlinked}");
+}
+
+#[test]
+fn commonjs_can_require_a_module_that_does_not_wait() {
+    let script = "console.log(require('./now.mjs')[0], require.main === module);
+        try { require('./later.mjs') } catch (error) { console.log(error.message) }";
+    let now = "const zero = 'zero'; export { zero as '0' }";
+    Folder::with(&[("app.cjs", script), ("now.mjs", now), ("later.mjs", "await 0")])
+        .seawall("run app.cjs")
+        .prints("zero true\nCannot require later.mjs: it waits at its top level; use import()\n");
+}
+
+#[test]
 fn a_file_that_cannot_be_read_gets_one_line() {
     let folder = Folder::with(&[]);
     folder.write("latin1.js", b"'caf\xE9'");

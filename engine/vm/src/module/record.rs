@@ -101,7 +101,8 @@ impl Module {
     /// The current realm's module of this name. What it imports is loaded when it is linked.
     pub fn named(cx: &mut Context, name: &str) -> Completion<Self> {
         let key = cx.key(name)?;
-        if let Some(known) = cx.realm().table(cx, RealmSlot::Modules)?.peek(cx, key) {
+        let known = cx.realm().table(cx, RealmSlot::Modules)?.get(cx, key)?;
+        if !known.is_undefined() {
             return Ok(Self::of(known));
         }
         let definition = loader(cx)?.load(cx, name)?;
@@ -109,7 +110,7 @@ impl Module {
     }
 
     /// Adds a module to the current realm.
-    pub fn define(cx: &mut Context, name: &str, definition: Definition) -> Completion<Self> {
+    fn define(cx: &mut Context, name: &str, definition: Definition) -> Completion<Self> {
         let module = Self(cx.heap.new_values(Field::Count as u32, Value::UNDEFINED)?);
         let (text, exports) = (cx.new_string(name)?, JsObject::with_prototype(cx, None)?);
         module.set(cx, Field::Name, text);
