@@ -7,7 +7,7 @@ use seawall_bytecode::{FunctionKind, Unit, UnitId};
 use seawall_code::{Code, Tier};
 
 use crate::artifact::StoredUnit;
-use crate::format::{Stable, encode};
+use crate::format::stable::{Stable, encode};
 use crate::{CodeHeader, ENGINE_ID, SourceGraph, StoredFunction};
 
 pub(super) fn bytecode(graph: &SourceGraph, units: impl Iterator<Item = Unit>) -> Vec<u8> {

@@ -1,10 +1,10 @@
 //! The file formats. `docs/aot.md` describes them byte by byte.
 
 pub(crate) mod container;
-mod stable;
+pub(crate) mod stable;
 
 pub use container::{FORMAT_VERSION, FileKind};
-pub(crate) use stable::{Stable, encode, stable_enum, stable_struct};
+pub(crate) use stable::{Stable, stable_enum, stable_struct};
 
 /// Why a file cannot be opened.
 #[derive(Debug, thiserror::Error)]

@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use rustyline::error::ReadlineError;
@@ -20,19 +21,23 @@ use crate::isolate::run_event_loop;
 
 const NAME: &str = "<repl>";
 const HISTORY_ENTRIES: usize = 1_000;
+/// A slow interval is always due, and must not keep the input waiting.
+const CATCH_UP_TIME: Duration = Duration::from_millis(100);
 
 pub fn repl(arguments: &Repl) -> Result<(), Failure> {
     let settings = Settings { tiering: arguments.tiering.clone(), ..Settings::default() };
     let mut session = Session::of_source(NAME.as_ref(), b"", &settings)?;
+    let mut input = Input::new().map_err(Failure::usage)?;
+    // The editor installs a handler of its own, which this must replace.
     let script = session.cx.interrupt_handle();
     ctrlc::set_handler(move || script.interrupt()).map_err(Failure::usage)?;
 
-    let mut input = Input::new().map_err(Failure::usage)?;
     if input.is_terminal {
         let version = env!("CARGO_PKG_VERSION");
         print(|out| writeln!(out, "Seawall {version}. Ctrl-C stops a script, and Ctrl-D leaves."))?;
     }
     while let Some(source) = input.read().map_err(Failure::usage)? {
+        respond(&mut session, |cx| run_due_timers(cx).map(|()| None))?;
         respond(&mut session, |cx| evaluate(cx, &source))?;
     }
     if input.is_terminal {
@@ -63,7 +68,6 @@ fn respond(session: &mut Session, body: impl FnOnce(&mut Context) -> Completion<
 }
 
 fn evaluate(cx: &mut Context, source: &Source) -> Completion<Option<String>> {
-    run_due_timers(cx)?;
     let unit = cx.compile(source)?;
     let mut value = cx.run_script(&unit)?;
     let awaited = JsPromise::of(cx, value).filter(|_| unit.functions[0].is_async);
@@ -80,7 +84,8 @@ fn evaluate(cx: &mut Context, source: &Source) -> Completion<Option<String>> {
 
 /// Nothing runs while the prompt waits, so timers catch up before the next input.
 fn run_due_timers(cx: &mut Context) -> Completion<()> {
-    while matches!(tasks::run_next(cx)?, tasks::Next::Ran) {
+    let start = Instant::now();
+    while start.elapsed() < CATCH_UP_TIME && matches!(tasks::run_next(cx)?, tasks::Next::Ran) {
         cx.run_jobs()?;
     }
     Ok(())
