@@ -3,10 +3,24 @@
 //! It reads bytecode and a profile, never a heap, and produces the [`low`] IR that back ends share.
 #![forbid(unsafe_code)]
 
+mod builder;
+mod facts;
+mod graph;
 pub mod low;
+mod lower;
+mod passes;
+mod rules;
+mod schedule;
+mod types;
+mod verify;
+
+use std::fmt::Write;
 
 use seawall_bytecode::FunctionId;
 use seawall_code::{CallSite, Exit, ExitState, Link, Request};
+
+use crate::graph::Graph;
+use crate::schedule::Schedule;
 
 /// Why a compilation was abandoned.
 #[derive(Debug, thiserror::Error)]
@@ -37,6 +51,30 @@ pub fn explain(request: &Request, report: &mut String) -> Result<Optimized, Erro
     run(request, Some(report))
 }
 
-fn run(_: &Request, _: Option<&mut String>) -> Result<Optimized, Error> {
-    Err(Error::UnknownEntry)
+fn run(request: &Request, mut report: Option<&mut String>) -> Result<Optimized, Error> {
+    let mut finish = |phase: &'static str, graph: &Graph| {
+        if let Some(report) = &mut report {
+            let _ = writeln!(report, "== {phase} ==\n{}", graph.listing(&Schedule::of(graph)));
+        }
+        if cfg!(debug_assertions) {
+            verify::verify(graph).map_err(|fault| Error::Malformed { phase, fault })?;
+        }
+        Ok(())
+    };
+
+    let mut graph = builder::build(request)?;
+    finish("graph", &graph)?;
+    for pass in passes::PIPELINE {
+        if (pass.run)(&mut graph) {
+            finish(pass.name, &graph)?;
+        }
+    }
+    let optimized = lower::lower(request, &graph, &Schedule::of(&graph));
+    if let Some(report) = report {
+        let _ = writeln!(report, "== low IR ==\n{}\n== links ==", optimized.function);
+        for (index, link) in optimized.links.iter().enumerate() {
+            let _ = writeln!(report, "link{index} = {link:?}");
+        }
+    }
+    Ok(optimized)
 }

@@ -1,0 +1,199 @@
+//! The cells that compiled code makes itself.
+
+use seawall_bytecode::profile::{Access, SiteProfile};
+use seawall_bytecode::{ChildId, Def, FunctionId, Use, Uses};
+use seawall_code::{ExitReason, Link, LinkReceiver};
+use seawall_layout::object::ElementKind;
+use seawall_layout::{CellKind, Kinds, Tag, Value, cage};
+
+use super::Builder;
+use crate::graph::{Field, Layout, NodeId, Op};
+use crate::types::KindSet;
+
+/// Larger cells are made by the runtime.
+pub(super) const MAX_INLINE_WORDS: usize = 128;
+
+impl Builder<'_> {
+    /// The unboxed `Values` cell of these items.
+    pub fn new_values(&mut self, items: &[NodeId]) -> NodeId {
+        if items.is_empty() {
+            return self.graph.pure(Op::Static(cage::EMPTY_VALUES.offset()), &[]);
+        }
+        self.append(Op::Allocate(Layout::Values), items)
+    }
+
+    /// The items that a list was made with, if this code made it.
+    pub fn items_of(&self, list: NodeId) -> Option<Vec<NodeId>> {
+        match self.graph.op(self.graph.through_box(list)) {
+            Op::Allocate(Layout::Values) => {
+                Some(self.graph[self.graph.through_box(list)].inputs.to_vec())
+            }
+            Op::Constant(value) if value == Value::cell(cage::EMPTY_VALUES) => Some(Vec::new()),
+            _ => None,
+        }
+    }
+
+    fn new_object_of(
+        &mut self,
+        layout: Layout,
+        shape: NodeId,
+        items: &[NodeId],
+        words: &[NodeId],
+    ) -> NodeId {
+        let elements = self.new_values(items);
+        let object = self.append(Op::Allocate(layout), &[&[shape, elements], words].concat());
+        self.graph.boxed(Tag::Object, object)
+    }
+
+    /// An ordinary object with `slots` inline slots, of which `values` fill the first.
+    pub fn new_plain_object(&mut self, shape: NodeId, values: &[NodeId], slots: u8) -> NodeId {
+        let mut words = values.to_vec();
+        words.resize(slots.into(), self.graph.constant(Value::UNDEFINED));
+        self.new_object_of(
+            Layout::Object(CellKind::Object, ElementKind::HOLEY_ANY),
+            shape,
+            &[],
+            &words,
+        )
+    }
+
+    pub fn new_array_of(&mut self, kind: ElementKind, items: &[NodeId]) -> NodeId {
+        let shape = self.fixed_link(Link::ArrayShape, Tag::Cell);
+        let length = self.graph.int32(items.len() as i32);
+        self.new_object_of(Layout::Object(CellKind::Array, kind), shape, items, &[length])
+    }
+
+    /// Makes a scope, which is a copy of `original` if there is one.
+    pub fn make_scope(&mut self, dst: Def, parent: NodeId, slots: u32, original: Option<NodeId>) {
+        if slots as usize >= MAX_INLINE_WORDS {
+            return self.step_giving(KindSet::CELL);
+        }
+        let mut items = vec![parent];
+        for slot in 0..slots {
+            items.push(match original {
+                Some(original) => self.load(original, Field::scope_slot(slot)),
+                None => self.graph.constant(Value::HOLE),
+            });
+        }
+        let scope = self.new_values(&items);
+        let scope = self.graph.boxed(Tag::Cell, scope);
+        self.set(dst, scope);
+    }
+
+    pub fn make_closure(&mut self, dst: Def, child: ChildId, scope: Use) {
+        let frame = self.frame();
+        let function = FunctionId { index: frame.function.children[child.index()], ..frame.id };
+        let template = self.template(function);
+        let words = [
+            self.graph.boxed(Tag::Cell, template),
+            self.get(scope),
+            self.graph.constant(Value::HOLE),
+        ];
+        let shape = self.fixed_link(Link::ClosureShape(function), Tag::Cell);
+        let layout = Layout::Object(CellKind::Closure, ElementKind::HOLEY_ANY);
+        let closure = self.new_object_of(layout, shape, &[], &words);
+        self.links.closures.insert(self.graph.through_box(closure), function);
+        self.set(dst, closure);
+    }
+
+    pub fn get_all(&self, registers: Uses) -> Vec<NodeId> {
+        registers.iter().map(|register| self.get(Use(register))).collect()
+    }
+
+    pub fn object_literal(&mut self, dst: Def, values: Uses) {
+        let fits = |slots: u8| {
+            (usize::from(values.count)..=MAX_INLINE_WORDS).contains(&usize::from(slots))
+        };
+        let (id, slots) = match self.feedback() {
+            Some(&SiteProfile::Object(id, slots)) if fits(slots) => (id, slots),
+            _ => return self.step_giving(KindSet::OBJECT),
+        };
+        let holds = self.assumptions_hold();
+        self.guard(holds, ExitReason::Unlinked);
+        let link = self.claim(LinkReceiver::Global, None, Access::Literal { slots });
+        self.links.shapes.insert(link, id);
+        let shape = self.linked_cell(link);
+        let object = self.new_plain_object(shape, &self.get_all(values), slots);
+        self.set(dst, object);
+    }
+
+    pub fn array_literal(&mut self, dst: Def, values: Uses) {
+        let values = self.get_all(values);
+        let kinds: KindSet = values.iter().map(|&value| self.kinds(value)).collect();
+        let needed = if kinds.is_within(KindSet::INT32) {
+            ElementKind::INT32
+        } else if kinds.is_within(KindSet::NUMBER) {
+            ElementKind::DOUBLE
+        } else {
+            ElementKind::ANY
+        };
+        let is_certain = |value: &NodeId| !self.kinds(*value).intersects(KindSet::NUMBER);
+        let kind = match self.seen() {
+            _ if values.len() >= MAX_INLINE_WORDS => None,
+            Some(&SiteProfile::Array(seen)) if seen.is_dense() => {
+                let must_widen = !self.may_guess() || values.iter().any(is_certain);
+                let has_double = values.iter().any(|&value| self.kinds(value) == KindSet::DOUBLE);
+                let least = if must_widen {
+                    needed
+                } else if has_double {
+                    ElementKind::DOUBLE
+                } else {
+                    seen
+                };
+                Some(seen.join(least))
+            }
+            _ => (needed == ElementKind::INT32 || values.iter().any(is_certain)).then_some(needed),
+        };
+        let Some(kind) = kind else { return self.step_giving(KindSet::OBJECT) };
+        let items: Vec<_> =
+            values.into_iter().map(|value| self.as_element(value, kind, Kinds::NUMBER)).collect();
+        let array = self.new_array_of(kind, &items);
+        self.set(dst, array);
+    }
+
+    /// Checks that a dense array of this kind can hold `value`, and encodes it so.
+    pub fn as_element(&mut self, value: NodeId, kind: ElementKind, seen: Kinds) -> NodeId {
+        match kind.packed() {
+            ElementKind::INT32 => {
+                let int = self.checked_int32(value);
+                self.box_int32(int)
+            }
+            ElementKind::DOUBLE => {
+                let mut operand = self.operand(value, seen);
+                operand.kinds = if operand.kinds.is_within(KindSet::NUMBER) {
+                    operand.kinds
+                } else {
+                    KindSet::NUMBER
+                };
+                let float = self.float(operand);
+                self.box_float(float)
+            }
+            _ => value,
+        }
+    }
+
+    pub fn make_arguments(&mut self, dst: Def, list: Use, has_callee: bool) {
+        let (step, inputs, _) = self.describe_step(&[]);
+        let arguments = self.append(Op::Arguments { step, has_callee }, &inputs);
+        if self.items_of(self.get(list)).is_some() {
+            self.untouched_arguments.insert(arguments);
+        }
+        let arguments = self.graph.boxed(Tag::Object, arguments);
+        self.set(dst, arguments);
+    }
+
+    /// The elements of `value`, if it is an `arguments` object that is still as it was made.
+    pub fn untouched_elements(&self, value: NodeId) -> Option<Vec<NodeId>> {
+        let arguments = self.untouched_arguments.get(&self.graph.through_box(value))?;
+        self.items_of(self.graph.input(*arguments, 1))
+    }
+
+    pub fn make_rest(&mut self, dst: Def, list: Use, skip: u32) {
+        let Some(items) = self.items_of(self.get(list)) else {
+            return self.step_giving(KindSet::OBJECT);
+        };
+        let rest =
+            self.new_array_of(ElementKind::ANY, items.get(skip as usize..).unwrap_or_default());
+        self.set(dst, rest);
+    }
+}

@@ -1,0 +1,192 @@
+//! The builtins that are replaced by nodes.
+
+use seawall_bytecode::Def;
+use seawall_code::abi::RuntimeCall;
+use seawall_code::{ExitReason, Resumption};
+use seawall_layout::cage::{self, Protector};
+use seawall_layout::object::ElementKind;
+use seawall_layout::{CellKind, Kinds, KnownFunction, MathFunction, Tag, Value};
+
+use super::Builder;
+use super::call::Invocation;
+use super::values::Operand;
+use crate::graph::{ElementKinds, Field, IntOp, NodeId, Op};
+use crate::types::KindSet;
+
+/// `new Array(length)` is left to the builtin from this length on.
+const MAX_NEW_ARRAY_LENGTH: i32 = 1 << 20;
+
+impl Builder<'_> {
+    /// Returns `false`, having built nothing, if the builtin has to be called.
+    pub fn call_builtin(&mut self, builtin: KnownFunction, call: &Invocation) -> bool {
+        use KnownFunction::*;
+        let Resumption::Store(dst) = call.result else { return false };
+        let dst = Def(dst);
+        let may_be_numbers =
+            call.arguments.iter().all(|&it| self.kinds(it).intersects(KindSet::NUMBER));
+        let may_append = self.may_guess() && self.expects(Protector::NoIndexedPrototypes);
+        match (builtin, &call.arguments[..]) {
+            (ArrayIsArray, &[value]) if self.may_guess() => self.is_array(dst, value),
+            (ArrayPush, &[value]) if may_append => self.push_element(dst, call.this, value),
+            (ArrayPop, []) if self.may_guess() => self.pop_element(dst, call.this),
+            _ if !may_be_numbers => return false,
+            (Math(function), arguments) if arguments.len() == function.arity() => {
+                self.math(dst, function, arguments)
+            }
+            (MathImul, &[a, b]) => self.int32_function(dst, Op::Int(IntOp::Multiply), &[a, b]),
+            (MathClz32, &[value]) => self.int32_function(dst, Op::LeadingZeros, &[value]),
+            (StringCharCodeAt, &[index]) => self.char_code_at(dst, call.this, index),
+            (StringCharAt, &[index]) => {
+                let unit = self.unit_at(
+                    dst,
+                    call.this,
+                    index,
+                    Value::reference(Tag::String, cage::EMPTY_STRING),
+                );
+                self.finish_with_character(dst, unit);
+            }
+            (StringFromCharCode, &[code]) => {
+                let int = self.truncated(self.number(code));
+                let unit = self.int_with(IntOp::And, int, 0xFFFF);
+                self.finish_with_character(dst, unit);
+            }
+            (ArrayConstructor, []) => {
+                let array = self.new_array_of(ElementKind::INT32, &[]);
+                self.set(dst, array);
+            }
+            (ArrayConstructor, &[length]) if self.may_guess() => {
+                self.new_array_of_length(dst, length)
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// Calls record no kinds, so an argument is taken to be any number.
+    fn number(&self, value: NodeId) -> Operand {
+        self.operand(value, Kinds::NUMBER)
+    }
+
+    fn int32_function(&mut self, dst: Def, op: Op, arguments: &[NodeId]) {
+        let ints: Vec<_> = arguments.iter().map(|&it| self.truncated(self.number(it))).collect();
+        let result = self.graph.pure(op, &ints);
+        self.finish_int32(dst, result);
+    }
+
+    fn finish_int32(&mut self, dst: Def, int: NodeId) {
+        let value = self.box_int32(int);
+        self.finish(dst, value);
+    }
+
+    fn math(&mut self, dst: Def, function: MathFunction, arguments: &[NodeId]) {
+        use MathFunction::*;
+        let operands = [arguments[0], arguments[arguments.len() - 1]];
+        if matches!(function, Abs | Min | Max) {
+            let [a, b] = operands.map(|it| self.is(it, KindSet::INT32));
+            let are_ints = self.both(a, b);
+            let [a, b] = operands.map(|it| self.graph.unboxed(Tag::Int32, it));
+            let (op, b) = match function {
+                Min => (IntOp::Min, b),
+                Max => (IntOp::Max, b),
+                _ => (IntOp::Max, self.int_with(IntOp::Multiply, a, -1)),
+            };
+            let overflows =
+                if function == Abs { self.equals(a, i32::MIN) } else { self.graph.bool(false) };
+            self.when(are_ints, |builder| {
+                builder.guard_not(overflows, ExitReason::Inexact);
+                let result = builder.graph.pure(Op::Int(op), &[a, b]);
+                builder.finish_int32(dst, result);
+            });
+        }
+        let floats = operands.map(|it| self.float(self.number(it)));
+        let result = self.graph.pure(Op::Math(function), &floats);
+        let rounds = matches!(function, Ceil | Floor | Round | Trunc);
+        if rounds && self.may_guess() {
+            let int = self.append(Op::ExactInt32, &[result]);
+            return self.finish_int32(dst, int);
+        }
+        // Whole results are int32s in the interpreter, and the code that uses them expects that.
+        if rounds || matches!(function, Pow | Sign) {
+            let (int, is_exact) = self.nearest_int32(result);
+            let is_zero = self.equals(int, 0);
+            let is_nonzero = self.graph.not(is_zero);
+            let is_int32 = self.both(is_exact, is_nonzero);
+            self.when(is_int32, |builder| builder.finish_int32(dst, int));
+        }
+        let result = self.box_float(result);
+        self.set(dst, result);
+    }
+
+    /// A code unit of `string`. A path on which there is none finishes with `absent`.
+    fn unit_at(&mut self, dst: Def, string: NodeId, index: NodeId, absent: Value) -> NodeId {
+        let index = if self.may_guess() {
+            self.checked_int32(index)
+        } else {
+            self.index(self.number(index))
+        };
+        let missing = |builder: &mut Self| {
+            let absent = builder.graph.constant(absent);
+            builder.finish(dst, absent);
+        };
+        self.code_unit(string, index, (!self.may_guess()).then_some(&missing))
+    }
+
+    fn char_code_at(&mut self, dst: Def, string: NodeId, index: NodeId) {
+        let unit = self.unit_at(dst, string, index, Value::NAN);
+        self.finish_int32(dst, unit);
+    }
+
+    fn is_array(&mut self, dst: Def, value: NodeId) {
+        let (is_object, object) =
+            (self.is(value, KindSet::OBJECT), self.graph.unboxed(Tag::Object, value));
+        let mut is_a = |kind| {
+            let has_kind = self.has_kind(object, kind);
+            self.both(is_object, has_kind)
+        };
+        let [is_array, is_proxy, is_callable_proxy] =
+            [CellKind::Array, CellKind::Proxy, CellKind::CallableProxy].map(&mut is_a);
+        let needs_builtin = self.either(is_proxy, is_callable_proxy);
+        self.guard_not(needs_builtin, ExitReason::WrongType);
+        let result = self.graph.boxed(Tag::Boolean, is_array);
+        self.set(dst, result);
+    }
+
+    fn push_element(&mut self, dst: Def, receiver: NodeId, value: NodeId) {
+        self.guard_protector(Protector::NoIndexedPrototypes);
+        let array = self.dense_array(receiver, ElementKinds::DENSE);
+        let item = self.append(Op::Admit, &[array, value]);
+        let index = self.load(array, Field::ARRAY_LENGTH);
+        self.append(Op::MakeRoom { allows_gap: false }, &[array, index]);
+        let elements = self.load(array, Field::ELEMENTS);
+        self.append(Op::StoreItem, &[elements, index, item]);
+        let length = self.int_with(IntOp::Add, index, 1);
+        self.finish_int32(dst, length);
+    }
+
+    fn pop_element(&mut self, dst: Def, receiver: NodeId) {
+        let array = self.dense_array(receiver, ElementKinds::DENSE);
+        let length = self.load(array, Field::ARRAY_LENGTH);
+        let is_empty = self.equals(length, 0);
+        self.when(is_empty, |builder| {
+            let undefined = builder.graph.constant(Value::UNDEFINED);
+            builder.finish(dst, undefined);
+        });
+        let last = self.int_with(IntOp::Add, length, -1);
+        let value = self.dense_item(array, ElementKinds::DENSE, last, None);
+        let (elements, hole) =
+            (self.load(array, Field::ELEMENTS), self.graph.constant(Value::HOLE));
+        self.append(Op::StoreItem, &[elements, last, hole]);
+        self.store(array, Field::ARRAY_LENGTH, last);
+        self.set(dst, value);
+    }
+
+    fn new_array_of_length(&mut self, dst: Def, length: NodeId) {
+        let (length, limit) = (self.checked_int32(length), self.graph.int32(MAX_NEW_ARRAY_LENGTH));
+        let is_modest = self.graph.pure(Op::Below, &[length, limit]);
+        self.guard(is_modest, ExitReason::OutOfBounds);
+        let kind = self.graph.int32(ElementKind::INT32.0.into());
+        let array = self
+            .append(Op::Runtime(RuntimeCall::NewArrayOfLength, KindSet::OBJECT), &[length, kind]);
+        self.set(dst, array);
+    }
+}

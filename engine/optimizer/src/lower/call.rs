@@ -1,0 +1,171 @@
+//! Calls to functions, to the runtime and to the interpreter's handlers.
+
+use seawall_bytecode::Register;
+use seawall_code::CallSite;
+use seawall_code::abi::{CONSTRUCT_BIT, REGISTER_ARGUMENTS, RuntimeCall, call_word};
+use seawall_layout::function::{self, FRAME_BYTES};
+use seawall_layout::{CellKind, Tag, Value as JsValue, cage, cell};
+
+use super::Lowering;
+use super::emit::{at, fixed};
+use super::frame::argument_offset;
+use crate::graph::{NodeId, StepId, Target};
+use crate::low::{Binary, Compare, Operation, Type, Value, Values, Width};
+use crate::types::KindSet;
+
+/// The inputs of a call that come before its arguments.
+const CALL_PREFIX: usize = 3;
+
+impl Lowering<'_> {
+    pub fn runtime(&mut self, call: RuntimeCall, arguments: &[Value], is_cold: bool) -> Value {
+        use RuntimeCall::{Deoptimize, Math, Remember, TruncateDouble, WidenElements};
+        if !matches!(call, Deoptimize | Math | Remember | TruncateDouble | WidenElements) {
+            self.logged.clear();
+        }
+        let arguments = arguments.iter().map(|&argument| self.word(argument)).collect();
+        self.emit(Type::I64, Operation::Runtime { call, arguments, is_cold })
+    }
+
+    pub fn failed(&mut self, result: Value) -> Value {
+        self.compare_with(Compare::Equal, result, JsValue::THROWN.bits())
+    }
+
+    fn unwind_if_failed(&mut self, result: Value) {
+        let (failed, unwind) = (self.failed(result), self.unwind());
+        self.leave_if(failed, unwind);
+    }
+
+    /// Unwinds if the call failed, unless the graph has an edge for that.
+    pub fn propagate(&mut self, node: NodeId, result: Value) -> Value {
+        if !self.graph[node].is_caught {
+            self.unwind_if_failed(result);
+        }
+        result
+    }
+
+    pub fn call_runtime(&mut self, node: NodeId, call: RuntimeCall, arguments: &[Value]) -> Value {
+        self.set_call_site(node);
+        let result = self.runtime(call, arguments, false);
+        self.propagate(node, result)
+    }
+
+    /// A rare call that fails only by terminating the script.
+    pub fn call_cold(&mut self, call: RuntimeCall, arguments: &[Value]) -> Value {
+        let result = self.runtime(call, arguments, true);
+        self.unwind_if_failed(result);
+        result
+    }
+
+    fn call_site_index(&mut self, site: u32) -> u32 {
+        if let Some(&index) = self.call_site_indices.get(&site) {
+            return index;
+        }
+        let original = self.graph.sites[site as usize];
+        let caller = original.caller.map(|caller| self.call_site_index(caller));
+        let index = self.call_sites.len() as u32;
+        self.call_sites.push(CallSite { caller, ..original });
+        self.call_site_indices.insert(site, index);
+        index
+    }
+
+    /// Returns the frame.
+    pub fn set_call_site(&mut self, node: NodeId) -> Value {
+        let (frame, index) = (self.frame_start(), self.call_site_index(self.graph[node].site));
+        self.store_int32(at(frame, function::FRAME_CALL_SITE), index);
+        frame
+    }
+
+    /// Runs a step whose template and registers are the node's inputs from `first` on. It may fail.
+    pub fn step(&mut self, node: NodeId, step: StepId, first: usize) -> Value {
+        let (frame, step) = (self.set_call_site(node), &self.graph.steps[step]);
+        for (register, input) in step.uses.iter().zip(first + 1..) {
+            let value = self.input(node, input);
+            self.store(at(frame, FRAME_BYTES + u32::from(register.0) * 8), value);
+        }
+        let arguments = [self.input(node, first), self.int32(step.pc.0)];
+        self.runtime(RuntimeCall::Step, &arguments, false)
+    }
+
+    pub fn step_result(&mut self, register: Register, ty: Type) -> Value {
+        let frame = self.frame_start();
+        self.load(ty, at(frame, FRAME_BYTES + u32::from(register.0) * 8))
+    }
+
+    pub fn first_step_result(&mut self, step: StepId, ty: Type) -> Value {
+        self.step_result(
+            self.graph.steps[step].first_def.expect("the instruction has a result"),
+            ty,
+        )
+    }
+
+    pub fn new_arguments(&mut self, node: NodeId, step: StepId) -> Value {
+        let result = self.step(node, step, 0);
+        self.unwind_if_failed(result);
+        self.first_step_result(step, Type::Offset)
+    }
+
+    pub fn call(&mut self, node: NodeId, target: Target, constructs: bool) -> Value {
+        let graph = self.graph;
+        let (callee, arguments) = (graph.input(node, 0), &graph[node].inputs[CALL_PREFIX..]);
+        let frame = self.set_call_site(node);
+        let (done, result) = self.join(Type::I64);
+        if !matches!(target, Target::Template(_)) {
+            let primitive = self.cold_block();
+            self.aside(primitive, |this| {
+                let callee = this.value(callee);
+                let thrown = this.runtime(RuntimeCall::NotCallable, &[callee], false);
+                this.jump(done, &[thrown]);
+            });
+            self.require(callee, KindSet::OBJECT, primitive);
+        }
+        let function = self.payload(callee, Tag::Object);
+        let index = self.entry_index(target, function);
+        for (index, &argument) in arguments.iter().enumerate().skip(REGISTER_ARGUMENTS) {
+            let value = self.value(argument);
+            self.store(at(frame, FRAME_BYTES + argument_offset(index)), value);
+        }
+        if constructs {
+            let new_target = self.input(node, 2);
+            self.store(fixed(cage::NEW_TARGET), new_target);
+        }
+
+        let function = self.word(function);
+        let rest =
+            call_word(0, arguments.len() as u32) | if constructs { CONSTRUCT_BIT } else { 0 };
+        let call = if rest == 0 { function } else { self.binary_with(Binary::Or, function, rest) };
+        let mut words = Values::from_slice(&[call, self.input(node, 1)]);
+        for index in 0..REGISTER_ARGUMENTS {
+            words.push(match arguments.get(index) {
+                Some(&argument) => self.value(argument),
+                None => self.js_constant(JsValue::UNDEFINED),
+            });
+        }
+        let returned = self.emit(Type::I64, Operation::CallEntry { index, arguments: words });
+        self.logged.clear();
+        self.fall_into(done, &[returned]);
+        self.propagate(node, result)
+    }
+
+    fn entry_index(&mut self, target: Target, function: Value) -> Value {
+        let entry_of = |this: &mut Self, address| {
+            let template = this.load(Type::Offset, address);
+            this.load(Type::I32, at(template, function::TEMPLATE_ENTRY))
+        };
+        match target {
+            Target::Runtime => self.int32(0),
+            Target::Template(link) => entry_of(self, self.link_address(link)),
+            Target::Dynamic => {
+                let (found, index) = self.join(Type::I32);
+                let kind = self.load_narrow(Width::U8, at(function, cell::KIND));
+                let is_other = self.compare_with(Compare::NotEqual, kind, CellKind::Closure as u8);
+                self.when(is_other, |this| {
+                    let runtime = this.int32(0);
+                    this.jump(found, &[runtime]);
+                });
+                let entry = entry_of(self, at(function, function::CLOSURE_TEMPLATE));
+                self.fall_into(found, &[entry]);
+                index
+            }
+        }
+    }
+}

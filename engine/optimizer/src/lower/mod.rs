@@ -1,0 +1,225 @@
+//! Turns the scheduled graph into low IR, spelling out tags, frames, allocation, barriers and exits.
+
+mod cache;
+mod call;
+mod checked;
+mod condition;
+mod element;
+mod emit;
+mod exit;
+mod frame;
+mod memory;
+mod operate;
+mod pure;
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+use seawall_code::{CallSite, Request};
+
+use self::exit::Exits;
+use crate::Optimized;
+use crate::graph::{self, Graph, NodeId, Op, Repr};
+use crate::low::{Block, BlockId, End, Function, Type, Value};
+use crate::schedule::Schedule;
+
+struct Lowering<'a> {
+    request: &'a Request,
+    graph: &'a Graph,
+    function: Function,
+    current: BlockId,
+    /// The results of fixed nodes, phis and placed nodes.
+    values: SecondaryMap<NodeId, Option<Value>>,
+    /// For a load of a value whose tag is known: a load of its payload alone.
+    payloads: SecondaryMap<NodeId, Option<Value>>,
+    frame: frame::Frame,
+    exits: Exits,
+    call_sites: Vec<CallSite>,
+    call_site_indices: FxHashMap<u32, u32>,
+    /// The cells that need no write barrier until something can collect.
+    logged: Vec<NodeId>,
+}
+
+pub(crate) fn lower(request: &Request, graph: &Graph, schedule: &Schedule) -> Optimized {
+    let mut function = Function::default();
+    let mut lowering = Lowering {
+        request,
+        graph,
+        current: function.blocks.push(Block::default()),
+        function,
+        values: SecondaryMap::new(),
+        payloads: SecondaryMap::new(),
+        frame: frame::Frame::default(),
+        exits: Exits::default(),
+        call_sites: Vec::new(),
+        call_site_indices: FxHashMap::default(),
+        logged: Vec::new(),
+    };
+    lowering.prologue(schedule);
+    lowering.body(schedule);
+    lowering.function.prune();
+    let Lowering { function, exits, call_sites, .. } = lowering;
+    Optimized {
+        function,
+        links: graph.links.clone(),
+        exits: exits.exits,
+        exit_states: exits.states,
+        call_sites,
+    }
+}
+
+fn low_type(repr: Repr) -> Type {
+    match repr {
+        Repr::Int32 | Repr::Bool => Type::I32,
+        Repr::Float64 => Type::F64,
+        Repr::Ref => Type::Offset,
+        Repr::Tagged | Repr::Void => Type::I64,
+    }
+}
+
+impl Lowering<'_> {
+    fn body(&mut self, schedule: &Schedule) {
+        let graph = self.graph;
+        let mut blocks = FxHashMap::default();
+        for &block in &schedule.flow.order {
+            let low = if graph[block].is_cold { self.cold_block() } else { self.block() };
+            for &phi in &graph[block].phis {
+                self.values[phi] = Some(self.parameter(low, low_type(graph.repr(phi))));
+            }
+            blocks.insert(block, low);
+        }
+        self.jump(blocks[&Graph::ENTRY], &[]);
+
+        let mut logged_at_end = FxHashMap::<graph::BlockId, Vec<NodeId>>::default();
+        for &block in &schedule.flow.order {
+            self.logged = match graph[block].predecessors[..] {
+                [only] => logged_at_end[&only].clone(),
+                _ => Vec::new(),
+            };
+            self.start(blocks[&block]);
+            let (&end, nodes) = schedule.blocks[block].split_last().expect("a block has an end");
+            for &node in nodes {
+                self.values[node] = if graph.op(node).floats() {
+                    Some(self.compute(node))
+                } else {
+                    self.fixed(node)
+                };
+            }
+            let successors: Vec<_> = graph[block].successors.iter().map(|it| blocks[it]).collect();
+            self.block_end(block, end, successors);
+            logged_at_end.insert(block, std::mem::take(&mut self.logged));
+        }
+    }
+
+    fn block_end(&mut self, block: graph::BlockId, end: NodeId, successors: Vec<BlockId>) {
+        let graph = self.graph;
+        match graph.op(end) {
+            Op::Goto => {
+                let successor = graph[block].successors[0];
+                let edge = graph.predecessor_index(block, successor);
+                let arguments: Vec<_> =
+                    graph[successor].phis.iter().map(|&phi| self.input(phi, edge)).collect();
+                self.jump(successors[0], &arguments);
+            }
+            Op::Branch => self.test(graph.input(end, 0), successors[0], successors[1]),
+            Op::Switch => {
+                let index = self.input(end, 0);
+                self.end(End::Switch { index, targets: successors });
+            }
+            Op::Return => {
+                let result = self.input(end, 0);
+                self.epilogue(result);
+            }
+            Op::Exit(reason) => {
+                let exit = self.exit(end, reason);
+                self.jump(exit, &[]);
+            }
+            _ => {
+                let unwind = self.unwind();
+                self.jump(unwind, &[]);
+            }
+        }
+    }
+
+    fn value(&mut self, node: NodeId) -> Value {
+        self.values[node].unwrap_or_else(|| self.compute(node))
+    }
+
+    fn input(&mut self, node: NodeId, index: usize) -> Value {
+        self.value(self.graph.input(node, index))
+    }
+
+    fn inputs<const N: usize>(&mut self, node: NodeId) -> [Value; N] {
+        std::array::from_fn(|index| self.input(node, index))
+    }
+
+    /// Emits a fixed node, and returns its result if it has one.
+    fn fixed(&mut self, node: NodeId) -> Option<Value> {
+        let op = self.graph.op(node);
+        let result = match op {
+            Op::Parameter(parameter, _) => self.take_parameter(node, parameter),
+            Op::Checked(op) => self.checked(node, op),
+            Op::InRange(op) => self.in_range(node, op),
+            Op::ExactInt32 => {
+                let float = self.input(node, 0);
+                self.exact_int32(node, float)
+            }
+            Op::Link(link, _) => self.load_value(node, self.link_address(link)),
+            Op::Load(field) => self.load_field(node, field),
+            Op::LoadItem(_) => {
+                let address = self.item_address(node, 3);
+                self.load_value(node, address)
+            }
+            Op::LoadTyped(element) => self.load_typed(node, element),
+            Op::CodeUnit => self.code_unit(node),
+            Op::Inherits => self.inherits(node),
+            Op::StrictEqual => self.strict_equal(node),
+            Op::StepResult(register, _) => self.step_result(register, Type::I64),
+            Op::Allocate(layout) => self.allocate(node, layout),
+            Op::Arguments { step, .. } => self.new_arguments(node, step),
+            Op::Admit => self.admit(node),
+            Op::Operate(operator) => self.operate(node, operator),
+            Op::GetNamed(site) => self.get_named(node, site),
+            Op::SetNamed { site, strict } => self.set_named(node, site, strict),
+            Op::GetKeyed(site) => self.get_keyed(node, site),
+            Op::SetKeyed { site, strict } => self.set_keyed(node, site, strict),
+            Op::GetGlobal { site, step } => self.get_global(node, site, step),
+            Op::SetGlobal { site, step } => self.set_global(node, site, step),
+            Op::Call { target, constructs, .. } => self.call(node, target, constructs),
+            Op::Step(step) => {
+                let result = self.step(node, step, 0);
+                self.propagate(node, result)
+            }
+            Op::Runtime(call, _) => {
+                let arguments: Vec<_> =
+                    (0..call.arity()).map(|index| self.input(node, index)).collect();
+                self.call_runtime(node, call, &arguments)
+            }
+            _ => {
+                self.statement(node, op);
+                return None;
+            }
+        };
+        Some(result)
+    }
+
+    fn statement(&mut self, node: NodeId, op: Op) {
+        match op {
+            Op::Guard(reason) => self.guard(node, reason),
+            Op::GuardElements(kinds) => self.guard_elements(node, kinds),
+            Op::Store(field) => {
+                let cell = self.input(node, 0);
+                self.store_value(node, emit::at(cell, field.offset));
+            }
+            Op::StoreItem => {
+                let address = self.item_address(node, 3);
+                self.store_value(node, address);
+            }
+            Op::StoreTyped(element) => self.store_typed(node, element),
+            Op::MakeRoom { allows_gap } => self.make_room(node, allows_gap),
+            Op::ReserveOverflow(index) => self.reserve_overflow(node, index),
+            Op::Poll { charges } => self.poll(node, charges),
+            Op::SpendBudget => self.spend_budget(node),
+            _ => unreachable!("{op:?} is not on the chain"),
+        }
+    }
+}

@@ -1,0 +1,263 @@
+//! Sets of Numbers, and what arithmetic makes of them.
+
+use std::fmt;
+
+use crate::graph::IntOp;
+
+const SAFE: i64 = (1 << 53) - 1;
+
+/// A range of safe integers, and perhaps -0, and perhaps all other Numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Numbers {
+    pub min: i64,
+    pub max: i64,
+    pub minus_zero: bool,
+    /// NaN, the infinities, fractions and unsafe integers.
+    pub others: bool,
+}
+
+impl Numbers {
+    pub const NONE: Self = Self { min: SAFE, max: -SAFE, minus_zero: false, others: false };
+    pub const ALL: Self = Self { min: -SAFE, max: SAFE, minus_zero: true, others: true };
+    pub const INT32: Self = Self::range(i32::MIN as i64, i32::MAX as i64);
+    pub const UINT32: Self = Self::range(0, u32::MAX as i64);
+    pub const NATURAL_INT32: Self = Self::range(0, i32::MAX as i64);
+
+    pub const fn range(min: i64, max: i64) -> Self {
+        if min > max {
+            Self::NONE
+        } else if min < -SAFE || max > SAFE {
+            Self::ALL
+        } else {
+            Self { min, max, ..Self::NONE }
+        }
+    }
+
+    pub fn only(number: f64) -> Self {
+        let integer = number as i64;
+        if number == 0.0 && number.is_sign_negative() {
+            Self { minus_zero: true, ..Self::NONE }
+        } else if integer as f64 == number && (-SAFE..=SAFE).contains(&integer) {
+            Self::range(integer, integer)
+        } else {
+            Self { others: true, ..Self::NONE }
+        }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self == Self::NONE
+    }
+
+    pub fn is_within(self, other: Self) -> bool {
+        self.intersection(other) == self
+    }
+
+    pub fn has_integer(self, integer: i64) -> bool {
+        (self.min..=self.max).contains(&integer)
+    }
+
+    /// The only member, if it is an int32.
+    pub fn single_int32(self) -> Option<i32> {
+        i32::try_from(self.min).ok().filter(|_| self == Self::range(self.min, self.min))
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+            minus_zero: self.minus_zero || other.minus_zero,
+            others: self.others || other.others,
+        }
+    }
+
+    pub fn intersection(self, other: Self) -> Self {
+        Self {
+            minus_zero: self.minus_zero && other.minus_zero,
+            others: self.others && other.others,
+            ..Self::range(self.min.max(other.min), self.max.min(other.max))
+        }
+    }
+
+    /// Moves each bound that has grown since `previous` out to the next rung of a short ladder.
+    pub fn widened(self, previous: Self) -> Self {
+        const RUNGS: [i64; 5] = [0, 0xFFFF, 0x3FFF_FFFF, i32::MAX as i64, SAFE];
+        if previous.min > previous.max {
+            return self;
+        }
+        let rung = |bound| RUNGS.into_iter().find(|&rung| rung >= bound).unwrap_or(SAFE);
+        let floor = if self.min >= 0 { 0 } else { (!rung(!self.min)).max(-SAFE) };
+        Self {
+            min: if self.min < previous.min { floor } else { self.min },
+            max: if self.max > previous.max { rung(self.max) } else { self.max },
+            ..self
+        }
+    }
+
+    /// The same set with -0 counted as 0.
+    pub fn ignoring_sign_of_zero(self) -> Self {
+        let zero = if self.minus_zero { Self::range(0, 0) } else { Self::NONE };
+        Self { minus_zero: false, ..self }.union(zero)
+    }
+
+    /// Bounds a function that takes its extremes at the corners of its operands' ranges.
+    fn at_corners(self, other: Self, minus_zero: bool, apply: fn(i64, i64) -> i64) -> Self {
+        if self.is_empty() || other.is_empty() {
+            return Self::NONE;
+        }
+        if self.others || other.others {
+            return Self::ALL;
+        }
+        let (lhs, rhs) = (self.ignoring_sign_of_zero(), other.ignoring_sign_of_zero());
+        let corners = [lhs.min, lhs.max].map(|a| [rhs.min, rhs.max].map(|b| apply(a, b)));
+        let start = Self { minus_zero, ..Self::NONE };
+        corners.as_flattened().iter().fold(start, |all, &one| all.union(Self::range(one, one)))
+    }
+
+    pub fn sum(self, other: Self) -> Self {
+        self.at_corners(other, self.minus_zero && other.minus_zero, i64::saturating_add)
+    }
+
+    pub fn difference(self, other: Self) -> Self {
+        self.at_corners(other, self.minus_zero && other.has_integer(0), i64::saturating_sub)
+    }
+
+    pub fn product(self, other: Self) -> Self {
+        let zero_meets_negative = |a: Self, b: Self| a.minus_zero || a.has_integer(0) && b.min < 0;
+        let minus_zero = zero_meets_negative(self, other) || zero_meets_negative(other, self);
+        self.at_corners(other, minus_zero, i64::saturating_mul)
+    }
+
+    /// The int32 results of `%` on int32s.
+    pub fn remainder(self, divisor: Self) -> Self {
+        if self.is_empty() || divisor.is_empty() {
+            return Self::NONE;
+        }
+        let largest = divisor.min.abs().max(divisor.max.abs()) - 1;
+        Self::range(self.min.min(0).max(-largest), self.max.max(0).min(largest))
+    }
+
+    /// The results of ToInt32.
+    pub fn wrapped(self) -> Self {
+        let integers = self.ignoring_sign_of_zero();
+        if integers.is_within(Self::INT32) { integers } else { Self::INT32 }
+    }
+
+    /// These int32s read as unsigned.
+    pub fn unsigned(self) -> Self {
+        if self.min >= 0 { self } else { Self::UINT32 }
+    }
+
+    /// The results of a wrapping operation on int32s.
+    pub fn int32_result(self, op: IntOp, other: Self) -> Self {
+        if self.is_empty() || other.is_empty() {
+            return Self::NONE;
+        }
+        let counts = match other.single_int32() {
+            Some(count) => Self::range(i64::from(count & 31), i64::from(count & 31)),
+            None => Self::range(0, 31),
+        };
+        let exact = match op {
+            IntOp::Add => self.sum(other),
+            IntOp::Subtract => self.difference(other),
+            IntOp::Multiply => self.at_corners(other, false, i64::saturating_mul),
+            IntOp::Min => self.at_corners(other, false, i64::min),
+            IntOp::Max => self.at_corners(other, false, i64::max),
+            IntOp::ShiftLeft => self.at_corners(counts, false, |a, b| a << b),
+            IntOp::ShiftRight => self.at_corners(counts, false, |a, b| a >> b),
+            IntOp::ShiftRightUnsigned => self.unsigned().at_corners(counts, false, |a, b| a >> b),
+            IntOp::And if self.min >= 0 || other.min >= 0 => {
+                Self::range(0, self.unsigned().max.min(other.unsigned().max))
+            }
+            IntOp::And | IntOp::Or | IntOp::Xor => self.union(other).same_bit_width(),
+        };
+        exact.wrapped()
+    }
+
+    /// All the integers that need no more bits than these do.
+    fn same_bit_width(self) -> Self {
+        let magnitude = self.max.max(!self.min);
+        let mask = (magnitude as u64 + 1).next_power_of_two() as i64 - 1;
+        Self::range(if self.min < 0 { !mask } else { 0 }, mask)
+    }
+}
+
+impl fmt::Display for Numbers {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = [
+            (self.min <= self.max).then(|| format!("{}..{}", self.min, self.max)),
+            self.minus_zero.then(|| "-0".into()),
+            self.others.then(|| "others".into()),
+        ];
+        write!(f, "[{}]", parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn int32() -> impl Strategy<Value = i32> {
+        let edges = prop::sample::select(vec![i32::MIN, i32::MIN + 1, 31, 32, 65_535, i32::MAX]);
+        prop_oneof![-3..4, edges, any::<i32>()]
+    }
+
+    fn range_and_member() -> impl Strategy<Value = (Numbers, i32)> {
+        (int32(), int32(), int32(), 0..4).prop_map(|(a, b, c, narrowing)| {
+            let mut sorted = if narrowing == 0 { [a; 3] } else { [a, b, c] };
+            sorted.sort_unstable();
+            (Numbers::range(sorted[0].into(), sorted[2].into()), sorted[1])
+        })
+    }
+
+    fn set_and_number() -> impl Strategy<Value = (Numbers, f64)> {
+        let special = prop::sample::select(vec![-0.0, 0.5, f64::NAN, f64::INFINITY, SAFE as f64]);
+        (range_and_member(), prop::option::of(special)).prop_map(|((set, int), special)| {
+            let number = special.unwrap_or(int.into());
+            (set.union(Numbers::only(number)), number)
+        })
+    }
+
+    fn int_op() -> impl Strategy<Value = IntOp> {
+        use IntOp::*;
+        let bitwise = [And, Or, Xor, ShiftLeft, ShiftRight, ShiftRightUnsigned];
+        prop::sample::select([&[Add, Subtract, Multiply, Min, Max][..], &bitwise].concat())
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(4000))]
+
+        #[test]
+        fn int32_type_holds_the_result(op in int_op(), (lhs, a) in range_and_member(), (rhs, b) in range_and_member()) {
+            prop_assert!(lhs.int32_result(op, rhs).has_integer(op.apply(a, b).into()));
+        }
+
+        #[test]
+        fn narrower_operands_never_widen_an_int32_result(op in int_op(), (lhs, a) in range_and_member(), (rhs, b) in range_and_member()) {
+            let narrow = Numbers::only(a.into()).int32_result(op, Numbers::only(b.into()));
+            prop_assert!(narrow.is_within(lhs.int32_result(op, rhs)));
+        }
+
+        #[test]
+        fn float_type_holds_the_result((lhs, a) in set_and_number(), (rhs, b) in set_and_number()) {
+            prop_assert!(Numbers::only(a + b).is_within(lhs.sum(rhs)));
+            prop_assert!(Numbers::only(a - b).is_within(lhs.difference(rhs)));
+            prop_assert!(Numbers::only(a * b).is_within(lhs.product(rhs)));
+            prop_assert!(lhs.wrapped().has_integer(seawall_layout::number::to_int32(a).into()));
+        }
+
+        #[test]
+        fn remainder_type_holds_the_remainder((lhs, a) in range_and_member(), (rhs, b) in range_and_member()) {
+            let remainder = seawall_layout::number::remainder_int32(a, b);
+            prop_assert!(remainder.is_none_or(|int| lhs.remainder(rhs).has_integer(int.into())));
+        }
+
+        #[test]
+        fn widening_loses_nothing((previous, _) in range_and_member(), (more, _) in range_and_member()) {
+            let grown = previous.union(more);
+            prop_assert!(grown.is_within(grown.widened(previous)));
+            prop_assert!(grown.widened(previous).is_within(Numbers::INT32));
+        }
+    }
+}
