@@ -1,7 +1,7 @@
 //! `Array`
 //!
-//! A method's fast path for dense arrays charges the fuel that its generic path would, because the
-//! tiers need not agree on which arrays are dense.
+//! A fast path for dense arrays charges the fuel that the generic path would, unless it does less
+//! than linear work.
 
 mod access;
 pub(crate) mod callback;

@@ -5,6 +5,9 @@ use seawall_vm::prelude::*;
 use super::access::{ArrayLike, check_safe_length, index_value};
 use super::copy::copy_of_range;
 
+/// With more elements than this behind it, the front of an array is cut off and nothing is moved.
+const MAX_SHIFTED: u64 = 48;
+
 /// <https://tc39.es/ecma262/#sec-array.prototype.push>
 pub(super) fn push(cx: &mut Context, call: Call) -> Completion<Value> {
     if call.count() == 1
@@ -114,6 +117,12 @@ impl Splice {
         let Self { start, removed, added, new_length } = self;
         let moved = if added == removed { 0 } else { array.length - start - removed };
         let items = call.arguments_from(first_argument).take(added as usize);
+        if let Some(dense) =
+            array.as_dense(cx).filter(|_| start == 0 && added == 0 && moved > MAX_SHIFTED)
+        {
+            dense.drop_front(cx, removed as u32);
+            return cx.work(removed);
+        }
         if let Some(dense) = array.as_dense(cx)
             && (added <= removed || dense.resize_to_fill(cx, new_length as u32)?)
         {

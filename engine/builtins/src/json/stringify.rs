@@ -263,10 +263,10 @@ fn cycle_error(cx: &mut Context, last: &Path<'_>) -> Thrown {
     let between: Vec<_> =
         last.outward().skip(1).take_while(|path| path.object != last.object).collect();
     let middle = match between[..] {
-        [] => String::new(),
-        [only] => line(only),
-        [inner, outer] => line(outer) + &line(inner),
-        [inner, .., outer] => line(outer) + "\n    |     ..." + &line(inner),
+        [innermost, _, .., second, first] => {
+            [line(first), line(second), "\n    |     ...".to_owned(), line(innermost)].concat()
+        }
+        _ => between.iter().rev().map(|path| line(path)).collect(),
     };
     let (start, end) = (class(last), step(last));
     cx.type_error(format_args!(

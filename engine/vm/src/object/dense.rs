@@ -120,6 +120,13 @@ impl DenseArray {
         if value.is_hole() { Value::UNDEFINED } else { value }
     }
 
+    /// Removes the first `count` elements, of which there are enough, in constant time.
+    pub fn drop_front(self, cx: &mut Context, count: u32) {
+        let rest = cx.heap.trim_front(self.list(cx), count);
+        self.0.set_elements(cx, rest);
+        self.0.write_array_length(cx, self.len(cx) - count);
+    }
+
     /// Cuts the array, or lengthens it with holes. Returns `false`, having changed nothing, if no
     /// dense array is that long.
     #[inline]
