@@ -162,7 +162,7 @@ impl Decoder {
     /// <https://tc39.es/ecma262/#sec-fromhex>
     fn hex(&mut self, cx: &mut Context) -> Completion<bool> {
         let length = self.text.units(cx).len() as u32;
-        if length % 2 != 0 {
+        if !length.is_multiple_of(2) {
             return Ok(false);
         }
         while self.position < length && self.room() > 0 {

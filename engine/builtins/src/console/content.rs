@@ -9,6 +9,7 @@ use super::layout::plural;
 use super::outline::Content;
 use crate::array::iterator::IterationKind;
 use crate::collections::{self, Collection, Cursor};
+use crate::web::SearchParams;
 
 fn more_items(count: u64) -> Option<String> {
     (count > 0).then(|| format!("... {}", plural(count, "more item")))
@@ -93,6 +94,9 @@ impl Inspector {
                 Some(Err(reason)) => format!("<rejected> {}", self.part(cx, reason, level)?),
             }]);
         }
+        if let Some(params) = SearchParams::of(cx, object) {
+            return self.search_params(cx, params, level);
+        }
         match object.kind(cx) {
             CellKind::Map => {
                 self.entries(cx, Collection(object).cursor(), |this, cx, key, value| {
@@ -139,6 +143,23 @@ impl Inspector {
             }
         }
         entries.extend(more_items(left_out));
+        Ok(entries)
+    }
+
+    fn search_params(
+        &mut self,
+        cx: &mut Context,
+        params: SearchParams,
+        level: u32,
+    ) -> Completion<Vec<String>> {
+        let mut entries = Vec::new();
+        while (entries.len() as u64) < self.options.max_items
+            && let Some(pair) = params.pair(cx, entries.len() as u32)
+        {
+            let [name, value] = pair.map(|text| self.part(cx, text.into(), level));
+            entries.push(format!("{} => {}", name?, value?));
+        }
+        entries.extend(more_items(u64::from(params.len(cx)) - entries.len() as u64));
         Ok(entries)
     }
 

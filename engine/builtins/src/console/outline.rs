@@ -10,6 +10,7 @@ use super::inspect::Inspector;
 use super::layout::{self, Block};
 use crate::array::iterator::IterationKind;
 use crate::collections::{self, Collection};
+use crate::web::SearchParams;
 
 /// No more of a name is shown.
 const MAX_NAME_UNITS: usize = 200;
@@ -205,6 +206,9 @@ impl Outline {
             | CellKind::WeakMap
             | CellKind::WeakSet
             | CellKind::WeakRef => (titled(None), Content::Internal),
+            _ if SearchParams::of(cx, object).is_some_and(|params| params.len(cx) > 0) => {
+                (titled(None), Content::Internal)
+            }
             _ if names.is_just("Object") => ("{".to_owned(), Content::None),
             _ => (titled(None), Content::None),
         };
@@ -282,7 +286,9 @@ fn base(
     let wrapped = match object.kind(cx) {
         kind if kind.is_callable() => return function(cx, object, names).map(Some),
         CellKind::Date => {
-            return Ok(Some(names.unusual_title("Date", None) + &crate::date::describe(cx, object)));
+            return Ok(Some(
+                names.unusual_title("Date", None) + &crate::date::describe(cx, object),
+            ));
         }
         CellKind::RegExp => {
             let mut text = names.unusual_title("RegExp", None);

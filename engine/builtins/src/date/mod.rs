@@ -7,12 +7,15 @@ mod zone;
 
 use seawall_vm::prelude::*;
 use seawall_vm::string::is_white_space;
+use smallvec::SmallVec;
 
 use self::Clock::{Local, Utc};
 use self::calendar::Field::{self, Day, Hour, Millisecond, Minute, Month, Second, Year};
 use self::calendar::{Fields, clip};
 
 const TIME: u32 = 0;
+/// A longer text is no date.
+const MAX_TEXT_LENGTH: usize = 1 << 16;
 
 pub(crate) static GROUPS: &[Group] =
     &[Group::class(Intrinsic::Date, Intrinsic::DatePrototype, Native::new("Date", 7, construct))
@@ -146,11 +149,12 @@ fn convert(cx: &mut Context, value: Value) -> Completion<f64> {
 /// <https://tc39.es/ecma262/#sec-date.parse>
 fn parse(cx: &mut Context, text: Value) -> Completion<f64> {
     let text = cx.to_flat_string(text)?;
-    let length = text.units(cx).len();
-    cx.work(length as u64)?;
-    let _charge = cx.heap.charge(length)?;
+    if text.units(cx).len() > MAX_TEXT_LENGTH {
+        return Ok(f64::NAN);
+    }
+    cx.work(text.units(cx).len() as u64 / 16)?;
     let narrow = |unit| if is_white_space(unit) { b' ' } else { unit.min(0xFF) as u8 };
-    Ok(parse::parse(&text.units(cx).iter().map(narrow).collect::<Vec<_>>()))
+    Ok(parse::parse(&text.units(cx).iter().map(narrow).collect::<SmallVec<[u8; 64]>>()))
 }
 
 /// <https://tc39.es/ecma262/#sec-makefullyear>

@@ -78,6 +78,20 @@ pub fn precision(value: f64, count: usize) -> String {
     with_sign(value, magnitude)
 }
 
+pub fn whole_in_radix(value: i64, radix: u32, buffer: &mut [u8; 65]) -> &str {
+    let (mut rest, mut start) = (value.unsigned_abs(), buffer.len());
+    while rest > 0 || start == buffer.len() {
+        start -= 1;
+        buffer[start] = b"0123456789abcdefghijklmnopqrstuvwxyz"[(rest % u64::from(radix)) as usize];
+        rest /= u64::from(radix);
+    }
+    if value < 0 {
+        start -= 1;
+        buffer[start] = b'-';
+    }
+    str::from_utf8(&buffer[start..]).unwrap_or_default()
+}
+
 /// The fewest digits in `radix` that tell the number from its neighbours.
 pub fn in_radix(value: f64, radix: u32) -> String {
     let (magnitude, base) = (value.abs(), f64::from(radix));
@@ -96,19 +110,13 @@ pub fn in_radix(value: f64, radix: u32) -> String {
         }
     }
 
-    let mut whole_digits = Vec::new();
     // Places below a large number's precision are zero.
+    let mut zeros = 0;
     while whole / base >= (1u64 << 53) as f64 {
         whole /= base;
-        whole_digits.push(0);
+        zeros += 1;
     }
-    let mut whole = whole as u64;
-    while whole > 0 || whole_digits.is_empty() {
-        whole_digits.push((whole % u64::from(radix)) as u32);
-        whole /= u64::from(radix);
-    }
-    whole_digits.reverse();
-    let mut text = spell(&whole_digits);
+    let mut text = whole_in_radix(whole as i64, radix, &mut [0; _]).to_owned() + &"0".repeat(zeros);
     if !fraction_digits.is_empty() {
         text.push('.');
         text += &spell(&fraction_digits);

@@ -68,7 +68,7 @@ fn test_number(call: Call, test: impl Fn(f64) -> bool) -> Completion<Value> {
 }
 
 fn is_safe_integer(number: f64) -> bool {
-    number.fract() == 0.0 && number.abs() <= MAX_SAFE
+    number.abs() <= MAX_SAFE && number as i64 as f64 == number
 }
 
 fn this_number(cx: &mut Context, call: Call) -> Completion<f64> {
@@ -129,6 +129,11 @@ fn to_string(cx: &mut Context, call: Call) -> Completion<Value> {
     let radix = to_radix(cx, call.argument(0))?;
     if radix == 10 || !number.is_finite() {
         return Ok(cx.number_to_string(number)?.into());
+    }
+    if is_safe_integer(number) {
+        return Ok(cx
+            .new_string(format::whole_in_radix(number as i64, radix, &mut [0; _]))?
+            .into());
     }
     Ok(cx.new_string(&format::in_radix(number, radix))?.into())
 }

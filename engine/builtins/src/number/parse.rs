@@ -51,9 +51,15 @@ fn signed_integer(text: Units<'_>, radix: u32) -> Option<f64> {
 }
 
 fn magnitude(text: Units<'_>, radix: u32) -> Option<f64> {
-    let digits = text.iter().map_while(|unit| char::from_u32(unit.into())?.to_digit(radix));
-    let append = |(sum, count), digit| (sum * f64::from(radix) + f64::from(digit), count + 1);
-    let (sum, count) = digits.fold((0.0, 0), append);
+    let (mut sum, mut count) = (0.0, 0);
+    for digit in text.iter().map_while(|unit| char::from_u32(unit.into())?.to_digit(radix)) {
+        // With this digit it is too large for any rounding to bring back.
+        if sum == f64::INFINITY {
+            return Some(sum);
+        }
+        sum = sum * f64::from(radix) + f64::from(digit);
+        count += 1;
+    }
     // A larger sum has been rounded more than once, which these radixes do not allow.
     let exact = match radix {
         _ if sum <= MAX_SAFE_INTEGER as f64 => None,

@@ -39,7 +39,7 @@ fn rewrite(cx: &mut Context, call: Call, step: impl Fn(Units<'_>) -> Step) -> Co
             Step::Keep(count) => position += count,
             Step::Replace(count, units) => {
                 output.push_range(cx, text, copied as u32..position as u32)?;
-                units.into_iter().try_for_each(|unit| output.push(cx, unit))?;
+                output.push_units(cx, Units::Utf16(&units))?;
                 position += count;
                 copied = position;
             }

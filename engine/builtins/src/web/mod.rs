@@ -14,6 +14,8 @@ use seawall_layout::Ref;
 use seawall_vm::native::NativeFn;
 use seawall_vm::prelude::*;
 
+pub(crate) use self::search_params::SearchParams;
+
 pub(crate) static GROUPS: &[Group] = &[
     timers::GLOBALS,
     timers::NATIVES,

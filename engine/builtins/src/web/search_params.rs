@@ -86,7 +86,11 @@ impl SearchParams {
         Class::SearchParams.this(cx, call).map(Self)
     }
 
-    fn len(self, cx: &Context) -> u32 {
+    pub fn of(cx: &Context, object: JsObject) -> Option<Self> {
+        Class::SearchParams.instance(cx, object.into()).map(Self)
+    }
+
+    pub fn len(self, cx: &Context) -> u32 {
         object_slot(cx, self.0, PAIRS).array_length(cx)
     }
 

@@ -28,17 +28,20 @@ impl JsBigInt {
         };
         let negative = at(0) == Some(b'-');
         range.start += prefix;
-        let digits = text.units(cx).slice(range.clone());
-        let is_digit = |unit| u8::try_from(unit).is_ok_and(|byte| char::from(byte).is_digit(radix));
-        if digits.is_empty() || !digits.iter().all(is_digit) {
+        if range.is_empty() {
             return Ok(None);
         }
-        range.start += digits.iter().take_while(|&unit| unit == u16::from(b'0')).count();
-
-        let bytes = cx.heap.new_scratch(range.len() as u32)?;
-        for (offset, unit) in (cell::ITEMS..).zip(text.units(cx).slice(range).iter()) {
-            cx.heap.set_u8(bytes, offset, unit as u8);
+        let (bytes, mut count) = (cx.heap.new_scratch(range.len() as u32)?, 0);
+        for index in range {
+            cx.poll()?;
+            let character = text.units(cx).get(index).and_then(|unit| u8::try_from(unit).ok());
+            let Some(digit) = character.filter(|&byte| char::from(byte).is_digit(radix)) else {
+                return Ok(None);
+            };
+            cx.heap.set_u8(bytes, cell::ITEMS + count, digit);
+            count += u32::from(count > 0 || digit != b'0');
         }
+        cx.heap.shrink(bytes, count);
         let magnitude = Self::from_digit_cell(cx, bytes, radix)?;
         if negative { magnitude.negate(cx) } else { Ok(magnitude) }.map(Some)
     }
