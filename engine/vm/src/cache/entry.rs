@@ -8,6 +8,8 @@ use seawall_layout::function::BOX_VALUE;
 use seawall_layout::object::{self, OVERFLOW};
 
 use super::resolve::{Base, Resolution};
+use crate::buffer::TypedArray;
+use crate::native;
 use crate::object::{AccessorPair, Bucket, Field, Flags, Shape};
 use crate::prelude::*;
 
@@ -22,6 +24,8 @@ const ACCESSOR: u8 = 11;
 const OWN_ACCESSOR_INLINE: u8 = 12;
 const OWN_ACCESSOR_OVERFLOW: u8 = 13;
 const VIRTUAL: u8 = 14;
+/// An [`ACCESSOR`] that is the built-in getter of a typed array's length.
+const TYPED_LENGTH: u8 = 15;
 
 /// `u32`: left to the entry's owner.
 pub(super) const SPARE: u32 = 28;
@@ -45,6 +49,11 @@ impl Base {
         };
         Value::from_bits(stand_in.into())
     }
+}
+
+fn is_typed_length(cx: &Context, function: Value) -> bool {
+    let function = function.as_object().filter(|it| it.kind(cx) == CellKind::NativeFunction);
+    function.and_then(|it| native::known(cx, it)) == Some(KnownFunction::TypedArrayLength)
 }
 
 /// The offset of an entry in the cage. One in a list is good only until the next allocation.
@@ -120,6 +129,7 @@ impl Entry {
             Resolution::Boxed(boxed) => (BOXED, 0, Value::cell(boxed)),
             Resolution::Constant(value) => (CONSTANT, 0, value),
             Resolution::Missing => (CONSTANT, 0, none),
+            Resolution::Accessor(function) if is_typed_length(cx, function) => (TYPED_LENGTH, 0, function),
             Resolution::Accessor(function) => (ACCESSOR, 0, function),
             Resolution::ArrayLength => (ARRAY_LENGTH, 0, none),
             Resolution::StringLength => (STRING_LENGTH, 0, none),
@@ -173,6 +183,10 @@ impl Entry {
             }
             _ if !self.is_current(cage) => return Ok(None),
             ACCESSOR => cx.call(self.payload(cage), receiver, &[])?,
+            TYPED_LENGTH => match receiver.as_object().and_then(|object| TypedArray::of(cx, object)) {
+                Some(array) => array.length(cx).into(),
+                None => cx.call(self.payload(cage), receiver, &[])?,
+            },
             BOXED => cage.value(self.payload_cell(cage), BOX_VALUE),
             HELD_INLINE => cage.value(self.payload_cell(cage), self.offset(cage)),
             HELD_OVERFLOW => {
@@ -228,8 +242,8 @@ impl Entry {
                 cage.store_ref(receiver.cell(), object::SHAPE, shape);
                 return Ok(true);
             }
-            ACCESSOR => self.payload(cage),
-            _ => return Ok(self.store_boxed(cage, value)),
+            ACCESSOR | TYPED_LENGTH => self.payload(cage),
+ _ => return Ok(self.store_boxed(cage, value)),
         };
         if setter.is_object() {
             cx.call(setter, receiver, &[value])?;

@@ -11,12 +11,13 @@ use seawall_layout::feedback::words;
 use seawall_layout::object::{
     ELEMENTS, ElementKind, TYPED_BYTE_OFFSET, TYPED_LENGTH, TypedElement,
 };
-use seawall_layout::{Kinds, Ref, number};
+use seawall_layout::{Kinds, Ref, number, string};
 
 use super::named::{self, cached_load, cached_store, try_get_named, try_set_named};
 use super::resolve::{Operation, Query};
 use super::site::Site;
 use crate::buffer::element::{decode_number, encode_number, holds_bigints};
+use crate::object::{Field, Flags, Traits, character};
 use crate::prelude::*;
 
 /// Value: the name, zero, or [`MANY_NAMES`].
@@ -218,8 +219,30 @@ fn key_to_show(cx: &mut Context, key: Value) -> Completion<Option<PropertyKey>> 
     if key.is_object() { Ok(None) } else { cx.to_property_key(key).map(Some) }
 }
 
+/// The stored own property of a string key that has been interned before, at a site that has given
+/// up caching names. A name that is found here spells no index, so there is no need to parse it.
+#[inline(always)]
+fn own_by_string(cx: &Context, site: Site, receiver: Value, key: Value) -> Option<(JsObject, Field)> {
+    let (cage, object, string) = (cx.heap.cage(), receiver.as_object()?, key.as_string()?);
+    let (shape, atom) = (object.shape(cx), cage.reference(string.cell(), string::ATOM));
+    if !site.has_name(cage, MANY_NAMES) || atom.is_null() || shape.is(cx, Traits::EXOTIC) {
+        return None;
+    }
+    let field = shape.find(cx, PropertyKey::interned(JsString::from_cell(atom)))?;
+    site.note(cage, keys_seen(Kinds::STRING));
+    (!field.has(Flags::INDIRECT)).then_some((object, field))
+}
+
 #[inline(never)]
 pub fn get_keyed(cx: &mut Context, site: Site, receiver: Value, key: Value) -> Completion<Value> {
+    match own_by_string(cx, site, receiver, key) {
+        Some((object, field)) => Ok(field.stored(cx, object)),
+        None => get_by_any_key(cx, site, receiver, key),
+    }
+}
+
+#[inline(never)]
+fn get_by_any_key(cx: &mut Context, site: Site, receiver: Value, key: Value) -> Completion<Value> {
     let cage = cx.heap.cage();
     if let Some(index) = small_index(key) {
         site.note(cage, keys_seen(key.kind()));
@@ -257,10 +280,15 @@ pub(super) fn get_indexed(
             }
         } else if is_past_typed_end(cx, object, index) {
             site.note(cage, MISSED);
+        } else if let Some(value) = object.sparse_element(cx, index) {
+            return Ok(value);
         }
     } else if let Some(string) = receiver.as_string() {
-        let missed = if index < string.len(cx) { 0 } else { MISSED };
-        site.note(cage, u64::from(ElementReceivers::STRING.0) | missed);
+        site.note(cage, ElementReceivers::STRING.0.into());
+        if index < string.len(cx) {
+            return character(cx, string, index);
+        }
+        site.note(cage, MISSED);
     } else {
         site.note(cage, OTHER);
     }
@@ -281,7 +309,13 @@ pub fn set_keyed(
     strict: bool,
 ) -> Completion<()> {
     let cage = cx.heap.cage();
-    if let (Some(index), Some(object)) = (small_index(key), receiver.as_object()) {
+    if let Some((object, field)) = own_by_string(cx, site, receiver, key)
+        && field.has(Flags::WRITABLE)
+        && !object.shape(cx).is(cx, Traits::WATCHED)
+    {
+        field.store(cx, object, value);
+        return Ok(());
+    } else if let (Some(index), Some(object)) = (small_index(key), receiver.as_object()) {
         site.note(
             cage,
             keys_seen(key.kind()) | values_seen(value.kind()) | receiver_seen(cage, object),

@@ -44,12 +44,6 @@ impl Shape {
     fn with_room_for(cx: &mut Context, properties: u32) -> Completion<Self> {
         Self::plain(cx, properties.clamp(DEFAULT_SLOTS.into(), GENEROUS_SLOTS.into()) as u8)
     }
-
-    /// The shape of a plain object that has exactly these properties, all inline.
-    pub fn plain_with(cx: &mut Context, keys: &[PropertyKey]) -> Completion<Self> {
-        let root = Self::plain(cx, keys.len() as u8)?;
-        keys.iter().try_fold(root, |shape, &key| shape.with_property(cx, key, Attributes::ALL))
-    }
 }
 
 impl JsObject {

@@ -93,6 +93,14 @@ impl JsObject {
         Some(cx.heap.item(list, index)).filter(|value| !value.is_hole())
     }
 
+    /// An own data element of a sparse object. `None` says nothing, as for [`Self::dense_element`].
+    #[inline]
+    pub(crate) fn sparse_element(self, cx: &Context, index: u32) -> Option<Value> {
+        let is_sparse = self.element_kind(cx) == ElementKind::SPARSE;
+        let (value, flags) = is_sparse.then(|| self.own_element(cx, index))??;
+        (!flags.contains(Flags::ACCESSOR)).then_some(value)
+    }
+
     /// Whether the object has an own indexed property, or rules that could give it one.
     pub(super) fn may_have_indices(self, cx: &Context) -> bool {
         if self.shape(cx).is(cx, Traits::EXOTIC)

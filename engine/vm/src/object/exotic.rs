@@ -160,6 +160,8 @@ fn export_name(cx: &mut Context, key: PropertyKey) -> Completion<PropertyKey> {
 }
 
 /// The string of the one code unit at `index`, which is within `string`.
-pub(super) fn character(cx: &mut Context, string: JsString, index: u32) -> Completion<Value> {
-    Ok(cx.substring(string, index..index + 1)?.into())
+#[inline]
+pub(crate) fn character(cx: &mut Context, string: JsString, index: u32) -> Completion<Value> {
+    let unit = string.flatten(cx)?.units(cx).get(index as usize).unwrap_or(0);
+    Ok(cx.code_unit_string(unit)?.into())
 }

@@ -10,6 +10,8 @@ use super::keys::KeyList;
 use super::shape::Traits;
 use crate::prelude::*;
 
+const SHORT_CHAIN: u32 = 6;
+
 impl JsObject {
     fn may_have_enumerable(self, cx: &Context) -> bool {
         self.shape(cx).is(cx, Traits::HAS_ENUMERABLE) || self.may_have_indices(cx)
@@ -27,6 +29,36 @@ impl JsObject {
             }
         }
         if self.is_proxy(cx) { u32::MAX } else { depth }
+    }
+
+    /// Like [`Self::enumerate_chain`], where looking each key up again is quicker than a set.
+    fn enumerate_short_chain(self, cx: &mut Context, depth: u32) -> Completion<KeyList> {
+        let (mut keys, mut next) = (KeyList::EMPTY, Some(self));
+        for _ in 0..depth {
+            let Some(holder) = next else { break };
+            let own = holder.enumerable_keys(cx)?;
+            keys.reserve(cx, own.len())?;
+            for position in 0..own.len() {
+                let key = own.get(cx, position);
+                if !self.hides(cx, holder, key)? {
+                    keys.push(cx, key)?;
+                }
+            }
+            next = holder.prototype(cx);
+        }
+        Ok(keys)
+    }
+
+    /// Whether this object, or one on its chain before `holder`, has the key.
+    fn hides(self, cx: &mut Context, holder: Self, key: PropertyKey) -> Completion<bool> {
+        let mut next = Some(self);
+        while let Some(link) = next.filter(|&link| link != holder) {
+            if link.has_own_property(cx, key)? {
+                return Ok(true);
+            }
+            next = link.prototype(cx);
+        }
+        Ok(false)
     }
 
     fn enumerate_chain(self, cx: &mut Context, depth: u32) -> Completion<KeyList> {
@@ -77,7 +109,8 @@ impl Context {
         let object = self.to_object(value)?;
         let keys = match object.enumerated_depth(self) {
             1 => object.enumerable_keys(self)?,
-            depth => object.enumerate_chain(self, depth)?,
+            depth @ ..=SHORT_CHAIN => object.enumerate_short_chain(self, depth)?,
+ depth => object.enumerate_chain(self, depth)?,
         };
         // The list may vouch for its keys by this shape, which a deletion must then replace.
         let shape = object.shape(self);

@@ -50,7 +50,7 @@ impl KeyList {
     }
 
     #[inline]
-    fn reserve(&mut self, cx: &mut Context, more: u32) -> Completion<()> {
+    pub(super) fn reserve(&mut self, cx: &mut Context, more: u32) -> Completion<()> {
         let needed = self.length.saturating_add(more).saturating_add(1);
         if needed > cx.heap.length(self.cell) {
             self.cell =

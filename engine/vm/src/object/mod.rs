@@ -27,7 +27,7 @@ mod watch;
 
 pub use dense::DenseArray;
 pub use descriptor::{Attributes, Property, PropertyDescriptor};
-pub(crate) use exotic::{export_place, numeric_name};
+pub(crate) use exotic::{character, export_place, numeric_name};
 pub(crate) use field::{AccessorPair, Field, Flags};
 pub use for_in::next_key_by_shape;
 pub use global::Globals;
