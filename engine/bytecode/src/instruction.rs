@@ -272,8 +272,9 @@ define_instructions! {
         /// Converts a computed key in a literal, a class or a pattern.
         ToPropertyKey to_property_key(dst: Def, src: Use) -> NextOrThrow;
         ToObject to_object(dst: Def, src: Use) -> NextOrThrow;
-        /// Throws the TypeError of destructuring `undefined` or `null`.
-        RequireCoercible require_coercible(src: Use) -> NextOrThrow;
+        /// Throws the TypeError of destructuring `undefined` or `null`. `property` is the string of the
+        /// pattern's first key, or an empty one.
+        RequireCoercible require_coercible(src: Use, property: ConstantId) -> NextOrThrow;
         /// Throws an error whose message is a string constant.
         ThrowError throw_error(kind: ErrorKind, message: ConstantId) -> Throw;
 

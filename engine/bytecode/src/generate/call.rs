@@ -31,7 +31,9 @@ impl<'a> Generator<'a> {
     pub(super) fn call(&mut self, call: &'a ast::CallExpression<'a>, dst: Register) {
         if call.callee.is_super() {
             return self.build_in(dst, |this, dst| {
-                this.super_call(dst, call.span, |this| this.arguments(&call.arguments, false));
+                this.super_call(dst, call.callee.span(), |this| {
+                    this.arguments(&call.arguments, false)
+                });
             });
         }
         let window = self.window(dst);
@@ -205,17 +207,16 @@ impl<'a> Generator<'a> {
     fn super_call(
         &mut self,
         dst: Register,
-        span: Span,
+        subject: Span,
         arguments: impl FnOnce(&mut Self) -> Arguments,
     ) {
-        let keyword = Span::sized(span.start, "super".len() as u32);
         self.with_temporaries(|this| {
             let new_target = this.read_hidden(this.receivers(hidden::NEW_TARGET));
             let object = this.read_hidden(this.receivers(hidden::CALLEE));
             let (callee, _) = this.window(dst);
             emit!(this, GetPrototype { dst: callee, object });
             let arguments = arguments(this);
-            this.at(keyword);
+            this.at(subject);
             this.emit_construct(dst, callee, new_target, arguments);
         });
         if let Some(receiver) = self.receivers(hidden::THIS) {

@@ -105,8 +105,11 @@ impl<'a> Generator<'a> {
             self.scopes.of_function(&class.id).expect("the analysis gives a class a constructor");
         self.child(dst, blank_function(kind, class.span, true), scope, name, |this| {
             let list = this.open_function(&[], is_derived);
+            let forwarded = list.zip(class.heritage.as_ref());
             this.function_body(|this| {
-                list.into_iter().for_each(|list| this.forward_to_super(list, class.span))
+                forwarded.into_iter().for_each(|(list, heritage)| {
+                    this.forward_to_super(list, heritage.expression.span())
+                })
             });
         });
     }

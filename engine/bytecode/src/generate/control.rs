@@ -4,6 +4,7 @@
 //! handlers that the jump leaves; it cleans up and then goes on outward.
 
 use oxc_ast::ast;
+use oxc_span::Span;
 
 use super::Generator;
 use super::pattern::Pattern;
@@ -213,7 +214,7 @@ impl<'a> Generator<'a> {
                 this.destructure(
                     &Pattern::of_binding(&parameter.pattern, false),
                     exception,
-                    parameter.span,
+                    Span::empty(parameter.span.start),
                 );
             }
             this.block(&clause.body);

@@ -303,7 +303,7 @@ impl<'a> Generator<'a> {
             if let Some(default) = &parameter.initializer {
                 self.apply_default(value, default, &pattern.function_name(default));
             }
-            self.destructure(&pattern, value, parameter.span);
+            self.destructure(&pattern, value, Span::empty(parameter.span.start));
         }
         if let Some((rest, list)) = parameters.rest.as_ref().zip(list) {
             let pattern = Pattern::of_binding(&rest.rest.argument, false);

@@ -132,7 +132,7 @@ impl<'a> Generator<'a> {
                         declarator
                             .into_iter()
                             .for_each(|(declarator, _)| this.acquire(declarator, value));
-                        this.destructure(&pattern, value, left.span());
+                        this.destructure(&pattern, value, Span::empty(left.span().start));
                         this.statement(body);
                     });
                 });

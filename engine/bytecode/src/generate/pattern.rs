@@ -203,7 +203,7 @@ impl<'a> Generator<'a> {
             }
             match place {
                 Some(place) => this.store(&place, value),
-                None => this.destructure(pattern, value, span),
+                None => this.destructure(pattern, value, Span::empty(span.start)),
             }
         });
     }
@@ -245,7 +245,16 @@ impl<'a> Generator<'a> {
         self.skippable(|this, target| {
             emit!(this, JumpIfNullish { test: object, when: false, target, .. });
             this.at(subject);
-            emit!(this, RequireCoercible { src: object });
+            let first = entries.first().and_then(|(name, _)| match name {
+                PropertyName::Shorthand(name) => Some(Key::Name((*name).into())),
+                PropertyName::Key(key) => this.static_key(key),
+            });
+            let property = this.frame.code.string(if let Some(Key::Name(text)) = first {
+                text
+            } else {
+                "".into()
+            });
+            emit!(this, RequireCoercible { src: object, property });
         });
         let excluded = self.consecutive(entries.iter().filter(|_| rest.is_some()), |_, _, _| {});
         for (index, (name, item)) in entries.iter().enumerate() {

@@ -8,6 +8,8 @@ use oxc_diagnostics::OxcDiagnostic;
 
 /// The name that the added property has in the tree.
 pub(crate) const CALL_TARGET: &str = "%call";
+/// What oxc says of such an assignment.
+pub(super) const REFUSAL: &str = "Cannot assign to this expression";
 /// Each one costs a parse.
 const MAX_CALL_TARGETS: usize = 16;
 const ADDED: &str = ".$";
@@ -23,11 +25,10 @@ impl CallTargets {
         let (before, after) = text.split_at_checked(end as usize)?;
         let is_new =
             self.0.len() < MAX_CALL_TARGETS && self.0.last().is_none_or(|&last| last < end);
-        (is_new && error.message == "Cannot assign to this expression" && before.ends_with(')'))
-            .then(|| {
-                self.0.push(end);
-                [before, ADDED, after].concat()
-            })
+        (is_new && error.message == REFUSAL && before.ends_with(')')).then(|| {
+            self.0.push(end);
+            [before, ADDED, after].concat()
+        })
     }
 
     pub(super) fn restore<'a>(

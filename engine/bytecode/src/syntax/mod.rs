@@ -10,6 +10,8 @@ use oxc_ast::ast::Program;
 use oxc_diagnostics::Diagnostics;
 use oxc_parser::{Parser, ParserReturn};
 use oxc_span::SourceType;
+use oxc_syntax::identifier::{is_identifier_name, is_identifier_part};
+use oxc_syntax::keyword::is_reserved_keyword;
 
 pub(crate) use call_target::CALL_TARGET;
 pub(crate) use stack::{GuardedText, on_large_stack};
@@ -18,6 +20,8 @@ use crate::{CompileError, CompileErrorKind, Goal, Source, Span};
 
 /// How deep statements, expressions and patterns may nest. A chain of binary operators is one level.
 pub(crate) const MAX_DEPTH: u32 = 10_000;
+/// The most of a token that a message shows.
+const MAX_QUOTED_BYTES: usize = 40;
 
 /// Also gives the goal that the source turned out to have.
 pub(crate) fn parse<'a>(
@@ -108,18 +112,45 @@ fn error_span(error: &oxc_diagnostics::OxcDiagnostic) -> Span {
     })
 }
 
+/// Words the commonest errors as V8 does.
 fn first_error(diagnostics: &Diagnostics, source: &Source) -> Option<CompileError> {
     let error = diagnostics.errors().next()?;
-    let span = error_span(error);
+    let mut span = error_span(error);
     let rest = source.text.get(span.start as usize..).unwrap_or_default();
     let is_open = rest.starts_with(['`', '}']) || rest.starts_with("/*");
-    Some(if rest.trim().is_empty() || (is_open && error.message.starts_with("Unterminated")) {
-        CompileError::new(CompileErrorKind::Unfinished, "Unexpected end of input", span)
-    } else if error.message == "Unexpected token" {
-        let token = rest.get(..(span.end - span.start) as usize).unwrap_or_default();
-        let token = &token[..token.floor_char_boundary(40)];
-        CompileError::new(CompileErrorKind::Syntax, format!("Unexpected token '{token}'"), span)
-    } else {
-        CompileError::new(CompileErrorKind::Syntax, &*error.message, span)
-    })
+    if rest.trim().is_empty() || (is_open && error.message.starts_with("Unterminated")) {
+        return Some(CompileError::new(
+            CompileErrorKind::Unfinished,
+            "Unexpected end of input",
+            span,
+        ));
+    }
+    let message = match &*error.message {
+        "Unexpected token" => {
+            unexpected(rest.get(..(span.end - span.start) as usize).unwrap_or_default())
+        }
+        message if message.starts_with("Expected a semicolon") => {
+            let next = rest.trim_start();
+            let word = next.find(|character| !is_identifier_part(character)).unwrap_or(next.len());
+            let token = &next[..next.ceil_char_boundary(word.max(1))];
+            let start = span.start + (rest.len() - next.len()) as u32;
+            span = Span { start, end: start + token.len() as u32 };
+            unexpected(token)
+        }
+        call_target::REFUSAL => "Invalid left-hand side in assignment".to_owned(),
+        message => message.to_owned(),
+    };
+    Some(CompileError::new(CompileErrorKind::Syntax, message, span))
+}
+
+fn unexpected(token: &str) -> String {
+    let token = &token[..token.floor_char_boundary(MAX_QUOTED_BYTES)];
+    match token.chars().next() {
+        Some('0'..='9') => "Unexpected number".to_owned(),
+        Some('"' | '\'') => "Unexpected string".to_owned(),
+        _ if is_identifier_name(token) && !is_reserved_keyword(token) => {
+            format!("Unexpected identifier '{token}'")
+        }
+        _ => format!("Unexpected token '{token}'"),
+    }
 }

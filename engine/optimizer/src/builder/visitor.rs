@@ -444,7 +444,7 @@ impl Visitor for Builder<'_> {
 
     fn delegated(&mut self, instruction: &Instruction) {
         match *instruction {
-            Instruction::RequireCoercible { src } => self.throw_if(src, KindSet::NULLISH),
+            Instruction::RequireCoercible { src, .. } => self.throw_if(src, KindSet::NULLISH),
             Instruction::LoadGlobalThis { dst } => {
                 let global = self.global_this();
                 self.set(dst, global);

@@ -124,13 +124,18 @@ impl DelegatedVisitor for Runtime<'_> {
         self.define(dst, |cx| cx.to_object(value))
     }
 
-    fn require_coercible(&mut self, src: Use) -> Done {
+    fn require_coercible(&mut self, src: Use, property: ConstantId) -> Done {
         let value = self.get(src);
         if !value.is_nullish() {
             return Ok(());
         }
         let subject = self.cx.quote_subject(value);
-        Err(self.cx.type_error(format_args!("Cannot destructure '{subject}' as it is {value:?}.")))
+        let property = self.string(property)?.to_rust_string(self.cx)?;
+        let part =
+            if property.is_empty() { property } else { format!("property '{property}' of ") };
+        Err(self
+            .cx
+            .type_error(format_args!("Cannot destructure {part}'{subject}' as it is {value:?}.")))
     }
 
     fn throw_error(&mut self, kind: bytecode::ErrorKind, message: ConstantId) -> Done {
