@@ -31,7 +31,10 @@ pub(super) fn replace(cx: &mut Context, call: Call) -> Completion<Value> {
     }
     for index in 0..results.len() {
         let result = cx.to_object(results.get(cx, index))?;
-        let found = ExecResult::read(cx, result, subject)?;
+        let mut found = ExecResult::read(cx, result, subject)?;
+        if !replacer.runs_script() && !found.named.is_undefined() {
+            found.named = cx.to_object(found.named)?.into();
+        }
         replacer.replace(cx, &found)?;
     }
     replacer.finish(cx)

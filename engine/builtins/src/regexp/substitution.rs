@@ -222,8 +222,7 @@ impl Replacer {
         template: FlatString,
         found: &impl Match,
     ) -> Completion<()> {
-        let named = found.named_groups(cx)?;
-        let named = if named.is_undefined() { None } else { Some(cx.to_object(named)?) };
+        let named = found.named_groups(cx)?.as_object();
         let mut expansion =
             Expansion { subject: self.subject, template, named, out: &mut self.pending };
         let mut copied = 0;
