@@ -11,7 +11,7 @@ use seawall_code::{Exit, ExitReason};
 use seawall_layout::cage;
 
 use super::install::{self, CodeIndex};
-use super::promote;
+use super::{promote, report};
 use crate::prelude::*;
 
 /// With no compiler, speculative code is still the fastest there is if it exits only now and then.
@@ -49,6 +49,7 @@ pub(super) fn note(cx: &mut Context, index: CodeIndex, exit: Exit) -> Completion
     let record = cx.tiers.code(index).record;
     // The interpreter has since run the instruction of any earlier exit.
     settle(cx, record)?;
+    report::exited(cx, &cx.tiers.code(index).code, exit);
     match exit.reason {
         Stress => restart_stress_countdown(cx),
         Hot => return Ok(()),
@@ -70,7 +71,9 @@ pub(super) fn note(cx: &mut Context, index: CodeIndex, exit: Exit) -> Completion
 /// Links the function's code again if it has exited for want of a link.
 #[inline]
 pub(super) fn settle(cx: &mut Context, record: usize) -> Completion<()> {
-    let Some(Unsettled { index, blame }) = cx.tiers.records[record].exited.take() else { return Ok(()) };
+    let Some(Unsettled { index, blame }) = cx.tiers.records[record].exited.take() else {
+        return Ok(());
+    };
     let installed = cx.tiers.code(index);
     if !installed.is_active {
         return Ok(());
@@ -92,14 +95,17 @@ fn strike(cx: &mut Context, index: CodeIndex, blame: SiteId) {
     if !installed.is_active || installed.strikes <= allowed {
         return;
     }
-    let (record, function, compilation) = (installed.record, installed.code.function, Arc::clone(&installed.compilation));
+    let (record, function, compilation) =
+        (installed.record, installed.code.function, Arc::clone(&installed.compilation));
     if !compilation.is_stored {
         cx.program.code.withdraw(function, &compilation);
     }
     let mut profile = cx.program.profile();
-    *profile.functions.entry(blame.function).or_default().failures.entry(blame.pc).or_default() += 1;
+    *profile.functions.entry(blame.function).or_default().failures.entry(blame.pc).or_default() +=
+        1;
     drop(profile);
 
+    report::trace(format_args!("discard {}", report::place(cx, function, None)));
     install::uninstall(cx, index);
     cx.tiers.records[record].discards += 1;
     promote::warm_up_again(cx, record);

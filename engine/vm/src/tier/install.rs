@@ -7,7 +7,7 @@ use seawall_heap::Cage;
 use seawall_layout::Ref;
 
 use super::store::Compilation;
-use super::{State, host};
+use super::{State, host, report};
 use crate::function::Template;
 use crate::link::LinkTable;
 use crate::prelude::*;
@@ -76,6 +76,7 @@ pub(super) fn install(
     });
     let index = CodeIndex(cx.tiers.installed.len() as u32);
     cx.heap.set_item(links.cell(), 0, Value::uint32(index.0));
+    report::installed(cx, code, executable);
     host::set_entry_point(cx, index, executable.entry_point());
     match code.entry {
         Entry::Call => template.set_entry(cx.heap.cage(), index.0, links.cell()),
@@ -99,8 +100,10 @@ pub(super) fn uninstall(cx: &mut Context, index: CodeIndex) {
 /// Takes a function's generic code out of use, so that the interpreter gathers feedback.
 pub(super) fn uninstall_generic(cx: &mut Context, record: usize) {
     let record = &cx.tiers.records[record];
-    let call_entry = Some(CodeIndex(record.template.entry(cx.heap.cage()))).filter(|index| index.0 != 0);
-    for index in record.inner_entries.clone().into_iter().map(|(_, index)| index).chain(call_entry) {
+    let call_entry =
+        Some(CodeIndex(record.template.entry(cx.heap.cage()))).filter(|index| index.0 != 0);
+    for index in record.inner_entries.clone().into_iter().map(|(_, index)| index).chain(call_entry)
+    {
         if cx.tiers.code(index).code.tier == Tier::Generic {
             uninstall(cx, index);
         }

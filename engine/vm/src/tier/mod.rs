@@ -18,6 +18,7 @@ mod exits;
 mod host;
 mod install;
 mod promote;
+mod report;
 mod runtime;
 mod store;
 mod walk;
@@ -31,10 +32,10 @@ use seawall_layout::{Ref, cage};
 use smallvec::SmallVec;
 
 pub(crate) use self::enter::{call_compiled, enter_at};
-pub(crate) use self::host::prepare_entry;
 use self::host::EntryTable;
-use self::install::Installed;
+pub(crate) use self::host::prepare_entry;
 pub(crate) use self::install::CodeIndex;
+use self::install::Installed;
 use self::promote::Pending;
 pub(crate) use self::promote::{budget_spent, loop_entry, resumption_entry};
 pub use self::store::{CodeStore, Compiler, Job, Policy};
@@ -79,8 +80,10 @@ struct Record {
     inner_requests: u32,
     /// The back edges for which a hot loop has looked for code that it could enter.
     searched_edges: u32,
-    /// The interpreter has been given a budget to gather feedback in.
-    is_warming: bool,
+    /// How often its budget has run out with no code to be had.
+    fruitless_polls: u32,
+    /// The interpreter has run it, so speculation is worth waiting for.
+    has_feedback: bool,
     /// The JIT is not to be asked again.
     is_abandoned: bool,
 }
@@ -109,7 +112,8 @@ fn ensure_record(cx: &mut Context, template: Template) -> Completion<usize> {
         discards: 0,
         inner_requests: 0,
         searched_edges: 0,
-        is_warming: true,
+        fruitless_polls: 0,
+        has_feedback: true,
         is_abandoned: false,
     });
     template.set_tier_state(cx.heap.cage(), state);
@@ -119,7 +123,8 @@ fn ensure_record(cx: &mut Context, template: Template) -> Completion<usize> {
 impl Context {
     /// Sets what compiles hot functions. With none, only the program's stored code runs natively.
     pub fn set_compiler(&mut self, compiler: Option<Arc<dyn Compiler>>) {
-        self.tiers.policy = compiler.as_ref().map_or_else(Policy::default, |compiler| compiler.policy());
+        self.tiers.policy =
+            compiler.as_ref().map_or_else(Policy::default, |compiler| compiler.policy());
         self.tiers.compiler = compiler;
         exits::restart_stress_countdown(self);
     }

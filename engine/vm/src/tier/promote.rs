@@ -9,13 +9,16 @@ use seawall_code::{Entry, Request, Tier};
 
 use super::install::{self, CodeIndex};
 use super::store::{Compilation, Compiler};
-use super::{UNRECORDED, ensure_record, exits, record_index};
+use super::{UNRECORDED, ensure_record, exits, record_index, report};
 use crate::function::Template;
 use crate::prelude::*;
 use crate::profile::{self, Witnesses};
 
 /// Each inner entry is a compilation of all that follows it, so a function gets only so many.
 const MAX_INNER_REQUESTS: u32 = 48;
+
+/// A function that cannot get code looks for it less and less often.
+const MAX_POLL_DOUBLINGS: u32 = 5;
 
 /// A compilation that a function is waiting for.
 pub(super) struct Pending {
@@ -45,7 +48,11 @@ pub(crate) fn budget_spent(cx: &mut Context, template: Template) -> Completion<(
 
 /// The interpreter is at a back edge with no budget. Gives the code to go on in, if there is some.
 #[cold]
-pub(crate) fn loop_entry(cx: &mut Context, template: Template, header: Label) -> Completion<Option<CodeIndex>> {
+pub(crate) fn loop_entry(
+    cx: &mut Context,
+    template: Template,
+    header: Label,
+) -> Completion<Option<CodeIndex>> {
     if !is_in_compiled_realm(cx, template) {
         return Ok(None);
     }
@@ -70,7 +77,11 @@ pub(crate) fn loop_entry(cx: &mut Context, template: Template, header: Label) ->
 
 /// A suspended function is about to go on at `label`. Gives the code to do so in, if there is some.
 #[inline]
-pub(crate) fn resumption_entry(cx: &mut Context, template: Template, label: Label) -> Completion<Option<CodeIndex>> {
+pub(crate) fn resumption_entry(
+    cx: &mut Context,
+    template: Template,
+    label: Label,
+) -> Completion<Option<CodeIndex>> {
     let cage = cx.heap.cage();
     let record = record_index(cage, template);
     if let Some(entry) = record.and_then(|record| inner_entry(cx, record, label)) {
@@ -104,16 +115,21 @@ pub(super) fn generic_budget_spent(cx: &mut Context, template: Template) -> bool
 /// Lets the interpreter gather feedback, for longer each time that it has proved too little.
 pub(super) fn warm_up_again(cx: &mut Context, record: usize) {
     let state = &mut cx.tiers.records[record];
-    state.is_warming = true;
+    state.has_feedback = true;
     let (template, discards) = (state.template, state.discards);
     // With no compiler there is nothing to learn, and other stored code may be waiting.
-    let budget = if cx.tiers.compiler.is_some() { warm_up(cx, template) * discards.div_ceil(2).max(1) } else { 0 };
+    let budget = if cx.tiers.compiler.is_some() {
+        warm_up(cx, template) * discards.div_ceil(2).max(1)
+    } else {
+        0
+    };
     set_budget(cx, template, budget);
 }
 
 fn warm_up(cx: &Context, template: Template) -> u32 {
     let policy = &cx.tiers.policy;
-    policy.warm_up + policy.warm_up_per_instruction * template.function(cx).code.len().min(1000) as u32
+    policy.warm_up
+        + policy.warm_up_per_instruction * template.function(cx).code.len().min(1000) as u32
 }
 
 fn set_budget(cx: &Context, template: Template, budget: u32) {
@@ -145,18 +161,18 @@ fn has_entry(cx: &Context, record: usize, entry: Entry) -> bool {
 
 fn may_speculate(cx: &Context, record: usize) -> bool {
     let state = &cx.tiers.records[record];
-    cx.tiers.compiler.is_some() && !state.is_abandoned && state.discards < cx.tiers.policy.max_discards
+    cx.tiers.compiler.is_some()
+        && !state.is_abandoned
+        && state.discards < cx.tiers.policy.max_discards
 }
 
 /// Takes the next step towards code for `entry`, and sets the budget until the step after.
 fn advance(cx: &mut Context, record: usize, entry: Entry, is_first_call: bool) -> Completion<()> {
     let template = cx.tiers.records[record].template;
+    // Feedback that has been gathered is not wasted by going back to generic code.
+    cx.tiers.records[record].has_feedback = !is_first_call;
     if !is_first_call {
         set_budget(cx, template, cx.tiers.policy.poll);
-        // A function whose feedback is being gathered does not go back to generic code.
-        cx.tiers.records[record].is_warming = may_speculate(cx, record);
-    } else {
-        cx.tiers.records[record].is_warming = false;
     }
     receive(cx, record)?;
     if has_entry(cx, record, entry) || cx.tiers.records[record].pending.is_some() {
@@ -168,16 +184,25 @@ fn advance(cx: &mut Context, record: usize, entry: Entry, is_first_call: bool) -
     if adopt_shared(cx, record, entry)? || (is_first_call && !cx.tiers.policy.is_eager) {
         return Ok(());
     }
-    let tier = if may_speculate(cx, record) && !is_first_call { Tier::Speculative } else { Tier::Generic };
+    let tier =
+        if may_speculate(cx, record) && !is_first_call { Tier::Speculative } else { Tier::Generic };
     let state = &mut cx.tiers.records[record];
-    state.inner_requests += u32::from(entry != Entry::Call && state.inner_requests <= MAX_INNER_REQUESTS);
-    let is_allowed = !state.is_abandoned && (entry == Entry::Call || state.inner_requests <= MAX_INNER_REQUESTS);
+    state.inner_requests +=
+        u32::from(entry != Entry::Call && state.inner_requests <= MAX_INNER_REQUESTS);
+    let is_allowed =
+        !state.is_abandoned && (entry == Entry::Call || state.inner_requests <= MAX_INNER_REQUESTS);
     match cx.tiers.compiler.clone().filter(|_| is_allowed) {
         Some(compiler) => {
             request(cx, &*compiler, record, entry, tier)?;
             receive(cx, record)
         }
-        None => Ok(()),
+        None => {
+            let state = &mut cx.tiers.records[record];
+            state.fruitless_polls = MAX_POLL_DOUBLINGS.min(state.fruitless_polls + 1);
+            let budget = cx.tiers.policy.poll << state.fruitless_polls;
+            set_budget(cx, template, budget);
+            Ok(())
+        }
     }
 }
 
@@ -190,13 +215,21 @@ fn receive(cx: &mut Context, record: usize) -> Completion<()> {
     };
     let template = state.template;
     if install::install(cx, record, &pending.compilation, pending.witnesses.as_ref())?.is_none() {
-        cx.tiers.records[record].is_abandoned = true;
-        cx.stats.abandoned += 1;
+        let state = &mut cx.tiers.records[record];
+        if pending.compilation.is_stored && pending.compilation.tier == Tier::Speculative {
+            // It has inlined a function that is not loaded. Generic code names no other.
+            state.discards += 1;
+            set_budget(cx, template, 0);
+        } else {
+            state.is_abandoned = true;
+            cx.stats.abandoned += 1;
+        }
         return Ok(());
     }
     // Generic code counts towards speculation. An inner entry is taken only with no budget, and its
     // function's next call is to ask for code too.
-    let is_counted = pending.compilation.tier == Tier::Generic || pending.compilation.entry == Entry::Call;
+    let is_counted =
+        pending.compilation.tier == Tier::Generic || pending.compilation.entry == Entry::Call;
     set_budget(cx, template, if is_counted { warm_up(cx, template) } else { 0 });
     Ok(())
 }
@@ -204,18 +237,23 @@ fn receive(cx: &mut Context, record: usize) -> Completion<()> {
 /// Installs, or waits for, code that is stored or that another isolate has asked for.
 fn adopt_shared(cx: &mut Context, record: usize, entry: Entry) -> Completion<bool> {
     let state = &cx.tiers.records[record];
-    let (template, rejects_generic) = (state.template, state.is_warming && may_speculate(cx, record));
+    let (template, rejects_generic) =
+        (state.template, state.has_feedback && may_speculate(cx, record));
     let is_wanted = |compilation: &Compilation| {
         let is_rejected = match compilation.tier {
             Tier::Generic => rejects_generic,
             Tier::Speculative => compilation.is_stored && state.discards > 0,
         };
-        compilation.entry == entry && (compilation.is_metered || !cx.tiers.is_metered) && !is_rejected
+        compilation.entry == entry
+            && (compilation.is_metered || !cx.tiers.is_metered)
+            && !is_rejected
     };
     if state.is_abandoned {
         return Ok(false);
     }
-    let Some(compilation) = cx.program.code.find(template.id(cx), is_wanted) else { return Ok(false) };
+    let Some(compilation) = cx.program.code.find(template.id(cx), is_wanted) else {
+        return Ok(false);
+    };
     cx.tiers.records[record].pending = Some(Pending { compilation, witnesses: None });
     receive(cx, record)?;
     Ok(true)
@@ -229,7 +267,13 @@ fn note_hot_entry(cx: &Context, function: FunctionId, label: Label) {
     }
 }
 
-fn request(cx: &mut Context, compiler: &dyn Compiler, record: usize, entry: Entry, tier: Tier) -> Completion<()> {
+fn request(
+    cx: &mut Context,
+    compiler: &dyn Compiler,
+    record: usize,
+    entry: Entry,
+    tier: Tier,
+) -> Completion<()> {
     let template = cx.tiers.records[record].template;
     let function = template.id(cx);
     let (profile, witnesses) = match tier {
@@ -241,7 +285,9 @@ fn request(cx: &mut Context, compiler: &dyn Compiler, record: usize, entry: Entr
         }
     };
     let ids = profile.functions.keys().chain([&function]).map(|function| function.unit);
-    let units: BTreeMap<_, _> = ids.filter_map(|id| Some((id, Arc::clone(cx.interpreter.units.find(id)?)))).collect();
+    let units: BTreeMap<_, _> =
+        ids.filter_map(|id| Some((id, Arc::clone(cx.interpreter.units.find(id)?)))).collect();
+    report::trace(format_args!("request {} {entry:?}", report::place(cx, function, None)));
     let (job, compilation) = cx.program.code.start(Request {
         function,
         entry,
@@ -259,6 +305,7 @@ fn request(cx: &mut Context, compiler: &dyn Compiler, record: usize, entry: Entr
 /// What the program's profile says of the functions in `collected`, their failures included.
 fn shared_part(cx: &Context, collected: &Profile) -> Profile {
     let shared = cx.program.profile();
-    let functions = collected.functions.keys().filter_map(|id| Some((*id, shared.functions.get(id)?.clone())));
+    let functions =
+        collected.functions.keys().filter_map(|id| Some((*id, shared.functions.get(id)?.clone())));
     Profile { functions: functions.collect(), fallen_protectors: 0 }
 }
