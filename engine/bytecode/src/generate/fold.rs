@@ -91,7 +91,7 @@ impl Generator<'_> {
     }
 
     fn fold_name(&self, name: &str) -> Option<Literal> {
-        let resolution = self.scopes.resolve(self.scope, name);
+        let resolution = self.resolve(name);
         match (resolution.variable, name) {
             _ if !resolution.objects.is_empty() => None,
             (Some(id), _) => {

@@ -41,11 +41,13 @@ mod statement;
 mod top_level;
 mod variable;
 
+use std::cell::Cell;
+
 use oxc_ast::ast;
 use oxc_span::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::{Analysis, Scopes};
+use crate::analysis::{Analysis, Scopes, VariableId};
 use crate::{
     CompileError, ConstantId, ErrorKind, Function, GlobalDeclarations, Label, Register, ScopeId,
     Source, Text, Unit, text,
@@ -89,6 +91,7 @@ struct Generator<'a> {
     /// The registers of each `using` declarator, by its address.
     resources: FxHashMap<usize, disposal::Resource>,
     scope: ScopeId,
+    last_resolved: Cell<Option<(ScopeId, VariableId)>>,
     frame: Frame<'a>,
     /// A function's place is reserved before its children are compiled.
     functions: Vec<Option<Function>>,
@@ -115,6 +118,7 @@ pub(crate) fn generate<'a>(
         has_lone_surrogates: source.has_lone_surrogates,
         resources: FxHashMap::default(),
         scope: root,
+        last_resolved: Cell::new(None),
         frame: Frame::new(
             header,
             root,

@@ -236,7 +236,7 @@ impl<'a> Generator<'a> {
         span: Span,
         receiver: Option<Register>,
     ) -> Name<'a> {
-        let Resolution { variable, objects } = self.scopes.resolve(self.scope, text);
+        let Resolution { variable, objects } = self.resolve(text);
         let object = (!objects.is_empty()).then(|| self.temporary());
         if let Some(object) = object {
             self.at(span);
@@ -368,9 +368,24 @@ impl<'a> Generator<'a> {
             && self.dead_zone(id) == DeadZone::Outside
     }
 
+    /// Remembers the last answer, since one identifier is often asked about several times running.
+    pub(super) fn resolve(&self, name: &str) -> Resolution {
+        if let Some((scope, variable)) = self.last_resolved.get()
+            && scope == self.scope
+            && self.scopes[variable].name == name
+        {
+            return Resolution { variable: Some(variable), ..Resolution::default() };
+        }
+        let resolution = self.scopes.resolve(self.scope, name);
+        if let Some(variable) = resolution.variable.filter(|_| resolution.objects.is_empty()) {
+            self.last_resolved.set(Some((self.scope, variable)));
+        }
+        resolution
+    }
+
     /// The variable that a name certainly means.
     pub(super) fn plain_variable(&self, name: &str) -> Option<VariableId> {
-        let resolution = self.scopes.resolve(self.scope, name);
+        let resolution = self.resolve(name);
         resolution.variable.filter(|_| resolution.objects.is_empty())
     }
 
