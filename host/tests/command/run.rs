@@ -38,7 +38,8 @@ fn a_syntax_error_shows_its_place() {
         2 | let x = (1 +;
           |             ^
         SyntaxError: Unexpected token ';'
-    "#]].assert_eq(&run("", "console.log('never');\nlet x = (1 +;\n").exits(1).stderr);
+    "#]]
+    .assert_eq(&run("", "console.log('never');\nlet x = (1 +;\n").exits(1).stderr);
 }
 
 #[test]
@@ -53,7 +54,8 @@ fn an_uncaught_exception_shows_its_place_and_stack() {
         Uncaught TypeError: Cannot read properties of undefined (reading 'name')
             at name (app.js:2:23)
             at app.js:4:1
-    "#]].assert_eq(&clean);
+    "#]]
+    .assert_eq(&clean);
     let from_windows = format!("\u{FEFF}{}", script.replace('\n', "\r\n"));
     assert_eq!(run("", &from_windows).exits(1).stderr, clean);
 }
@@ -63,12 +65,19 @@ fn any_value_can_be_uncaught() {
     assert!(run("", "throw { code: 7 }").exits(1).stderr.contains("{ code: 7 }"));
     assert!(run("", "throw Symbol('s')").exits(1).stderr.contains("Symbol(s)"));
     run("", "throw new Proxy({}, { get() { throw 1 }, ownKeys() { throw 2 } })").exits(1);
-    assert!(run("", "setTimeout(() => { throw new Error('late') })").exits(1).stderr.contains("late"));
+    assert!(
+        run("", "setTimeout(() => { throw new Error('late') })").exits(1).stderr.contains("late")
+    );
 }
 
 #[test]
 fn only_a_rejection_that_stays_unhandled_fails() {
-    assert!(run("", "Promise.reject(new TypeError('lost'))").exits(1).stderr.contains("TypeError: lost"));
+    assert!(
+        run("", "Promise.reject(new TypeError('lost'))")
+            .exits(1)
+            .stderr
+            .contains("TypeError: lost")
+    );
     let handled = "const p = Promise.reject(1); Promise.resolve().then(() => p.catch(console.log))";
     run("", handled).prints("1\n");
 }
@@ -80,11 +89,15 @@ fn a_module_that_waits_for_ever_fails() {
 
 #[test]
 fn a_bad_import_names_the_module_and_its_importer() {
-    let builtin = "Error: Cannot find module 'node:fs' imported from app.js: Seawall has none of Node's";
+    let builtin =
+        "Error: Cannot find module 'node:fs' imported from app.js: Seawall has none of Node's";
     run("", "import 'node:fs'").exits(1).says(builtin);
     run("", "import 'fs'").exits(1).says("built-in");
     let unlinked = run("", "\nimport { absent } from './app.js'").exits(1).stderr;
-    assert!(unlinked.starts_with("app.js:2:10") && unlinked.contains("named 'absent'"), "{unlinked}");
+    assert!(
+        unlinked.starts_with("app.js:2:10") && unlinked.contains("named 'absent'"),
+        "{unlinked}"
+    );
 }
 
 #[test]
@@ -118,7 +131,7 @@ fn each_limit_is_named_and_can_be_none() {
     run("--timeout 20ms", "setTimeout(() => {}, 1e6)").exits(3).says("--timeout");
     run("--cpu-time 20ms", "for (;;);").exits(3).says("--cpu-time");
     run("--fuel 100", "for (;;);").exits(3).says("--fuel");
-    run("--memory 16MiB", "for (let list = null; ; ) list = { list };").exits(3).says("--memory");
+    run("--memory 16MiB", "for (var list = null; ; ) list = { list };").exits(3).says("--memory");
     run("--timeout none --cpu-time none --memory none --fuel none", "console.log(1)").prints("1\n");
 }
 
