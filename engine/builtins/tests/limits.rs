@@ -23,6 +23,8 @@ const ENDLESS: &[&str] = &[
     "Array.prototype.forEach.call({ length: 2 ** 45 }, Object)",
     "Array.prototype.flat.call({ length: 2 ** 45 })",
     "[].concat({ length: 2 ** 45, [Symbol.isConcatSpreadable]: true })",
+    "7n ** 100000000n",
+    "new Set().union({ size: 0, has() {}, keys: () => ({ next: Object }) })",
 ];
 
 /// Each asks for far more memory than its source takes.
@@ -32,6 +34,11 @@ const GREEDY: &[&str] = &[
     "Array(1e5).fill('x'.repeat(1000)).join()",
     "JSON.stringify(Array(1e5).fill('x'.repeat(1000)))",
     "JSON.parse('['.repeat(2e6))",
+    "1n << 900000000n",
+    "new Float64Array(1e8)",
+    "new ArrayBuffer(0, { maxByteLength: 1e9 }).resize(1e9)",
+    "for (let map = new Map(), key = 0;;) map.set(key++, 0)",
+    "for (;;) setTimeout(Object)",
     "const wide = (value) => Array(100).fill(value); console.log(wide(wide(wide('x'.repeat(5000)))))",
 ];
 
@@ -114,7 +121,15 @@ fn dense_and_sparse_arrays_cost_the_same_fuel() {
         evaluate(&mut cx, &format!("a.{call}; 0")).unwrap();
         cx.fuel_used()
     };
-    let calls = ["indexOf('e')", "includes(1)", "slice(2)", "splice(1, 3, 0)", "shift()", "reverse()", "fill(0)"];
+    let calls = [
+        "indexOf('e')",
+        "includes(1)",
+        "slice(2)",
+        "splice(1, 3, 0)",
+        "shift()",
+        "reverse()",
+        "fill(0)",
+    ];
     for call in calls {
         assert_eq!(fuel("", call), fuel("Object.create(a)", call), "{call}");
     }
@@ -128,6 +143,7 @@ fn deep_values_overflow_a_small_thread_with_a_range_error() {
         "JSON.parse('['.repeat(30000) + ']'.repeat(30000), () => 0)",
         "String(deep)",
         "deep.flat(Infinity)",
+        "structuredClone(deep)",
         "console.dir(deep, { depth: null })",
     ];
     // The isolate is made on one thread and entered on another.

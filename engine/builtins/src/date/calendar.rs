@@ -24,21 +24,23 @@ pub enum Field {
 pub type Fields<T> = [T; 7];
 
 /// The year, the month from 0, and the day of the month.
+#[inline]
 fn civil_from_days(days: i64) -> [i64; 3] {
-    let cycle = (days + EPOCH_DAYS).div_euclid(CYCLE_DAYS);
-    let in_cycle = (days + EPOCH_DAYS).rem_euclid(CYCLE_DAYS);
-    let century = (in_cycle * 4 + 3) / CYCLE_DAYS;
-    let in_century = in_cycle - century * CYCLE_DAYS / 4;
-    let year = (in_century * 4 + 3) / 1461;
-    let in_year = in_century - year * 1461 / 4;
+    // Whole cycles move every time value past zero, and unsigned division is quicker.
+    const CYCLES: i64 = 700;
+    let quarters = (days + EPOCH_DAYS + CYCLES * CYCLE_DAYS) as u32 * 4 + 3;
+    let century = quarters / CYCLE_DAYS as u32;
+    let quarters = (quarters % CYCLE_DAYS as u32) | 3;
+    let (year, in_year) = (quarters / 1461, quarters % 1461 / 4);
     let from_march = (in_year * 5 + 2) / 153;
     [
-        cycle * 400 + century * 100 + year + i64::from(from_march >= 10),
-        (from_march + 2) % 12,
-        in_year - days_from_march(from_march) + 1,
+        i64::from(century * 100 + year + u32::from(from_march >= 10)) - CYCLES * 400,
+        i64::from((from_march + 2) % 12),
+        i64::from(in_year) - days_from_march(from_march.into()) + 1,
     ]
 }
 
+#[inline]
 fn days_from_march(months: i64) -> i64 {
     (months * 153 + 2) / 5
 }

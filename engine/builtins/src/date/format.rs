@@ -19,11 +19,24 @@ fn clock(time: i64) -> String {
     format!("{hour:02}:{minute:02}:{second:02}")
 }
 
+/// Every serialized date comes through here, so it avoids `format!`.
 pub fn iso(time: i64) -> String {
     let [year, month, day, hour, minute, second, millisecond] = split(time);
-    let year =
-        if (0..=9999).contains(&year) { format!("{year:04}") } else { format!("{year:+07}") };
-    format!("{year}-{:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{millisecond:03}Z", month + 1)
+    let mut text = String::with_capacity(27);
+    let has_sign = !(0..=9999).contains(&year);
+    text.extend(has_sign.then_some(if year < 0 { '-' } else { '+' }));
+    let fields = [year.abs(), month + 1, day, hour, minute, second, millisecond];
+    let leading_places = [if has_sign { 100_000 } else { 1000 }, 10, 10, 10, 10, 10, 100];
+    for ((field, mut place), suffix) in
+        fields.into_iter().zip(leading_places).zip("--T::.Z".chars())
+    {
+        while place > 0 {
+            text.push(char::from(b'0' + (field as u32 / place % 10) as u8));
+            place /= 10;
+        }
+        text.push(suffix);
+    }
+    text
 }
 
 pub fn utc(time: i64) -> String {

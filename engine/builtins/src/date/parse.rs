@@ -27,9 +27,9 @@ impl<'a> Cursor<'a> {
     }
 
     fn eat(&mut self, expected: u8) -> bool {
-        self.0
-            .split_off(..usize::from(self.peek() == Some(expected)))
-            .is_some_and(|s| !s.is_empty())
+        let is_next = self.peek() == Some(expected);
+        self.0 = &self.0[usize::from(is_next)..];
+        is_next
     }
 
     fn take_while(&mut self, accept: impl Fn(&u8) -> bool) -> &'a [u8] {

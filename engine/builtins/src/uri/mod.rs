@@ -5,14 +5,25 @@ use smallvec::SmallVec;
 
 pub(crate) static GROUPS: &[Group] = &[Group::globals(&[
     Member::method("decodeURI", 1, |cx, call| rewrite(cx, call, |text| decode(text, RESERVED))),
-    Member::method("decodeURIComponent", 1, |cx, call| rewrite(cx, call, |text| decode(text, b""))),
-    Member::method("encodeURI", 1, |cx, call| rewrite(cx, call, |text| encode(text, RESERVED))),
-    Member::method("encodeURIComponent", 1, |cx, call| rewrite(cx, call, |text| encode(text, b""))),
+    Member::method("decodeURIComponent", 1, |cx, call| {
+        rewrite(cx, call, |text| decode(text, Ascii::NONE))
+    }),
+    Member::method("encodeURI", 1, |cx, call| rewrite(cx, call, |text| encode(text, IN_URI))),
+    Member::method("encodeURIComponent", 1, |cx, call| {
+        rewrite(cx, call, |text| encode(text, IN_COMPONENT))
+    }),
     Member::method("escape", 1, |cx, call| rewrite(cx, call, escape)),
     Member::method("unescape", 1, |cx, call| rewrite(cx, call, unescape)),
 ])];
 
-const RESERVED: &[u8] = b";/?:@&=+$,#";
+const ALPHANUMERIC: Ascii = Ascii::NONE
+    .with(b"0123456789")
+    .with(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+    .with(b"abcdefghijklmnopqrstuvwxyz");
+const RESERVED: Ascii = Ascii::NONE.with(b";/?:@&=+$,#");
+const IN_COMPONENT: Ascii = ALPHANUMERIC.with(b"-_.!~*'()");
+const IN_URI: Ascii = Ascii(IN_COMPONENT.0 | RESERVED.0);
+const UNESCAPED: Ascii = ALPHANUMERIC.with(b"@*_+-./");
 const PERCENT: u16 = b'%' as u16;
 
 /// What becomes of the start of a text.
@@ -53,8 +64,32 @@ fn rewrite(cx: &mut Context, call: Call, step: impl Fn(Units<'_>) -> Step) -> Co
     Ok(output.finish(cx)?.into())
 }
 
-fn is_word_or(code: u32, others: &[u8]) -> bool {
-    u8::try_from(code).is_ok_and(|byte| byte.is_ascii_alphanumeric() || others.contains(&byte))
+/// A set of ASCII characters.
+#[derive(Clone, Copy)]
+struct Ascii(u128);
+
+impl Ascii {
+    const NONE: Self = Self(0);
+
+    const fn with(self, characters: &[u8]) -> Self {
+        match characters {
+            [first, rest @ ..] => Self(self.0 | 1 << *first).with(rest),
+            [] => self,
+        }
+    }
+
+    #[inline]
+    fn contains(self, code: impl Into<u32>) -> bool {
+        self.0.checked_shr(code.into()).is_some_and(|bits| bits & 1 == 1)
+    }
+}
+
+/// Keeps the leading units that pass `test`, if there are any.
+#[inline]
+fn keep_while(text: Units<'_>, test: impl Fn(u16) -> bool) -> Option<Step> {
+    const MOST_AT_ONCE: usize = 64;
+    let count = text.iter().take(MOST_AT_ONCE).take_while(|&unit| test(unit)).count();
+    (count > 0).then_some(Step::Keep(count))
 }
 
 fn hex_digits(byte: u8) -> [u16; 2] {
@@ -73,13 +108,13 @@ fn escaped_byte(text: Units<'_>, start: usize) -> Option<u8> {
 }
 
 /// <https://tc39.es/ecma262/#sec-encode>
-fn encode(text: Units<'_>, unescaped: &[u8]) -> Step {
+fn encode(text: Units<'_>, unescaped: Ascii) -> Step {
+    if let Some(step) = keep_while(text, |unit| unescaped.contains(unit)) {
+        return step;
+    }
     let Some(character) = text.code_point_at(0).and_then(char::from_u32) else {
         return Step::Malformed;
     };
-    if is_word_or(character.into(), b"-_.!~*'()") || is_word_or(character.into(), unescaped) {
-        return Step::Keep(1);
-    }
     let mut escapes = Replacement::new();
     for byte in character.encode_utf8(&mut [0; 4]).bytes() {
         escapes.push(PERCENT);
@@ -89,9 +124,9 @@ fn encode(text: Units<'_>, unescaped: &[u8]) -> Step {
 }
 
 /// <https://tc39.es/ecma262/#sec-decode>
-fn decode(text: Units<'_>, preserved: &[u8]) -> Step {
-    if text.get(0) != Some(PERCENT) {
-        return Step::Keep(1);
+fn decode(text: Units<'_>, preserved: Ascii) -> Step {
+    if let Some(step) = keep_while(text, |unit| unit != PERCENT) {
+        return step;
     }
     let decoded = escaped_byte(text, 0).and_then(|lead| {
         let indices = 0..lead.leading_ones().clamp(1, 4) as usize;
@@ -101,9 +136,7 @@ fn decode(text: Units<'_>, preserved: &[u8]) -> Step {
     });
     match decoded {
         None => Step::Malformed,
-        Some(character) if character.is_ascii() && preserved.contains(&(character as u8)) => {
-            Step::Keep(3)
-        }
+        Some(character) if preserved.contains(character) => Step::Keep(3),
         Some(character) => {
             let units = Replacement::from_slice(character.encode_utf16(&mut [0; 2]));
             Step::Replace(3 * character.len_utf8(), units)
@@ -113,7 +146,7 @@ fn decode(text: Units<'_>, preserved: &[u8]) -> Step {
 
 /// <https://tc39.es/ecma262/#sec-escape-string>
 fn escape(text: Units<'_>) -> Step {
-    let Some(unit) = text.get(0).filter(|&unit| !is_word_or(unit.into(), b"@*_+-./")) else {
+    let Some(unit) = text.get(0).filter(|&unit| !UNESCAPED.contains(unit)) else {
         return Step::Keep(1);
     };
     let [high, low] = unit.to_be_bytes();

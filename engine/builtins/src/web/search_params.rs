@@ -1,9 +1,11 @@
 //! `URLSearchParams`. <https://url.spec.whatwg.org/#interface-urlsearchparams>
 
 use seawall_layout::Ref;
+use seawall_vm::buffer::Span;
 use seawall_vm::prelude::*;
 use url::form_urlencoded;
 
+use super::text::{for_each_utf8, from_utf8, to_utf8};
 use super::{
     Class, coded_error, getter, instantiate, method, object_slot, require_arguments, wrong_argument,
 };
@@ -63,9 +65,29 @@ fn to_well_formed(cx: &mut Context, value: Value) -> Completion<JsString> {
     if !text.is_wide(cx) {
         return Ok(text);
     }
-    cx.work(text.len(cx).into())?;
-    let text = text.to_rust_string(cx)?;
-    cx.new_string(&text)
+    let text = text.flatten(cx)?;
+    let bytes = to_utf8(cx, text)?.span(cx);
+    from_utf8(cx, bytes)
+}
+
+/// Decodes the start of `rest` in place, up to one of `ends`, and leaves `rest` at that byte.
+fn take_component(cx: &mut Context, rest: &mut Span, ends: &[u8]) -> Completion<JsString> {
+    let (output, mut length) = (*rest, 0);
+    loop {
+        cx.work(1)?;
+        let bytes = rest.bytes(cx);
+        let digit = |index| char::from(*bytes.get(index)?).to_digit(16);
+        let (byte, width) = match bytes.first().filter(|byte| !ends.contains(byte)) {
+            None => return from_utf8(cx, output.first(length)),
+            Some(b'+') => (b' ', 1),
+            Some(b'%') => {
+                digit(1).zip(digit(2)).map_or((b'%', 1), |(high, low)| ((high << 4 | low) as u8, 3))
+            }
+            Some(&byte) => (byte, 1),
+        };
+        output.bytes_mut(cx)[length as usize] = byte;
+        (*rest, length) = (rest.after(width), length + 1);
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -142,15 +164,20 @@ impl SearchParams {
     /// Replaces the pairs with those of a query, which may start with `?`.
     pub fn parse(self, cx: &mut Context, query: JsString) -> Completion<()> {
         self.take(cx)?;
-        let query = query.to_rust_string(cx)?;
-        // Decoding a value makes up to three copies of it.
-        let _charge = cx.heap.charge(4 * query.len())?;
-        for (name, value) in
-            form_urlencoded::parse(query.strip_prefix('?').unwrap_or(&query).as_bytes())
-        {
-            cx.work((1 + name.len() + value.len()) as u64)?;
-            let pair = [cx.new_string(&name)?, cx.new_string(&value)?];
-            self.push(cx, pair)?;
+        let query = query.flatten(cx)?;
+        let mut rest = to_utf8(cx, query)?.span(cx);
+        let skip =
+            |cx: &Context, rest: Span, byte| rest.after(rest.bytes(cx).starts_with(&[byte]).into());
+        rest = skip(cx, rest, b'?');
+        while let Some(&next) = rest.bytes(cx).first() {
+            cx.work(1)?;
+            if next != b'&' {
+                let name = take_component(cx, &mut rest, b"=&")?;
+                rest = skip(cx, rest, b'=');
+                let value = take_component(cx, &mut rest, b"&")?;
+                self.push(cx, [name, value])?;
+            }
+            rest = rest.after(1);
         }
         self.take_change(cx);
         Ok(())
@@ -164,12 +191,12 @@ impl SearchParams {
                 separators.into_iter().zip(self.pair(cx, index).into_iter().flatten())
             {
                 query.push_str(cx, separator)?;
-                let part = part.to_rust_string(cx)?;
-                let _charge = cx.heap.charge(part.len())?;
-                for piece in form_urlencoded::byte_serialize(part.as_bytes()) {
-                    cx.work(piece.len() as u64)?;
-                    query.push_str(cx, piece)?;
-                }
+                cx.work(1)?;
+                let part = part.flatten(cx)?;
+                for_each_utf8(cx, part, u32::MAX, |cx, _, bytes| {
+                    form_urlencoded::byte_serialize(bytes)
+                        .try_for_each(|piece| query.push_str(cx, piece))
+                })?;
             }
         }
         Ok(query.finish(cx)?.into())

@@ -93,11 +93,11 @@ fn btoa(cx: &mut Context, call: Call) -> Completion<Value> {
 
 /// Gives `visit` the UTF-8 of `text` piece by piece, with each piece's offset, for as long as whole
 /// characters fit in `room`. Returns the code units read and the bytes written.
-fn for_each_utf8(
+pub fn for_each_utf8(
     cx: &mut Context,
     text: FlatString,
     room: u32,
-    mut visit: impl FnMut(&mut Context, u32, &[u8]),
+    mut visit: impl FnMut(&mut Context, u32, &[u8]) -> Completion<()>,
 ) -> Completion<(u32, u32)> {
     let (mut read, mut written, mut block) = (0, 0, [0; BLOCK]);
     loop {
@@ -110,7 +110,7 @@ fn for_each_utf8(
             return Ok((read as u32, written));
         }
         cx.work(produced as u64 / 16)?;
-        visit(cx, written, &block[..produced]);
+        visit(cx, written, &block[..produced])?;
         read += consumed;
         written += produced as u32;
     }
@@ -119,6 +119,7 @@ fn for_each_utf8(
 fn write_utf8(cx: &mut Context, text: FlatString, output: Span) -> Completion<(u32, u32)> {
     for_each_utf8(cx, text, output.len(), |cx, offset, bytes| {
         output.after(offset).bytes_mut(cx)[..bytes.len()].copy_from_slice(bytes);
+        Ok(())
     })
 }
 
@@ -127,9 +128,24 @@ fn encode(cx: &mut Context, call: Call) -> Completion<Value> {
     let input =
         if call.argument(0).is_undefined() { JsString::EMPTY.into() } else { call.argument(0) };
     let text = cx.to_flat_string(input)?;
-    let (_, length) = for_each_utf8(cx, text, u32::MAX, |_, _, _| {})?;
+    Ok(to_utf8(cx, text)?.into())
+}
+
+pub fn to_utf8(cx: &mut Context, text: FlatString) -> Completion<TypedArray> {
+    let (_, length) = for_each_utf8(cx, text, u32::MAX, |_, _, _| Ok(()))?;
     let array = TypedArray::new(cx, Uint8, length.into())?;
-    write_utf8(cx, text, array.span(cx)).map(|_| array.into())
+    write_utf8(cx, text, array.span(cx)).map(|_| array)
+}
+
+/// With U+FFFD for each error, and with any byte order mark.
+pub fn from_utf8(cx: &mut Context, bytes: Span) -> Completion<JsString> {
+    if bytes.bytes(cx).is_ascii() {
+        return bytes.to_latin1(cx);
+    }
+    let decoder = UTF_8.new_decoder_without_bom_handling();
+    let mut run = Run { decoder, is_fatal: false, text: StringBuilder::new() };
+    run.feed(cx, bytes, true)?;
+    run.text.finish(cx)
 }
 
 fn encode_into(cx: &mut Context, call: Call) -> Completion<Value> {

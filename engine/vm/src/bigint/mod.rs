@@ -1,7 +1,7 @@
 //! BigInts: their cells, comparisons and conversions.
 //!
 //! A BigInt has no leading zero digit, so zero has no digits, and it is never negative. The guest
-//! does the arithmetic, except on single digits, where crossing into it would be most of the work.
+//! does the arithmetic, except within 128 bits, where crossing into it would be most of the work.
 
 mod operators;
 mod text;
@@ -24,6 +24,7 @@ const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
 
 impl JsBigInt {
     /// A positive cell whose digits the caller must write.
+    #[inline]
     fn allocate(cx: &mut Context, digits: u32) -> Completion<Self> {
         Ok(Self(cx.heap.new_list(CellKind::BigInt, digits)?))
     }
@@ -110,15 +111,8 @@ impl JsBigInt {
         cx.heap.u8(self.cell(), cell::VARIANT) != 0
     }
 
-    /// The value, if it has at most one digit.
-    #[inline]
-    fn as_small(self, cx: &Context) -> Option<i128> {
-        let magnitude = i128::from(self.digit(cx, 0));
-        (self.digit_count(cx) <= 1)
-            .then(|| if self.is_negative(cx) { -magnitude } else { magnitude })
-    }
-
     /// The value, if it fits.
+    #[inline]
     pub fn to_i128(self, cx: &Context) -> Option<i128> {
         let magnitude = u128::from(self.digit(cx, 1)) << 64 | u128::from(self.digit(cx, 0));
         match (self.digit_count(cx), self.is_negative(cx)) {

@@ -6,14 +6,17 @@ use seawall_layout::bigint::{LACKS_SCRATCH, Operation};
 
 use crate::prelude::*;
 
-/// Has the guest fill `result`, with no scratch space or else as much as it asks for, and trims
+/// Has the guest fill `result`, with `scratch_bytes` or else as much as it asks for, and trims
 /// `result` to the length that it used.
 pub(super) fn fill_in_guest(
     cx: &mut Context,
     result: Ref,
+    scratch_bytes: u32,
     export: impl Fn(&mut Heap, u32, u32) -> Result<u32, Fault>,
 ) -> Completion<()> {
-    let mut answer = export(&mut cx.heap, result.offset(), Ref::NULL.offset())?;
+    let scratch =
+        if scratch_bytes == 0 { Ref::NULL } else { cx.heap.new_scratch(scratch_bytes)? };
+    let mut answer = export(&mut cx.heap, result.offset(), scratch.offset())?;
     while answer & LACKS_SCRATCH != 0 {
         let scratch = cx.heap.new_scratch((answer & !LACKS_SCRATCH).saturating_mul(4))?;
         answer = export(&mut cx.heap, result.offset(), scratch.offset())?;
@@ -39,7 +42,12 @@ impl JsBigInt {
     ) -> Completion<Self> {
         cx.work(digits.into())?;
         let result = Self::allocate(cx, digits)?;
-        fill_in_guest(cx, result.cell(), |heap, result, scratch| {
+        // This is enough for a short division, which then crosses only once.
+        let scratch_bytes = match operation {
+            Operation::Divide | Operation::Remainder => 32 * (self.digit_count(cx) + 1).min(60),
+            _ => 0,
+        };
+        fill_in_guest(cx, result.cell(), scratch_bytes, |heap, result, scratch| {
             let (lhs, rhs) = (self.cell().offset(), operand.payload());
             heap.bigint_operate(operation as u32, result, lhs, rhs, scratch)
         })?;
@@ -54,33 +62,33 @@ impl JsBigInt {
         cx: &mut Context,
         operation: Operation,
         rhs: Self,
-        small: impl FnOnce(i128, i128) -> i128,
+        small: impl FnOnce(i128, i128) -> Option<i128>,
     ) -> Completion<Self> {
-        if let (Some(lhs), Some(rhs)) = (self.as_small(cx), rhs.as_small(cx)) {
-            return Self::from_i128(cx, small(lhs, rhs));
+        if let Some(result) = self.to_i128(cx).zip(rhs.to_i128(cx)).and_then(|(a, b)| small(a, b)) {
+            return Self::from_i128(cx, result);
         }
         let digits = self.digit_count(cx).max(rhs.digit_count(cx)) + 1;
         self.operate(cx, operation, rhs.into(), digits)
     }
 
     pub fn add(self, cx: &mut Context, rhs: Self) -> Completion<Self> {
-        self.linear(cx, Operation::Add, rhs, |a, b| a + b)
+        self.linear(cx, Operation::Add, rhs, i128::checked_add)
     }
 
     pub fn subtract(self, cx: &mut Context, rhs: Self) -> Completion<Self> {
-        self.linear(cx, Operation::Subtract, rhs, |a, b| a - b)
+        self.linear(cx, Operation::Subtract, rhs, i128::checked_sub)
     }
 
     pub fn and(self, cx: &mut Context, rhs: Self) -> Completion<Self> {
-        self.linear(cx, Operation::And, rhs, |a, b| a & b)
+        self.linear(cx, Operation::And, rhs, |a, b| Some(a & b))
     }
 
     pub fn or(self, cx: &mut Context, rhs: Self) -> Completion<Self> {
-        self.linear(cx, Operation::Or, rhs, |a, b| a | b)
+        self.linear(cx, Operation::Or, rhs, |a, b| Some(a | b))
     }
 
     pub fn xor(self, cx: &mut Context, rhs: Self) -> Completion<Self> {
-        self.linear(cx, Operation::Xor, rhs, |a, b| a ^ b)
+        self.linear(cx, Operation::Xor, rhs, |a, b| Some(a ^ b))
     }
 
     pub fn increment(self, cx: &mut Context) -> Completion<Self> {
@@ -129,7 +137,7 @@ impl JsBigInt {
             return Err(cx.range_error("Division by zero"));
         }
         let wants_quotient = operation == Operation::Divide;
-        if let (Some(lhs), Some(rhs)) = (self.to_i128(cx), rhs.as_small(cx))
+        if let (Some(lhs), Some(rhs)) = (self.to_i128(cx), rhs.to_i128(cx))
             && let Some(result) =
                 if wants_quotient { lhs.checked_div(rhs) } else { lhs.checked_rem(rhs) }
         {
@@ -160,7 +168,7 @@ impl JsBigInt {
         }
         let exponent = exponent.saturated_magnitude(cx);
         Self::digits_for(cx, (bits - 1).saturating_mul(exponent).saturating_add(1))?;
-        if self.as_small(cx) == Some(2) {
+        if self.to_i128(cx) == Some(2) {
             return self.shifted_left(cx, exponent - 1);
         }
         (0..exponent.ilog2()).rev().try_fold(self, |power, bit| {
@@ -191,7 +199,9 @@ impl JsBigInt {
         if bits == 0 || self.is_zero(cx) {
             return Ok(self);
         }
-        if let (Some(small), ..63) = (self.as_small(cx), bits) {
+        if let Some(small) =
+            self.to_i128(cx).filter(|_| self.bit_length(cx).saturating_add(bits) < 128)
+        {
             return Self::from_i128(cx, small << bits);
         }
         let digits = Self::digits_for(cx, self.bit_length(cx).saturating_add(bits))?;

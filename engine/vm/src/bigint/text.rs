@@ -5,6 +5,9 @@ use seawall_layout::{Ref, cell, string};
 use super::operators::{fill_in_guest, product_cost};
 use crate::prelude::*;
 
+/// Enough scratch space for a number of up to about 100 digits.
+const SHORT_SCRATCH_BYTES: u32 = 192;
+
 /// The bits that eight digits in `radix` hold, rounded down.
 fn bits_in_eight_digits(radix: u32) -> u64 {
     u64::from(radix).pow(8).ilog2().into()
@@ -61,7 +64,7 @@ impl JsBigInt {
         let digits = Self::digits_for(cx, bits)?;
         cx.work(product_cost(digits, digits))?;
         let result = Self::allocate(cx, digits)?;
-        fill_in_guest(cx, result.cell(), |heap, result, scratch| {
+        fill_in_guest(cx, result.cell(), SHORT_SCRATCH_BYTES, |heap, result, scratch| {
             heap.bigint_parse(result, bytes.offset(), radix, scratch)
         })?;
         Ok(result)
@@ -69,7 +72,7 @@ impl JsBigInt {
 
     /// <https://tc39.es/ecma262/#sec-numeric-types-bigint-tostring>
     pub fn to_string(self, cx: &mut Context, radix: u32) -> Completion<JsString> {
-        if let Some(small) = self.as_small(cx) {
+        if let Some(small) = self.to_i128(cx) {
             // A string of one character must be the static one.
             if let Some(digit) = u32::try_from(small).ok().filter(|&digit| digit < radix) {
                 return cx.new_string(&String::from_iter(char::from_digit(digit, radix)));
@@ -84,7 +87,7 @@ impl JsBigInt {
         }
         cx.work(product_cost(self.digit_count(cx), self.digit_count(cx)))?;
         let text = cx.heap.new_flat_string(length as u32, false)?;
-        fill_in_guest(cx, text, |heap, text, scratch| {
+        fill_in_guest(cx, text, SHORT_SCRATCH_BYTES, |heap, text, scratch| {
             heap.bigint_print(text, self.cell().offset(), radix, scratch)
         })?;
         Ok(JsString::from_cell(text))

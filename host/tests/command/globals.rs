@@ -1,0 +1,71 @@
+//! The globals whose behaviour depends on the process: its time zone, its loop and its collector.
+
+use crate::support::{Finished, Folder};
+
+fn run(options: &str, script: &str) -> Finished {
+    Folder::with(&[("app.js", script)]).seawall(&format!("run {options} app.js"))
+}
+
+#[test]
+fn local_time_follows_tz() {
+    let script = "
+        const skipped = new Date(2024, 2, 10, 2, 30), repeated = new Date(2024, 10, 3, 1, 30);
+        console.log(String(skipped), repeated.toISOString());
+        console.log([0, 6].map((month) => new Date(200000, month).getTimezoneOffset()));";
+    let folder = Folder::with(&[("app.js", script)]);
+    let output = folder.command("run app.js").env("TZ", "EST5EDT,M3.2.0,M11.1.0").output();
+    Finished::from(output.unwrap()).prints(
+        "Sun Mar 10 2024 03:30:00 GMT-0400 (Eastern Daylight Time) 2024-11-03T05:30:00.000Z\n\
+         [ 300, 240 ]\n",
+    );
+}
+
+#[test]
+fn waiting_ends_at_the_deadline() {
+    run("--timeout 20ms", "setTimeout(Object, 1e9)").exits(3);
+    run("--timeout 20ms", "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1e9)")
+        .exits(3);
+}
+
+#[test]
+fn timers_run_in_order_however_many_are_cancelled() {
+    let script = "
+        const ran = [], delays = Array.from({ length: 300 }, (_, index) => 1 + (index * 7) % 20);
+        const ids = delays.map((delay, index) => setTimeout(() => ran.push(index), delay));
+        ids.filter((_, index) => index % 3 === 0).forEach(clearTimeout);
+        const expected = [...delays.keys()].filter((index) => index % 3).sort((a, b) => delays[a] - delays[b]);
+        setTimeout(() => console.log(ran.join() === expected.join()), 21);";
+    run("", script).prints("true\n");
+}
+
+#[test]
+fn weak_things_let_go_after_the_task() {
+    // The native stack may pin a few of the targets, so the script counts most of them.
+    let script = "
+        let cleaned = 0;
+        const kept = {}, table = new WeakMap([[kept, 'kept']]);
+        const registry = new FinalizationRegistry(() => cleaned++);
+        const refs = Array.from({ length: 100 }, (_, index) => {
+            const target = {};
+            table.set(target, [target]);
+            registry.register(target, index, index % 2 ? kept : undefined);
+            return new WeakRef(target);
+        });
+        const churn = () => { for (let i = 0; i < 100; i++) new ArrayBuffer(1 << 20); };
+        const alive = () => refs.filter((ref) => ref.deref()).length;
+        churn();
+        console.log(alive(), registry.unregister(kept));
+        setTimeout(churn, 1);
+        setTimeout(() => console.log(alive() < 10, cleaned > 40 && cleaned <= 50, table.get(kept)), 2);";
+    run("--memory 16MiB", script).prints("100 true\ntrue true kept\n");
+}
+
+#[test]
+fn a_long_typed_array_is_sorted_in_pieces() {
+    let script = "
+        const numbers = new Float32Array(300000).map((_, index) => Math.sin(index) * (index % 2 ? 1 : 1e9));
+        const negatives = numbers.filter((number) => number < 0).length;
+        numbers.sort();
+        console.log(numbers.every((number, index) => !(numbers[index - 1] > number)), numbers.indexOf(0) === negatives);";
+    run("", script).prints("true true\n");
+}
