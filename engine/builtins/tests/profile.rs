@@ -124,3 +124,15 @@ fn a_claim_is_linked_in_another_isolate_until_it_stops_being_true() {
         Ok(())
     });
 }
+
+#[test]
+fn a_saved_profile_does_not_take_a_last_value_for_a_constant() {
+    let (function, saved) = in_isolate(|cx| {
+        let template = load(cx, "var tree = {}; function f() { return tree; } f(); tree = null;")?;
+        Ok((template.id(cx), profile::collect_all(cx, &[template])?))
+    });
+    let Some(SiteProfile::Property(load)) = saved.functions[&function].sites.values().next() else {
+        panic!("{saved:?} has no load");
+    };
+    assert_eq!(load.cases[0].access, Access::Boxed);
+}

@@ -22,5 +22,5 @@ pub use keyed::{
 pub(crate) use literal::literal_shape;
 pub use literal::{new_array, new_instance, new_object};
 pub use named::{define_named, get_named, instance_of, set_named, try_get_named, try_set_named};
-pub(crate) use resolve::{Base, Operation, Query, Resolution};
+pub(crate) use resolve::{Base, Constants, Operation, Query, Resolution};
 pub use site::Site;

@@ -56,8 +56,17 @@ pub(crate) enum Resolution {
 pub(crate) struct Query {
     pub operation: Operation,
     pub key: PropertyKey,
-    /// Stop taking the property for a constant, because a profile says that it changes.
-    pub expects_changes: bool,
+    pub constants: Constants,
+}
+
+/// Which of a watched object's writable properties are left to be constants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Constants {
+    All,
+    /// Those that would do for code that runs from the program's start to its end.
+    Unrevised,
+    /// A profile says that the property changes.
+    None,
 }
 
 enum Search {
@@ -86,7 +95,7 @@ impl Base {
 impl Query {
     #[inline]
     pub const fn new(operation: Operation, key: PropertyKey) -> Self {
-        Self { operation, key, expects_changes: false }
+        Self { operation, key, constants: Constants::All }
     }
 
     /// Primitives and globals are those of the current realm.
@@ -108,6 +117,14 @@ impl Query {
 
     fn reads(self) -> bool {
         matches!(self.operation, Operation::Load | Operation::Iterate)
+    }
+
+    fn expects_changes(self, field: Field) -> bool {
+        match self.constants {
+            Constants::All => false,
+            Constants::Unrevised => field.has(Flags::REVISED),
+            Constants::None => true,
+        }
     }
 
     fn on_object(self, cx: &mut Context, shape: Shape) -> Completion<Resolution> {
@@ -267,7 +284,7 @@ impl Query {
             let Some(forced) = holder.find(cx, self.key) else { return Ok(None) };
             field = forced;
         }
-        if self.expects_changes && field.has(Flags::WRITABLE) && !field.has(Flags::MUTABLE) {
+        if self.expects_changes(field) && field.has(Flags::WRITABLE) && !field.has(Flags::MUTABLE) {
             field = owner.make_mutable(cx, self.key, field)?;
         }
         holder.observe_field(cx, field);
@@ -281,7 +298,7 @@ impl Query {
             return Ok(unwatched(field));
         } else if field.has(Flags::ACCESSOR) {
             return Ok(watched_setter(cx, shape, field));
-        } else if !field.has(Flags::MUTABLE) && !self.expects_changes {
+        } else if !field.has(Flags::MUTABLE) && !self.expects_changes(field) {
             return Ok(Resolution::Unsettled);
         }
         self.load_field(cx, Some(shape), shape, field)

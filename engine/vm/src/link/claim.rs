@@ -4,7 +4,7 @@ use seawall_bytecode::profile::{Access, Known, ShapeId};
 use seawall_bytecode::{Instruction, SiteId};
 use seawall_layout::Ref;
 
-use crate::cache::{Base, Resolution, literal_shape};
+use crate::cache::{Base, Constants, Resolution, literal_shape};
 use crate::function::Template;
 use crate::object::{Bucket, Shape};
 use crate::prelude::*;
@@ -40,8 +40,9 @@ pub(super) fn prove_access(
     claimed: Access,
 ) -> Completion<Option<Proof>> {
     let Some(mut query) = subject.query(cx, template, key)? else { return Ok(None) };
-    query.expects_changes =
-        matches!(claimed, Access::Own(_) | Access::Inherited(_) | Access::Boxed);
+    if matches!(claimed, Access::Own(_) | Access::Inherited(_) | Access::Boxed) {
+        query.constants = Constants::None;
+    }
     let resolution = query.resolve(cx, base)?;
     let added = if let Access::Add { shape, .. } = claimed { shape } else { ShapeId(0) };
     let holds = match (resolution, claimed) {

@@ -35,6 +35,8 @@ bitflags::bitflags! {
         const BOXED = 1 << 10;
         const OVERWRITTEN_ONCE = 1 << 11;
         const OVERWRITTEN_TWICE = 1 << 12;
+        /// It was relied on, and then given a value that code compiled for the old one cannot use.
+        const REVISED = 1 << 13;
 
         const PLAIN = Attributes::ALL.bits() as u16;
         /// The value is not simply what is stored.

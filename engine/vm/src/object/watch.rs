@@ -265,8 +265,12 @@ impl JsObject {
         value: Value,
     ) -> Completion<()> {
         let shape = self.shape(cx);
-        let field = shape.invalidate_field(cx, key, field);
-        let old = field.stored(cx, self);
+        let (old, was_observed) = (field.stored(cx, self), field.has(Flags::OBSERVED));
+        let mut field = shape.invalidate_field(cx, key, field);
+        if was_observed && old != value && (old.kind() != value.kind() || cx.is_callable(old)) {
+            field.flags |= Flags::REVISED;
+            shape.update(cx, field);
+        }
         field.store(cx, self, value);
         let initializes = old.is_hole() || (old.is_undefined() && !value.is_undefined());
         if field.has(Flags::OVERWRITTEN_TWICE) {

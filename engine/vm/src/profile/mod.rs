@@ -12,16 +12,17 @@ use seawall_heap::RootedVec;
 use seawall_layout::Ref;
 pub(crate) use site::{Subject, subject_of};
 
+use crate::cache::Constants;
 use crate::function::Template;
 use crate::native;
 use crate::object::Shape;
 use crate::prelude::*;
 
 /// No callee with more instructions is worth inlining.
-const MAX_CALLEE_LENGTH: usize = 600;
-const MAX_CALLEE_DEPTH: u32 = 6;
+const MAX_CALLEE_LENGTH: usize = 300;
+const MAX_CALLEE_DEPTH: u32 = 7;
 /// Callees are profiled, nearest first, until they have this many instructions in all.
-const CALLEE_BUDGET: usize = 12_000;
+const CALLEE_BUDGET: usize = 6000;
 
 /// The shapes that a profile's ids stand for in this isolate. No two have the same id.
 pub struct Witnesses {
@@ -63,11 +64,13 @@ pub(crate) fn describe(cx: &Context, value: Value) -> Known {
 struct Collector {
     profile: Profile,
     witnesses: Witnesses,
+    constants: Constants,
 }
 
 impl Collector {
-    fn new(cx: &Context) -> Self {
+    fn new(cx: &Context, constants: Constants) -> Self {
         Self {
+            constants,
             profile: Profile { fallen_protectors: cx.fallen_protectors(), ..Profile::default() },
             witnesses: Witnesses { shapes: RootedVec::new(), positions: Default::default() },
         }
@@ -80,7 +83,7 @@ impl Collector {
         if template.existing_feedback(cage).is_some() {
             cx.in_realm(template.realm(cx), |cx| {
                 for pc in (0..template.function(cx).code.len() as u32).map(Label) {
-                    let seen = site::read(cx, &mut self.witnesses, template, pc)?;
+                    let seen = site::read(cx, self, template, pc)?;
                     function.sites.extend(seen.map(|seen| (pc, seen)));
                 }
                 Completion::Ok(())
@@ -92,7 +95,7 @@ impl Collector {
 
 /// The profile of a function and of the callees that might be inlined into it.
 pub fn collect(cx: &mut Context, root: Template) -> Completion<(Profile, Witnesses)> {
-    let (mut collector, mut budget) = (Collector::new(cx), CALLEE_BUDGET);
+    let (mut collector, mut budget) = (Collector::new(cx, Constants::All), CALLEE_BUDGET);
     let mut queue = VecDeque::from([(root.id(cx), 0)]);
     while let Some((id, depth)) = queue.pop_front() {
         let known = collector.profile.functions.contains_key(&id);
@@ -117,9 +120,9 @@ pub fn collect(cx: &mut Context, root: Template) -> Completion<(Profile, Witness
     Ok((collector.profile, collector.witnesses))
 }
 
-/// The profile of all these functions, whose templates the caller keeps alive.
+/// A profile for later runs, of functions whose templates the caller keeps alive.
 pub fn collect_all(cx: &mut Context, templates: &[Template]) -> Completion<Profile> {
-    let mut collector = Collector::new(cx);
+    let mut collector = Collector::new(cx, Constants::Unrevised);
     for &template in templates {
         let function = collector.add(cx, template)?;
         collector.profile.functions.entry(template.id(cx)).or_default().merge(&function);

@@ -9,7 +9,7 @@ use seawall_layout::feedback::words;
 use seawall_layout::function::CLOSURE_PROTOTYPE;
 use smallvec::SmallVec;
 
-use super::{Witnesses, describe};
+use super::{Collector, describe};
 use crate::cache::{Base, Operation, Query, Resolution, Site};
 use crate::function::Template;
 use crate::interpreter::feedback::{self, Callees};
@@ -115,7 +115,7 @@ impl Subject {
 /// What the instruction at `pc` has seen, if it has a site and has run.
 pub(super) fn read(
     cx: &mut Context,
-    witnesses: &mut Witnesses,
+    collector: &mut Collector,
     template: Template,
     pc: Label,
 ) -> Completion<Option<SiteProfile>> {
@@ -123,9 +123,10 @@ pub(super) fn read(
     let (cage, site) = (cx.heap.cage(), subject.site);
     Ok(match (subject.instruction, subject.words) {
         (Instruction::NewObject { .. }, _) => match site.literal_shape(cage) {
-            Some(shape) => {
-                Some(SiteProfile::Object(witnesses.identify(cx, shape)?, shape.slot_count(cx)))
-            }
+            Some(shape) => Some(SiteProfile::Object(
+                collector.witnesses.identify(cx, shape)?,
+                shape.slot_count(cx),
+            )),
             None => None,
         },
         (Instruction::NewArray { .. }, _) => site.array_kind(cx).map(SiteProfile::Array),
@@ -136,16 +137,16 @@ pub(super) fn read(
             (taken + not_taken > 0).then_some(SiteProfile::Branch { operands, taken, not_taken })
         }
         (_, words::PROPERTY) => {
-            properties(cx, witnesses, template, &subject)?.map(SiteProfile::Property)
+            properties(cx, collector, template, &subject)?.map(SiteProfile::Property)
         }
         (_, words::ELEMENT) => match site.elements_seen(cage) {
             Some(mut seen) => {
-                seen.named = properties(cx, witnesses, template, &subject)?;
+                seen.named = properties(cx, collector, template, &subject)?;
                 Some(SiteProfile::Element(seen))
             }
             None => None,
         },
-        (_, words::CALL) => call(cx, witnesses, &subject)?.map(SiteProfile::Call),
+        (_, words::CALL) => call(cx, collector, &subject)?.map(SiteProfile::Call),
         _ => {
             let operands = feedback::operands(cage, site.offset());
             (operands != Default::default()).then_some(SiteProfile::Arith(operands))
@@ -155,7 +156,7 @@ pub(super) fn read(
 
 fn properties(
     cx: &mut Context,
-    witnesses: &mut Witnesses,
+    collector: &mut Collector,
     template: Template,
     subject: &Subject,
 ) -> Completion<Option<PropertyProfile>> {
@@ -167,11 +168,12 @@ fn properties(
         return Ok(None);
     }
     let Some(query) = subject.query(cx, template, subject.only_name(cx))? else { return Ok(None) };
+    let query = Query { constants: collector.constants, ..query };
     for base in bases {
         let receiver = match base {
             Base::Shape(shape) if shape.is(cx, Traits::RETIRED) => continue,
             Base::Shape(shape) => {
-                Some(Receiver::Object(witnesses.identify(cx, shape)?, shape.kind(cx)))
+                Some(Receiver::Object(collector.witnesses.identify(cx, shape)?, shape.kind(cx)))
             }
             Base::String => Some(Receiver::String),
             Base::Number => Some(Receiver::Number),
@@ -180,7 +182,7 @@ fn properties(
         };
         let resolution = query.resolve(cx, base)?;
         let added = match resolution {
-            Resolution::Add(next) => witnesses.identify(cx, next)?,
+            Resolution::Add(next) => collector.witnesses.identify(cx, next)?,
             _ => ShapeId(0),
         };
         let access = resolution
@@ -219,7 +221,7 @@ impl Resolution {
 
 fn call(
     cx: &mut Context,
-    witnesses: &mut Witnesses,
+    collector: &mut Collector,
     subject: &Subject,
 ) -> Completion<Option<CallProfile>> {
     let callees = subject.callees(cx, false);
@@ -234,7 +236,7 @@ fn call(
         && (shape.is_settled(cx) || shape.slots_taken(cx) > 0)
     {
         shape.settle(cx, 0);
-        instance = Some((witnesses.identify(cx, shape)?, shape.slot_count(cx)));
+        instance = Some((collector.witnesses.identify(cx, shape)?, shape.slot_count(cx)));
     }
     Ok(Some(CallProfile {
         count: feedback::call_count(cx.heap.cage(), subject.site.offset()).into(),
