@@ -145,8 +145,7 @@ impl<'a> Builder<'a> {
         let instance =
             if is_plain_new { self.claim_instance(seen) } else { self.inherited_instance(call) };
         if let (Some(instance), Some(new_target)) = (instance, call.new_target) {
-            let is_same = self.is_linked_function(new_target, instance.constructor);
-            self.guard(is_same, ExitReason::WrongCallee);
+            self.guard_instance(new_target, instance);
         }
         let known = match seen {
             Some(seen) if is_plain_new && instance.is_some() => Some(seen.known),
@@ -170,6 +169,17 @@ impl<'a> Builder<'a> {
             return self.call_closure(id, &call, None);
         }
         self.emit_call(Target::Runtime, call);
+    }
+
+    /// A constructor's `prototype` can be overwritten without any link being emptied.
+    fn guard_instance(&mut self, new_target: NodeId, instance: Instance) {
+        let is_linked = self.is_linked_function(new_target, instance.constructor);
+        self.guard(is_linked, ExitReason::WrongCallee);
+        let (constructor, shape) = (self.graph.unboxed(Tag::Object, new_target), self.linked_cell(instance.shape));
+        let linked = self.load(shape, Field::PROTOTYPE);
+        let prototypes = [self.load(constructor, Field::closure_prototype()), self.graph.boxed(Tag::Object, linked)];
+        let is_current = self.graph.pure(Op::Same, &prototypes);
+        self.guard(is_current, ExitReason::WrongCallee);
     }
 
     fn claim_instance(&mut self, seen: Option<Callee>) -> Option<Instance> {

@@ -316,8 +316,8 @@ impl<'a> Builder<'a> {
             },
             handle: &|builder: &mut Self, _, _| {
                 let closure = builder.graph.unboxed(Tag::Object, constructor);
-                let field = Field::value(function::CLOSURE_PROTOTYPE, Place::Keyed, KindSet::all());
-                let prototype = builder.load(closure, field);
+                
+                let prototype = builder.load(closure, Field::closure_prototype());
                 let prototype = builder.checked_payload(prototype, Tag::Object);
                 let inherits = builder.append(Op::Inherits, &[prototype, value]);
                 let result = builder.graph.boxed(Tag::Boolean, inherits);

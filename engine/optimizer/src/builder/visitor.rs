@@ -3,11 +3,11 @@
 use seawall_bytecode::*;
 use seawall_code::Resumption;
 use seawall_code::abi::RuntimeCall;
-use seawall_layout::{Tag, Value, object};
+use seawall_layout::{Tag, Value};
 
 use super::Builder;
 use super::call::Invocation;
-use crate::graph::{Field, NodeId, Op, Place, Repr};
+use crate::graph::{Field, NodeId, Op, Repr};
 use crate::types::KindSet;
 
 impl Builder<'_> {
@@ -406,7 +406,7 @@ impl Visitor for Builder<'_> {
         let object = self.graph.unboxed(Tag::Object, self.get(object));
         let shape = self.load(object, Field::SHAPE);
         let prototype =
-            self.load(shape, Field::reference(object::SHAPE_PROTOTYPE, Place::Assumption));
+            self.load(shape, Field::PROTOTYPE);
         let none = self.graph.pure(Op::Static(0), &[]);
         let is_null = self.graph.pure(Op::Same, &[prototype, none]);
         let inputs =

@@ -1,9 +1,10 @@
 //! The fields that nodes load and store, and which of them can overlap.
 
 use std::fmt;
-use std::hash::{BuildHasher, Hash};
+use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
+use seawall_bytecode::Text;
 use seawall_layout::object::{self, ElementKind};
 use seawall_layout::{CellKind, cage, cell, function};
 
@@ -33,7 +34,7 @@ pub(crate) enum Place {
 }
 
 impl Place {
-    pub fn named(name: impl Hash) -> Self {
+    pub fn named(name: &Text) -> Self {
         Self::Named((FxBuildHasher.hash_one(name) % 80) as u8)
     }
 
@@ -94,6 +95,8 @@ impl Field {
     pub const OVERFLOW: Self = Self::reference(object::OVERFLOW, Place::Overflow);
     pub const ELEMENTS: Self = Self::reference(object::ELEMENTS, Place::Elements);
     pub const ARRAY_LENGTH: Self = Self::int32(object::ARRAY_LENGTH, Place::ArrayLength);
+    /// Of a shape. Only the runtime changes it.
+    pub const PROTOTYPE: Self = Self::reference(object::SHAPE_PROTOTYPE, Place::Assumption);
     pub const TYPED_BYTES: Self = Self::reference(object::ELEMENTS, Place::Constant);
     pub const TYPED_LENGTH: Self = Self::int32(object::TYPED_LENGTH, Place::Constant);
     pub const TYPED_OFFSET: Self = Self::int32(object::TYPED_BYTE_OFFSET, Place::Constant);
@@ -109,6 +112,10 @@ impl Field {
 
     pub const fn item(index: u32, place: Place, kinds: KindSet) -> Self {
         Self::value(cell::ITEMS.wrapping_add(index.wrapping_mul(8)), place, kinds)
+    }
+
+    pub fn closure_prototype() -> Self {
+        Self::value(function::CLOSURE_PROTOTYPE, Place::named(&Text::from("prototype")), KindSet::all())
     }
 
     pub const fn scope_slot(slot: u32) -> Self {
