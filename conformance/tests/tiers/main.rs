@@ -4,7 +4,9 @@
 //! another build of the command.
 
 mod answers;
+mod generated;
 mod limits;
 mod misleading;
+mod optimizer;
 mod relinking;
 mod support;

@@ -189,12 +189,16 @@ impl<'a> Builder<'a> {
     }
 
     fn link_instance(&mut self, callee: Callee, id: ShapeId, slots: u8) -> Instance {
-        let constructor =
-            self.link(Link::Callee { site: self.site_id(), callee, is_forwarded: false });
+        // Sites that made the same instances share their links, and so their guards.
+        let key = (callee, id, slots);
+        if let Some(&instance) = self.links.instances.get(&key) {
+            return instance;
+        }
+        let constructor = self.link(Link::Callee { site: self.site_id(), callee, is_forwarded: false });
         let shape =
             self.claim(LinkReceiver::Constructor(constructor), None, Access::Instance { slots });
         self.links.shapes.insert(shape, id);
-        Instance { constructor, shape, slots }
+        *self.links.instances.entry(key).or_insert(Instance { constructor, shape, slots })
     }
 
     /// For `super(…)` in a constructor that was inlined at a `new`.

@@ -3,12 +3,13 @@
 use std::mem::{Discriminant, discriminant};
 
 use rustc_hash::FxHashMap;
-use seawall_bytecode::profile::{Access, Known, ShapeId};
+use seawall_bytecode::profile::{Access, Callee, Known, ShapeId};
 use seawall_bytecode::{Constant, ConstantId, FunctionId, Instruction, Text};
 use seawall_code::{Link, LinkId, LinkReceiver};
 use seawall_layout::{Tag, Value};
 
 use super::Builder;
+use super::call::Instance;
 use crate::graph::{Class, Field, Graph, NodeId, Op};
 use crate::types::KindSet;
 
@@ -21,6 +22,7 @@ pub(super) struct Links<'a> {
     /// The first claim of each access. Later ones read its slot, so that their loads are shared.
     first_claims: FxHashMap<NamedAccess<'a>, (LinkId, Vec<Discriminant<Instruction>>)>,
     pub shapes: FxHashMap<LinkId, ShapeId>,
+    pub instances: FxHashMap<(Callee, ShapeId, u8), Instance>,
     /// The function of each closure that the code makes.
     pub closures: FxHashMap<NodeId, FunctionId>,
 }
@@ -33,6 +35,7 @@ impl Links<'_> {
             strings: FxHashMap::default(),
             first_claims: FxHashMap::default(),
             shapes: FxHashMap::default(),
+ instances: FxHashMap::default(),
             closures: FxHashMap::default(),
         }
     }
