@@ -55,7 +55,8 @@ fn write_host_context(cx: &mut Context) {
         entries: table.as_ptr(),
         entry_mask: table.len() as u64 - 1,
         native_stack_limit: cx.native_stack_limit(),
-        vm: std::ptr::null_mut(),
+        // SAFETY: the room starts zeroed. The table can grow while code is running.
+        vm: unsafe { (*host_context(cx.heap.base())).vm },
     };
     // SAFETY: the heap leaves this aligned room to the VM.
     unsafe { host_context(cx.heap.base()).write(context) };
