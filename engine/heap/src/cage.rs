@@ -1,5 +1,6 @@
 //! Reads and writes of the cage, and the write barrier.
 
+use std::arch::asm;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -213,17 +214,35 @@ impl Cage {
         unsafe { ptr::copy(from, to, bytes as usize) }
     }
 
-    /// Copies a cell to one that it does not overlap. Most are too short to be worth a call.
+    /// Starts to bring a small cell into the cache.
     #[inline(always)]
-    pub(crate) fn copy_words(self, from: Ref, to: Ref, bytes: u32) {
+    pub(crate) fn prefetch(self, cell: Ref) {
+        for address in [self.address(cell, 0), self.address(cell, 31)] {
+            // SAFETY: a prefetch has no effect but on time.
+            unsafe {
+                #[cfg(target_arch = "x86_64")]
+                asm!("prefetcht0 [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+                #[cfg(target_arch = "aarch64")]
+                asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+            }
+        }
+    }
+
+    /// As [`Self::copy`], for ranges that do not overlap and are mostly too short to be worth a call.
+    #[inline(always)]
+    pub fn copy_short(self, from: u32, to: u32, bytes: u32) {
         let copy_ends = |piece: u32| {
-            self.copy(from.offset(), to.offset(), piece);
-            self.copy(from.offset() + bytes - piece, to.offset() + bytes - piece, piece);
+            self.copy(from, to, piece);
+            self.copy(from + bytes - piece, to + bytes - piece, piece);
         };
         match bytes {
             16..=32 => copy_ends(16),
             33..=64 => copy_ends(32),
-            _ => self.copy(from.offset(), to.offset(), bytes),
+            8..16 => copy_ends(8),
+            4..8 => copy_ends(4),
+            2..4 => copy_ends(2),
+            1 => self.copy(from, to, 1),
+            _ => self.copy(from, to, bytes),
         }
     }
 

@@ -70,12 +70,9 @@ fn a_remainder_by_a_constant_is_exact() {
 
 #[test]
 fn overflow_with_a_constant_is_detected() {
-    let operators: [(Binary, fn(i32, i32) -> _); 3] = [
-        (Binary::Add, i32::checked_add),
-        (Binary::Subtract, i32::checked_sub),
-        (Binary::Multiply, i32::checked_mul),
-    ];
-    for (operator, checked) in operators {
+    let operators = [Binary::Add, Binary::Subtract, Binary::Multiply];
+    let oracles = [i32::checked_add, i32::checked_sub, i32::checked_mul];
+    for (operator, checked) in operators.into_iter().zip(oracles) {
         for constant in EDGES {
             let function = function_of(|builder, argument| {
                 let (constant, on_overflow) = (builder.int32(constant), builder.int32(99));

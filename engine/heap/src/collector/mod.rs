@@ -156,8 +156,8 @@ impl Heap {
         if collection == Collection::Minor {
             roots += remembered.into_iter().map(|cell| tracer.rescan(cell) as usize).sum::<usize>();
         }
-        tracer.follow_values(cage::ROOTS..cage::ROOTS + cage::ROOT_COUNT * 8);
-        tracer.follow_values(stack);
+        tracer.add_values(cage::ROOTS..cage::ROOTS + cage::ROOT_COUNT * 8);
+        tracer.add_values(stack);
         tracer.drain();
         tracer.settle_weak();
         Work { marked: tracer.marked_bytes, roots }

@@ -12,6 +12,7 @@ use crate::{Cage, Collection};
 
 /// A long list is scanned this many bytes at a time, which keeps the worklist short.
 const CHUNK_BYTES: u32 = 4096;
+const PREFETCH_DISTANCE: usize = 16;
 
 /// An ephemeron whose key has not been reached.
 struct Waiting {
@@ -30,6 +31,8 @@ pub(super) struct Tracer<'a> {
     spare_blocks: usize,
     ceiling: u32,
     pub(super) marked_bytes: usize,
+    /// The offsets of references to cells that were not marked.
+    fields: Vec<u32>,
     /// Marked cells whose references have not been followed.
     unscanned: Vec<Ref>,
     /// Values that have not been followed.
@@ -56,7 +59,8 @@ impl<'a> Tracer<'a> {
             spare_blocks,
             ceiling,
             marked_bytes: 0,
-            unscanned: Vec::with_capacity(1024),
+            fields: Vec::with_capacity(1024),
+            unscanned: Vec::new(),
             unscanned_values: Vec::new(),
             weak_lists: Vec::new(),
             waiting: Vec::new(),
@@ -69,12 +73,89 @@ impl<'a> Tracer<'a> {
         cell.offset() < cage::HEAP || self.marks.is_marked(cell)
     }
 
-    /// Keeps a cell where it is. All pins come before anything is moved.
+    /// Keeps a cell where it is. All pins come before [`Self::drain`], which moves cells.
     pub(super) fn pin(&mut self, cell: Ref) {
         if !self.is_settled(cell) {
             self.mark_in_place(cell, size_of_cell(self.cage, cell));
             self.adopt(cell, self.cage.u8(cell, GC_FLAGS));
+            self.unscanned.push(cell);
         }
+    }
+
+    /// Follows an old cell's references again, and returns its size.
+    pub(super) fn rescan(&mut self, cell: Ref) -> u32 {
+        self.cage.set_u8(cell, GC_FLAGS, self.cage.u8(cell, GC_FLAGS) | UNLOGGED);
+        self.unscanned.push(cell);
+        size_of_cell(self.cage, cell)
+    }
+
+    /// Makes the values in a range of the cage roots.
+    pub(super) fn add_values(&mut self, range: Range<u32>) {
+        self.unscanned_values.push(range);
+    }
+
+    /// Follows references until none is left.
+    pub(super) fn drain(&mut self) {
+        loop {
+            self.follow_fields();
+            if let Some(values) = self.unscanned_values.pop() {
+                self.scan_values(values);
+            } else if let Some(cell) = self.unscanned.pop() {
+                self.scan(cell, Extent::of(self.cage, cell));
+            } else {
+                return;
+            }
+        }
+    }
+
+    /// Reading a cell's header usually misses the cache, so each field waits in a short queue while
+    /// its target is fetched.
+    fn follow_fields(&mut self) {
+        let mut queue = [0; PREFETCH_DISTANCE];
+        let (mut added, mut taken) = (0usize, 0usize);
+        loop {
+            while added - taken < PREFETCH_DISTANCE
+                && let Some(field) = self.fields.pop()
+            {
+                self.cage.prefetch(Ref::new(self.cage.word(field)));
+                queue[added % PREFETCH_DISTANCE] = field;
+                added += 1;
+            }
+            if added == taken {
+                return;
+            }
+            self.follow(queue[taken % PREFETCH_DISTANCE]);
+            taken += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn follow(&mut self, field: u32) {
+        let cell = Ref::new(self.cage.word(field));
+        if self.marks.is_marked(cell) {
+            return;
+        }
+        let flags = self.cage.u8(cell, GC_FLAGS);
+        if flags & FORWARDED != 0 {
+            return self.cage.set_word(field, self.cage.u32(cell, FORWARDING_ADDRESS));
+        }
+        if flags & AWAITED != 0 {
+            self.wake_ephemerons(cell);
+        }
+        let extent = Extent::of(self.cage, cell);
+        let is_evacuated = self.blocks.block_of(cell).is_some_and(|block| block.is_evacuated);
+        let kept = if is_evacuated
+            && flags & FIXED == 0
+            && let Some(copy) = self.evacuate(cell, extent.bytes)
+        {
+            self.cage.set_word(field, copy.offset());
+            copy
+        } else {
+            self.mark_in_place(cell, extent.bytes);
+            cell
+        };
+        self.adopt(kept, flags);
+        self.scan(kept, extent);
     }
 
     #[inline(always)]
@@ -86,42 +167,22 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// Makes a cell old.
+    /// Makes a cell old. One that already was is not written, so its cache line stays clean.
     #[inline(always)]
     fn adopt(&mut self, cell: Ref, flags: u8) {
         self.marks.mark(cell);
-        self.cage.set_u8(cell, GC_FLAGS, flags & FIXED | UNLOGGED);
-        self.unscanned.push(cell);
-    }
-
-    /// Keeps a cell that is not settled, and returns where it now is.
-    #[inline(always)]
-    fn reach(&mut self, cell: Ref) -> Ref {
-        let flags = self.cage.u8(cell, GC_FLAGS);
-        if flags & FORWARDED != 0 {
-            return self.cage.reference(cell, FORWARDING_ADDRESS);
+        let old_flags = flags & FIXED | UNLOGGED;
+        if flags != old_flags {
+            self.cage.set_u8(cell, GC_FLAGS, old_flags);
         }
-        if flags & AWAITED != 0 {
-            self.wake_ephemerons(cell);
-        }
-        let bytes = size_of_cell(self.cage, cell);
-        let is_evacuated = self.blocks.block_of(cell).is_some_and(|block| block.is_evacuated);
-        let copy =
-            if is_evacuated && flags & FIXED == 0 { self.evacuate(cell, bytes) } else { None };
-        let kept = copy.unwrap_or_else(|| {
-            self.mark_in_place(cell, bytes);
-            cell
-        });
-        self.adopt(kept, flags);
-        kept
     }
 
     #[inline(always)]
     fn evacuate(&mut self, cell: Ref, bytes: u32) -> Option<Ref> {
         let copy = self.blocks.bump_survivor(bytes).or_else(|| self.refill_survivors(bytes))?;
         self.marked_bytes += bytes as usize;
-        self.cage.copy_words(cell, copy, bytes);
-        self.cage.set_u64(cell, 0, u64::from(FORWARDED) << (GC_FLAGS * 8));
+        self.cage.copy_short(cell.offset(), copy.offset(), bytes);
+        self.cage.set_u32(cell, 0, u32::from(FORWARDED) << (GC_FLAGS * 8));
         self.cage.set_reference(cell, FORWARDING_ADDRESS, copy);
         Some(copy)
     }
@@ -133,61 +194,40 @@ impl<'a> Tracer<'a> {
         self.blocks.bump_survivor(bytes)
     }
 
-    /// Follows the reference at this offset: a field, or the payload of a value.
     #[inline(always)]
-    fn follow(&mut self, at: u32) {
-        let cell = Ref::new(self.cage.word(at));
-        if !self.is_settled(cell) {
-            let kept = self.reach(cell);
-            self.cage.set_word(at, kept.offset());
+    fn scan(&mut self, cell: Ref, extent: Extent) {
+        let kind = self.cage.u8(cell, KIND);
+        let is_weak = kind == CellKind::WeakRefs as u8 || kind == CellKind::Ephemerons as u8;
+        if is_weak && self.collection == Collection::Full {
+            return self.scan_weak(cell);
+        }
+        let mut field = extent.refs_start;
+        while field < extent.refs_end {
+            self.scan_field(cell.offset() + field);
+            field += 4;
+        }
+        self.scan_values(cell.offset() + extent.values_start..cell.offset() + extent.bytes);
+    }
+
+    /// `field` is the offset of a reference, or of a value that holds one.
+    #[inline(always)]
+    fn scan_field(&mut self, field: u32) {
+        if !self.is_settled(Ref::new(self.cage.word(field))) {
+            self.fields.push(field);
         }
     }
 
     #[inline(always)]
-    pub(super) fn follow_values(&mut self, Range { mut start, mut end }: Range<u32>) {
+    fn scan_values(&mut self, Range { mut start, mut end }: Range<u32>) {
         if end - start > CHUNK_BYTES {
             self.unscanned_values.push(start + CHUNK_BYTES..end);
             end = start + CHUNK_BYTES;
         }
         while start < end {
             if self.cage.value_at(start).as_reference().is_some() {
-                self.follow(start);
+                self.scan_field(start);
             }
             start += 8;
-        }
-    }
-
-    /// Follows an old cell's references again, and returns its size.
-    pub(super) fn rescan(&mut self, cell: Ref) -> u32 {
-        self.cage.set_u8(cell, GC_FLAGS, self.cage.u8(cell, GC_FLAGS) | UNLOGGED);
-        self.unscanned.push(cell);
-        size_of_cell(self.cage, cell)
-    }
-
-    #[inline(always)]
-    fn scan(&mut self, cell: Ref) {
-        let kind = self.cage.u8(cell, KIND);
-        let is_weak = kind == CellKind::WeakRefs as u8 || kind == CellKind::Ephemerons as u8;
-        if is_weak && self.collection == Collection::Full {
-            return self.scan_weak(cell);
-        }
-        let extent = Extent::of(self.cage, cell);
-        let mut field = extent.refs_start;
-        while field < extent.refs_end {
-            self.follow(cell.offset() + field);
-            field += 4;
-        }
-        self.follow_values(cell.offset() + extent.values_start..cell.offset() + extent.bytes);
-    }
-
-    /// Follows references until none is left.
-    pub(super) fn drain(&mut self) {
-        loop {
-            while let Some(cell) = self.unscanned.pop() {
-                self.scan(cell);
-            }
-            let Some(values) = self.unscanned_values.pop() else { return };
-            self.follow_values(values);
         }
     }
 
@@ -213,7 +253,7 @@ impl<'a> Tracer<'a> {
                     let next = self.awaited.insert(key, self.waiting.len() as u32);
                     self.waiting.push(Waiting { pair, next });
                 }
-                _ => self.follow_values(pair..pair + 16),
+                _ => self.scan_values(pair..pair + 16),
             }
         }
     }

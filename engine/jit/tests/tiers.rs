@@ -1,0 +1,155 @@
+//! How functions move between the tiers, under the JIT's own policy but with no second thread.
+
+use std::sync::{Arc, Mutex};
+
+use seawall_bytecode::{Goal, Source};
+use seawall_code::Code;
+use seawall_codegen::Target;
+use seawall_heap::HeapOptions;
+use seawall_jit::{Jit, JitOptions};
+use seawall_vm::limits::Limits;
+use seawall_vm::prelude::*;
+use seawall_vm::program::Program;
+use seawall_vm::tier::{Compiler, Job, Policy};
+
+/// Compiles at once, and keeps each result as bytes.
+#[derive(Default)]
+struct Recorder(Mutex<Vec<Vec<u8>>>);
+
+impl Compiler for Recorder {
+    fn policy(&self) -> Policy {
+        Jit::new(JitOptions::default()).policy()
+    }
+
+    fn submit(&self, job: Job) {
+        let code = seawall_codegen::compile(job.request(), &Target::host()).unwrap();
+        self.0
+            .lock()
+            .unwrap()
+            .push(bincode::encode_to_vec(&code, bincode::config::standard()).unwrap());
+        job.finish(code);
+    }
+}
+
+fn isolate(program: &Arc<Program>, compiler: Option<Arc<dyn Compiler>>) -> Box<Context> {
+    let mut cx =
+        Context::new(Arc::clone(program), seawall_builtins::library(), HeapOptions::default())
+            .unwrap();
+    cx.set_compiler(compiler);
+    cx
+}
+
+fn compiling_isolate() -> Box<Context> {
+    isolate(&Arc::default(), Some(Arc::new(Recorder::default())))
+}
+
+fn try_eval(cx: &mut Context, text: &str) -> Completion<String> {
+    cx.enter(|cx| {
+        let unit = cx.compile(&Source::new("test.js", text, Goal::Script))?;
+        let result = cx.run_script(&unit)?;
+        cx.to_string(result)?.to_rust_string(cx)
+    })
+}
+
+fn eval(cx: &mut Context, text: &str) -> String {
+    try_eval(cx, text).unwrap()
+}
+
+const AREAS: &str = "
+    class Box { constructor(side) { this.side = side; } area() { return this.side * this.side; } }
+    function label(side) { return 'area ' + new Box(side).area(); }";
+
+/// A builtin makes the calls, so that `label` is not inlined into a loop.
+const HOT_LABELS: &str = "Array.from({ length: 3000 }, (_, side) => side).map(label).at(-1)";
+
+#[test]
+fn code_from_one_isolate_runs_in_another_after_bincode() {
+    let recorder = Arc::new(Recorder::default());
+    let mut first = isolate(&Arc::default(), Some(recorder.clone()));
+    eval(&mut first, AREAS);
+    eval(&mut first, HOT_LABELS);
+    drop(first);
+
+    let program = Arc::<Program>::default();
+    for bytes in recorder.0.lock().unwrap().iter() {
+        let (code, _): (Code, _) =
+            bincode::decode_from_slice(bytes, bincode::config::standard()).unwrap();
+        program.code.add(Arc::new(code));
+    }
+    let mut second = isolate(&program, None);
+    eval(&mut second, "var other = Array.from({ length: 500 }, (_, i) => ({ ['key' + i]: i }))");
+    eval(&mut second, AREAS);
+    assert_eq!(eval(&mut second, HOT_LABELS), "area 8994001");
+    assert!(second.stats.precompiled > 0 && second.stats.compiled == 0);
+    assert!(second.stats.deopts < 10, "{:?}", second.stats);
+}
+
+#[test]
+fn isolates_of_one_program_share_what_is_compiled() {
+    let (program, recorder) = (Arc::default(), Arc::new(Recorder::default()));
+    let compilations_after_a_run = || {
+        let mut cx = isolate(&program, Some(recorder.clone()));
+        eval(&mut cx, AREAS);
+        assert_eq!(eval(&mut cx, HOT_LABELS), "area 8994001");
+        assert!(cx.stats.compiled > 0);
+        recorder.0.lock().unwrap().len()
+    };
+    assert_eq!(compilations_after_a_run(), compilations_after_a_run());
+}
+
+#[test]
+fn a_late_branch_deoptimizes_once_and_the_function_is_optimized_again() {
+    let mut cx = compiling_isolate();
+    eval(
+        &mut cx,
+        "function f(x) { return x < 0 ? 'late' : x + 1; } var inputs = new Array(3000).fill(1)",
+    );
+    eval(&mut cx, "inputs.forEach(f)");
+    assert_eq!((cx.stats.compiled, cx.stats.deopts), (1, 0));
+    assert_eq!(eval(&mut cx, "inputs.fill(-1).map(f).at(-1)"), "late");
+    assert_eq!((cx.stats.compiled, cx.stats.deopts), (2, 1));
+}
+
+#[test]
+fn a_function_whose_assumptions_keep_falling_stops_deoptimizing() {
+    let mut cx = compiling_isolate();
+    eval(&mut cx, "function read(object) { return object.x; }");
+    let round = "new Array(2000).fill(Object.create({ x: 1 })).map(read).length";
+    let mut deopts_after_rounds = || {
+        (0..60).for_each(|_| assert_eq!(eval(&mut cx, round), "2000"));
+        cx.stats.deopts
+    };
+    assert_eq!(deopts_after_rounds(), deopts_after_rounds());
+}
+
+#[test]
+fn fuel_is_the_same_in_both_tiers_even_after_unmetered_calls() {
+    let fuel_used = |mut cx: Box<Context>| {
+        eval(
+            &mut cx,
+            "const add = (a, b) => a + b; function sum(n) { let s = 0; while (n--) s = add(s, n); return s; }",
+        );
+        (0..3).for_each(|_| drop(eval(&mut cx, "sum(5000)")));
+        cx.start_limits(&Limits { fuel: Some(1_000_000), ..Limits::default() });
+        assert_eq!(eval(&mut cx, "sum(5000) + sum(70000)"), "2462462500");
+        let used = cx.fuel_used();
+        assert_eq!(try_eval(&mut cx, "sum(1e9)"), Err(Thrown));
+        assert_eq!(cx.termination(), Some(Termination::Fuel));
+        used
+    };
+    assert_eq!(fuel_used(compiling_isolate()), fuel_used(isolate(&Arc::default(), None)));
+}
+
+#[test]
+fn a_frame_that_keeps_exiting_takes_no_more_native_stack() {
+    let run = || {
+        let mut cx = isolate(
+            &Arc::default(),
+            Some(Jit::new(JitOptions { eager: true, stress_deopt: true })),
+        );
+        let script = "function id(x) { return x; } var s = 0; for (var i = 0; i < 60000; i++) s += [i].map(id)[0] & 1; s";
+        assert_eq!(eval(&mut cx, script), "30000");
+        assert!(cx.stats.deopts > 500 && cx.stats.abandoned == 0, "{:?}", cx.stats);
+    };
+    std::thread::Builder::new().stack_size(256 << 10).spawn(run).unwrap().join().unwrap();
+}
