@@ -17,3 +17,4 @@ console.log(encodeURIComponent("a b/é😀"), encodeURI("a b/é?#"), decodeURI("
 for (const bad of ["%", "%C3", "%C0%80", "%ED%A0%80"]) {
   try { decodeURIComponent(bad); } catch (error) { console.log(error.name, unescape(bad + "%u0041").length); }
 }
+console.log(10 ** -5, Math.pow(10, -17), (-1.5) ** 7, 2 ** -1074, Math.hypot(0.1, 0.2, 0.3));

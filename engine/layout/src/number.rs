@@ -63,7 +63,49 @@ pub fn exponentiate(base: f64, exponent: f64) -> f64 {
     if exponent.is_nan() || (base.abs() == 1.0 && exponent.is_infinite()) {
         return f64::NAN;
     }
-    libm::pow(base, exponent)
+    whole_power(base, exponent).unwrap_or_else(|| libm::pow(base, exponent))
+}
+
+/// A power with a small whole exponent, worked out in twice the precision and then rounded. `libm`
+/// is often one unit off, and scripts expect `10 ** -5` to be `0.00001`.
+fn whole_power(base: f64, exponent: f64) -> Option<f64> {
+    const MAX_EXPONENT: u32 = 512;
+    let signed = exact_int32(exponent)?;
+    let count = signed.unsigned_abs();
+    if signed == 2 {
+        return Some(base * base);
+    }
+    if !base.is_normal() || !(1..=MAX_EXPONENT).contains(&count) {
+        return None;
+    }
+    // The powers of a mantissa stay far from overflow and underflow.
+    let (mantissa, scale) = libm::frexp(base);
+    let (high, low) = (0..count.ilog2()).rev().fold((mantissa, 0.0), |power, bit| {
+        let square = wide_product(power, power);
+        if count >> bit & 1 == 1 { wide_product(square, (mantissa, 0.0)) } else { square }
+    });
+    let power = if signed > 0 {
+        high
+    } else {
+        let estimate = 1.0 / high;
+        let (near_one, rest) = wide_product((high, low), (estimate, 0.0));
+        estimate + estimate * (1.0 - near_one - rest)
+    };
+    Some(libm::ldexp(power, scale * signed)).filter(|power| power.is_normal())
+}
+
+/// Dekker's product of numbers that are each a double and a much smaller correction.
+#[inline]
+fn wide_product(lhs: (f64, f64), rhs: (f64, f64)) -> (f64, f64) {
+    let halves = |value: f64| {
+        let spread = value * f64::from((1 << 27) + 1);
+        let upper = spread - (spread - value);
+        (upper, value - upper)
+    };
+    let ((a, b), (c, d), product) = (halves(lhs.0), halves(rhs.0), lhs.0 * rhs.0);
+    let error = a * c - product + a * d + b * c + b * d + (lhs.0 * rhs.1 + lhs.1 * rhs.0);
+    let high = product + error;
+    (high, error - (high - product))
 }
 
 /// <https://tc39.es/ecma262/#sec-math.round>
@@ -102,6 +144,16 @@ mod tests {
             let expected = libm::fmod(libm::trunc(value), 4_294_967_296.0) as i64 as i32;
             proptest::prop_assert_eq!(to_int32(value), expected);
         }
+    }
+
+    #[test]
+    fn powers_of_ten_are_the_nearest_doubles() {
+        extern crate std;
+        for exponent in -307..=308 {
+            let nearest: f64 = std::format!("1e{exponent}").parse().unwrap();
+            assert_eq!(exponentiate(10.0, exponent.into()), nearest);
+        }
+        assert_eq!(exponentiate(-3.0, 3.0), -27.0);
     }
 
     #[test]

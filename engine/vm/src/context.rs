@@ -64,8 +64,6 @@ pub enum Root {
     FinalizationRegistries,
     /// The timers that have not run.
     Timers,
-    /// The calls of `Atomics.waitAsync` that are waiting.
-    Waiters,
     /// The queue of promise jobs.
     Jobs,
     /// The queue of promises that were rejected with no handler.

@@ -111,12 +111,11 @@ impl Place {
         element::decode(cx, self.elements.element, old)
     }
 
-    /// The Set of those who wait here. [`Root::Waiters`] maps buffers to Maps from offsets to these.
+    /// The Set of those who wait here.
     fn waiters(self, cx: &mut Context) -> Completion<Collection> {
         let Elements { array, element, .. } = self.elements;
         let offset = array.view().byte_offset(cx) + (self.index << element.size_log2());
-        let by_buffer = Collection::in_root(cx, Root::Waiters, CellKind::Map)?;
-        let by_offset = by_buffer.inner(cx, array.buffer(cx).into(), CellKind::Map)?;
+        let by_offset = array.buffer(cx).waiters(cx)?;
         by_offset.inner(cx, offset.into(), CellKind::Set)
     }
 }
@@ -244,7 +243,7 @@ fn notify(cx: &mut Context, call: Call) -> Completion<Value> {
         count => cx.to_integer_or_infinity(count)? as u32,
     };
     let mut woken = 0;
-    if place.elements.array.buffer(cx).is_shared(cx) && cx.root(Root::Waiters).is_object() {
+    if place.elements.array.buffer(cx).is_shared(cx) {
         let mut cursor = place.waiters(cx)?.cursor();
         while woken < most
             && let Some((waiter, _)) = cursor.step(cx)?

@@ -7,6 +7,7 @@ use std::f64::consts;
 use seawall_layout::MathFunction;
 use seawall_vm::buffer::element::round_to_float16;
 use seawall_vm::prelude::*;
+use smallvec::SmallVec;
 
 use self::sum::ExactSum;
 
@@ -101,9 +102,19 @@ fn f16round(cx: &mut Context, call: Call) -> Completion<Value> {
 
 /// <https://tc39.es/ecma262/#sec-math.hypot>
 fn hypot(cx: &mut Context, call: Call) -> Completion<Value> {
-    // IEEE 754's function also lets an infinity win over NaN.
-    let extend = |length, side| Ok(libm::hypot(length, cx.to_number(side)?));
-    call.arguments().try_fold(0.0, extend).map(Value::number)
+    let sides = call.arguments().map(|side| cx.to_number(side).map(f64::abs));
+    let sides = sides.collect::<Completion<SmallVec<[f64; 4]>>>()?;
+    let longest = sides.iter().copied().fold(0.0, f64::max);
+    if longest == f64::INFINITY {
+        return Ok(longest.into());
+    }
+    // Scaling avoids overflow, and Kahan's summation gives the last digit that V8 does.
+    let scale = if longest == 0.0 { 1.0 } else { longest };
+    let (sum, _) = sides.iter().fold((0.0, 0.0), |(sum, lost), side| {
+        let addend = (side / scale) * (side / scale) - lost;
+        (sum + addend, (sum + addend) - sum - addend)
+    });
+    Ok((f64::sqrt(sum) * scale).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-math.imul>

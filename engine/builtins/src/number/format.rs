@@ -116,7 +116,9 @@ pub fn in_radix(value: f64, radix: u32) -> String {
         whole /= base;
         zeros += 1;
     }
-    let mut text = whole_in_radix(whole as i64, radix, &mut [0; _]).to_owned() + &"0".repeat(zeros);
+    let last = whole % base;
+    let whole = ((whole - last) / base) as i64 * i64::from(radix) + last as i64;
+    let mut text = whole_in_radix(whole, radix, &mut [0; _]).to_owned() + &"0".repeat(zeros);
     if !fraction_digits.is_empty() {
         text.push('.');
         text += &spell(&fraction_digits);

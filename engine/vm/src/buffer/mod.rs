@@ -10,6 +10,7 @@ use seawall_layout::Ref;
 use seawall_layout::cage::Protector;
 
 pub use self::view::{Span, TypedArray, View};
+use crate::collection::Collection;
 use crate::prelude::*;
 
 /// A longer buffer is a RangeError.
@@ -20,6 +21,8 @@ const BYTES: u32 = 0;
 const BYTE_LENGTH: u32 = 1;
 /// `undefined` if the length is fixed.
 const MAX_LENGTH: u32 = 2;
+/// Only in a shared buffer.
+const WAITERS: u32 = 3;
 
 /// An ArrayBuffer or a SharedArrayBuffer.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,8 +54,9 @@ impl ArrayBuffer {
         }
         let bytes = zeroed(cx, length as u32)?;
         let max_length = max_length.map_or(Value::UNDEFINED, |max| (max as u32).into());
-        let slots = [Value::cell(bytes), (length as u32).into(), max_length];
-        Ok(Self(JsObject::with_slots(cx, kind, Some(prototype), &slots)?))
+        let slots = [Value::cell(bytes), (length as u32).into(), max_length, Value::UNDEFINED];
+        let slots = &slots[..WAITERS as usize + usize::from(kind == CellKind::SharedArrayBuffer)];
+        Ok(Self(JsObject::with_slots(cx, kind, Some(prototype), slots)?))
     }
 
     #[inline]
@@ -83,6 +87,14 @@ impl ArrayBuffer {
     #[inline]
     pub fn max_byte_length(self, cx: &Context) -> Option<u32> {
         self.0.slot(cx, MAX_LENGTH).as_int32().map(|max| max as u32)
+    }
+
+    /// A shared buffer's Map from offsets to the Sets of those who wait there.
+    pub fn waiters(self, cx: &mut Context) -> Completion<Collection> {
+        let existing = self.0.slot(cx, WAITERS).as_object().map(Collection);
+        let waiters = existing.map_or_else(|| Collection::new(cx, CellKind::Map), Ok)?;
+        self.0.set_slot(cx, WAITERS, waiters.0.into());
+        Ok(waiters)
     }
 
     /// Every byte; none once detached.
