@@ -24,10 +24,12 @@ pub fn uncaught(cx: &mut Context, exception: Value, shows_line: bool) -> Complet
     })
 }
 
-/// The excerpt of the code that made an error.
+/// The excerpt of the code that made an error, or that threw any other value.
 fn origin(cx: &Context, exception: Value) -> Option<String> {
-    let error = exception.as_object().filter(|object| object.kind(cx) == CellKind::Error)?;
-    let frame = cx.stack_frames(error.slot(cx, FRAMES_SLOT)).into_iter().next()?;
+    let frame = match exception.as_object().filter(|object| object.kind(cx) == CellKind::Error) {
+        Some(error) => cx.stack_frames(error.slot(cx, FRAMES_SLOT)).into_iter().next(),
+        None => cx.last_throw(exception),
+    }?;
     let (unit, span) = (frame.unit, Span { start: frame.offset, end: frame.offset });
     Some(excerpt(&unit.name, &unit.source, span, unit.location(frame.offset)))
 }
@@ -41,8 +43,12 @@ fn excerpt(name: &str, text: &str, span: Span, Location { line, column }: Locati
     let shown = format!("{head}{}{}", &whole[at..end], ellipsis(end < whole.len()));
 
     let length = (span.end.saturating_sub(span.start) as usize).min(end - at);
-    let mark = AnnotationKind::Primary.span(head.len()..shown.ceil_char_boundary(head.len() + length));
+    let mark =
+        AnnotationKind::Primary.span(head.len()..shown.ceil_char_boundary(head.len() + length));
     let snippet = Snippet::source(&shown).line_start(line as usize).annotation(mark);
     let renderer = Renderer::plain().term_width(10 * CONTEXT_BYTES);
-    format!("{name}:{line}:{column}\n{}", renderer.render(&[Group::with_level(Level::ERROR).element(snippet)]))
+    format!(
+        "{name}:{line}:{column}\n{}",
+        renderer.render(&[Group::with_level(Level::ERROR).element(snippet)])
+    )
 }

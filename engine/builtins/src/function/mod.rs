@@ -152,6 +152,9 @@ fn to_string(cx: &mut Context, call: Call) -> Completion<Value> {
     } else {
         String::new()
     };
+    // The text must parse as a function, which a name such as RegExp's `$&` would spoil.
+    let is_name = |c: char| c.is_alphanumeric() || "_$ [.]".contains(c);
+    let name = if name.chars().all(is_name) { name.as_str() } else { "" };
     cx.new_string(&format!("function {name}() {{ [native code] }}")).map(Value::from)
 }
 

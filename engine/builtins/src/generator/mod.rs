@@ -62,7 +62,7 @@ fn async_dispose(cx: &mut Context, call: Call) -> Completion<Value> {
         let Some(method) = cx.get_method(call.this(), names::RETURN)? else {
             return JsPromise::settled(cx, Ok(Value::UNDEFINED));
         };
-        let result = cx.call(method, call.this(), &[Value::UNDEFINED])?;
+        let result = cx.call(method, call.this(), &[])?;
         let discard = DISCARD.instantiate(cx, &[])?;
         JsPromise::coerce(cx, result)?.derive(cx, discard.into(), Value::UNDEFINED)
     })

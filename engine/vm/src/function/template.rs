@@ -27,8 +27,9 @@ const REFERENCES: u8 = 7;
 const UNIT_INDEX: u32 = 32;
 const FUNCTION_INDEX: u32 = 36;
 const CALLS: u32 = 48;
-const IS_CONSTRUCTOR: u32 = 52;
-const BYTES: u32 = 56;
+const ROUTINE: u32 = 52;
+const IS_CONSTRUCTOR: u32 = 56;
+const BYTES: u32 = 64;
 
 const CLOSURE_SLOTS: u8 = 3;
 
@@ -57,11 +58,13 @@ impl Template {
         cx.heap.set_u32(record, UNIT_INDEX, unit.index(cx));
         cx.heap.set_u32(record, FUNCTION_INDEX, function);
         cx.heap.set_u8(record, IS_CONSTRUCTOR, is_constructor.into());
+        let routine = cx.interpreter.units.routine_index(Self(record).index(cx.heap.cage()));
+        cx.heap.set_u32(record, ROUTINE, routine);
         Ok(Self(record))
     }
 
     /// The template of a value that is a closure.
-    #[inline]
+    #[inline(always)]
     pub fn of(cx: &Context, value: Value) -> Option<Self> {
         let closure = value.as_object().filter(|object| object.kind(cx) == CellKind::Closure)?;
         Some(Self::of_closure(cx.heap.cage(), closure))
@@ -74,7 +77,15 @@ impl Template {
 
     #[inline(always)]
     pub fn index(self, cage: Cage) -> FunctionIndex {
-        FunctionIndex { unit: cage.u32(self.0, UNIT_INDEX), function: cage.u32(self.0, FUNCTION_INDEX) }
+        FunctionIndex {
+            unit: cage.u32(self.0, UNIT_INDEX),
+            function: cage.u32(self.0, FUNCTION_INDEX),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn routine(self, cage: Cage) -> u32 {
+        cage.u32(self.0, ROUTINE)
     }
 
     pub fn id(self, cx: &Context) -> FunctionId {
@@ -108,8 +119,14 @@ impl Template {
 
     #[inline(always)]
     pub fn layout(self, cx: &Context) -> Layout {
-        let Function { parameter_count, register_count, new_target, argument_list, .. } = *self.function(cx);
-        Layout { parameters: parameter_count.into(), bytes: u32::from(register_count) * 8, new_target, argument_list }
+        let Function { parameter_count, register_count, new_target, argument_list, .. } =
+            *self.function(cx);
+        Layout {
+            parameters: parameter_count.into(),
+            bytes: u32::from(register_count) * 8,
+            new_target,
+            argument_list,
+        }
     }
 
     /// Where the function that this one's code calls `id` is, if the isolate has loaded it.
@@ -169,8 +186,8 @@ impl Template {
 
     /// Whether a call from `realm` is interpreted, and needs nothing but a frame.
     #[inline(always)]
-    pub(crate) fn is_plain_in(self, cage: Cage, realm: Realm) -> bool {
-        cage.reference(self.0, PLAIN_REALM) == realm.cell() && self.entry(cage) == 0
+    pub(crate) fn is_plain_in(self, cage: Cage, realm: Value) -> bool {
+        cage.u32(self.0, PLAIN_REALM) == realm.payload() && self.entry(cage) == 0
     }
 
     /// The index of the compiled code that calls enter, or zero.
@@ -238,8 +255,12 @@ impl Template {
             (true, true) => Intrinsic::AsyncGeneratorFunctionPrototype,
         };
         let property = match function.kind {
-            FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor => Some(Attributes::empty()),
-            _ => (function.is_generator || function.is_constructor()).then_some(Attributes::WRITABLE),
+            FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor => {
+                Some(Attributes::empty())
+            }
+            _ => {
+                (function.is_generator || function.is_constructor()).then_some(Attributes::WRITABLE)
+            }
         };
         let prototype = self.realm(cx).intrinsic(cx, prototype)?;
         let shape = Shape::for_function(cx, CellKind::Closure, prototype, CLOSURE_SLOTS, property)?;

@@ -3,9 +3,9 @@
 use seawall_bytecode::{FunctionKind, Label, Register};
 use seawall_heap::Cage;
 use seawall_layout::function::WINDOW_HEADER_WORDS;
-use seawall_layout::{Ref, cell};
+use seawall_layout::{Ref, cage, cell};
 
-use super::frame::Destination;
+use super::frame::{Cursor, Destination, Frame, Routine};
 use super::{feedback, machine};
 use crate::function::{self, BoundFunction, Template};
 use crate::prelude::*;
@@ -84,7 +84,7 @@ impl Window {
     }
 
     /// Changes the number of arguments. The caller fills in any new ones, which hold stale values.
-    #[inline]
+    #[inline(always)]
     fn resize(self, cx: &mut Context, count: u64) -> Completion<Self> {
         if count > MAX_ARGUMENTS {
             return Err(cx.stack_overflow());
@@ -95,13 +95,16 @@ impl Window {
         Ok(resized)
     }
 
-    /// Replaces the arguments with the items of an array-like object.
+    /// Replaces the arguments with the items of an array-like object. It charges no fuel, since
+    /// compiled code may do without it.
     fn spread(self, cx: &mut Context, list: JsObject) -> Completion<Self> {
         let count = list.length_of_array_like(cx)?;
         let window = self.resize(cx, count)?;
-        cx.work(count)?;
         for index in 0..window.count {
-            let item = list.get(cx, PropertyKey::index(index))?;
+            let item = match list.dense_element(cx, index) {
+                Some(item) => item,
+                None => cx.poll().and_then(|()| list.get(cx, PropertyKey::index(index)))?,
+            };
             window.set_argument(cx.heap.cage(), index, item);
         }
         Ok(window)
@@ -151,7 +154,17 @@ impl Context {
         this: impl Into<Value>,
         arguments: &[Value],
     ) -> Completion<Value> {
-        self.call_with(callee.into(), this.into(), Arguments::Slice(arguments))
+        self.call_with_slice(callee.into(), this.into(), arguments)
+    }
+
+    #[inline(never)]
+    fn call_with_slice(
+        &mut self,
+        callee: Value,
+        this: Value,
+        arguments: &[Value],
+    ) -> Completion<Value> {
+        self.call_with(callee, this, Arguments::Slice(arguments))
     }
 
     /// Calls with the items of an array-like object as the arguments.
@@ -192,6 +205,7 @@ impl Context {
         self.construct_with(callee, Arguments::List(list), new_target)
     }
 
+    #[inline(always)]
     fn call_with(
         &mut self,
         callee: Value,
@@ -199,8 +213,10 @@ impl Context {
         arguments: Arguments<'_>,
     ) -> Completion<Value> {
         let top = self.stack_top();
-        let result =
-            self.new_window(callee, this, arguments).and_then(|window| self.call_window(window));
+        let result = match self.new_window(callee, this, arguments) {
+            Ok(window) => self.call_window(window),
+            Err(thrown) => Err(thrown),
+        };
         self.set_stack_top(top);
         result
     }
@@ -249,10 +265,13 @@ impl Context {
     }
 
     /// Calls what is in a window that lies below the stack's top. The caller restores the top.
-    #[inline]
+    #[inline(always)]
     pub fn call_window(&mut self, window: Window) -> Completion<Value> {
         self.check_stack()?;
-        let outcome = start_call(self, window, Destination::Native, None)?;
+        let outcome = match Template::of(self, window.callee(self.heap.cage())) {
+            Some(template) => enter(self, template, window, Value::UNDEFINED, Destination::Native)?,
+            None => start_native_call(self, window)?,
+        };
         self.finish(outcome)
     }
 
@@ -286,6 +305,27 @@ enum Arguments<'a> {
     Slice(&'a [Value]),
     Rest(Call, u32),
     List(JsObject),
+}
+
+/// `Call`, where the callee is a native function.
+#[inline(never)]
+pub(super) fn call_native_at_site(
+    cx: &mut Context,
+    window: Window,
+    dst: Register,
+    site: u32,
+) -> Completion<Value> {
+    let call = Call::new(cx.heap.cage(), window.start, window.count, Value::UNDEFINED);
+    if is_forwarder(native::known(cx, call.callee())) {
+        call_at_site(cx, window, dst, site)
+    } else {
+        cx.call_native(call)
+    }
+}
+
+#[inline(always)]
+fn is_forwarder(known: Option<KnownFunction>) -> bool {
+    matches!(known, Some(KnownFunction::FunctionCall | KnownFunction::FunctionApply))
 }
 
 /// The general case of `Call`.
@@ -323,6 +363,11 @@ pub(super) fn construct_at_site(
     }
     cx.set_stack_top(top);
     Ok(if outcome.is_object() { outcome } else { this })
+}
+
+#[inline(never)]
+fn start_native_call(cx: &mut Context, window: Window) -> Completion<Value> {
+    start_call(cx, window, Destination::Native, None)
 }
 
 /// Gives the call's result, or [`ENTERED`]. It may move the stack's top.
@@ -378,9 +423,7 @@ fn forwarded(
 ) -> Completion<Option<Window>> {
     let cage = cx.heap.cage();
     let known = native::known(cx, function);
-    let (Some(site), Some(KnownFunction::FunctionCall | KnownFunction::FunctionApply)) =
-        (site, known)
-    else {
+    let Some(site) = site.filter(|_| is_forwarder(known)) else {
         return Ok(None);
     };
     let target = window.this(cage);
@@ -443,9 +486,69 @@ fn start_construct(
     }
 }
 
+/// Charges one fuel and one of the template's budget, unless either has run out, the script has been
+/// interrupted, or `end` is past the stack's limit.
+#[inline(always)]
+pub(super) fn try_charge(cage: Cage, template: Template, end: u32) -> bool {
+    let (fuel, budget) = (cage.u64(Ref::NULL, cage::FUEL) as i64, template.budget(cage));
+    if fuel <= 0 || budget <= 0 || end > cage.stack_limit() {
+        return false;
+    }
+    cage.set_u64(Ref::NULL, cage::FUEL, fuel as u64 - 1);
+    template.set_budget(cage, budget - 1);
+    true
+}
+
+/// Pushes the frame of a function that needs nothing else. It leaves the saved cursor to the caller.
+#[inline(always)]
+pub(super) fn try_enter(
+    cx: &mut Context,
+    cage: Cage,
+    template: Template,
+    window: Window,
+    (caller, destination): (Cursor, Destination),
+) -> Option<Frame> {
+    if !template.is_plain_in(cage, cage.root(Root::Realm as u32)) || !cx.interpreter.has_room() {
+        return None;
+    }
+    let Routine { code, parameters, bytes } =
+        cx.interpreter.units.routine(template.routine(cage))?;
+    let (start, end) = (window.start, window.start + bytes);
+    if !try_charge(cage, template, end) {
+        return None;
+    }
+    let frame =
+        Frame { caller, code, start, end, sites: template.sites(cage), template, destination };
+    cx.interpreter.frames.push(frame);
+    template.count_call(cage);
+    cage.set_word(cage::STACK_TOP, end);
+    window.pad(cage, parameters);
+    Some(frame)
+}
+
 /// Runs a closure's compiled code, or pushes its frame.
 #[inline(always)]
 fn enter(
+    cx: &mut Context,
+    template: Template,
+    window: Window,
+    new_target: Value,
+    destination: Destination,
+) -> Completion<Value> {
+    let cage = cx.heap.cage();
+    if template.entry(cage) != 0 && template.realm(cx) == cx.realm() {
+        return tier::call_compiled(cx, template, window, new_target);
+    }
+    let Some(frame) = try_enter(cx, cage, template, window, (cx.interpreter.pc, destination))
+    else {
+        return prepare_and_enter(cx, template, window, new_target, destination);
+    };
+    cx.interpreter.pc = frame.code;
+    Ok(ENTERED)
+}
+
+#[inline(never)]
+fn prepare_and_enter(
     cx: &mut Context,
     template: Template,
     window: Window,

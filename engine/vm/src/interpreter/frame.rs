@@ -7,8 +7,8 @@ use seawall_code::Resumption;
 use seawall_heap::{Cage, Charge};
 use seawall_layout::cage::{STACK_END, STACK_TOP};
 
-use crate::prelude::*;
 use crate::function::Template;
+use crate::prelude::*;
 use crate::program::Units;
 use crate::trace::{ActiveCall, SourceMapper};
 
@@ -24,16 +24,32 @@ pub(super) struct Cursor(*const Instruction);
 
 // SAFETY: a cursor is a shared reference to immutable bytecode, which its isolate keeps alive.
 unsafe impl Send for Cursor {}
+// SAFETY: likewise.
+unsafe impl Sync for Cursor {}
+
+/// What a plain call needs of a function, in one place so that it takes few loads.
+#[derive(Clone, Copy)]
+pub(crate) struct Routine {
+    pub(super) code: Cursor,
+    pub(super) parameters: u32,
+    /// The size of all the registers.
+    pub(super) bytes: u32,
+}
+
+impl Routine {
+    /// The function must be verified, and outlive the routine.
+    #[inline(always)]
+    pub(crate) fn of(function: &Function) -> Self {
+        let (parameters, bytes) =
+            (function.parameter_count.into(), u32::from(function.register_count) * 8);
+        Self { code: Cursor(function.code.as_ptr()), parameters, bytes }
+    }
+}
 
 impl Cursor {
     #[inline(always)]
-    pub(super) fn start_of(function: &Function) -> Self {
-        Self(function.code.as_ptr())
-    }
-
-    #[inline(always)]
     pub(super) fn at(self, label: Label) -> Self {
-        Self(self.0.wrapping_add(label.index()))
+        Self(self.0.wrapping_add(label.0 as usize))
     }
 
     #[inline(always)]
@@ -46,6 +62,7 @@ impl Cursor {
         Self(self.0.wrapping_sub(1))
     }
 
+    #[inline(always)]
     pub(super) fn label(self, start: Self) -> Label {
         Label(((self.0.addr() - start.0.addr()) / size_of::<Instruction>()) as u32)
     }
@@ -79,13 +96,13 @@ impl Registers {
     #[inline(always)]
     pub(super) fn get(self, register: Register) -> Value {
         // SAFETY: a frame starts on the stack, and the cage goes on for more than 2¹⁶ words after it.
-        unsafe { self.0.add(register.index()).read_unaligned() }
+        unsafe { self.0.add(usize::from(register.0)).read_unaligned() }
     }
 
     #[inline(always)]
     pub(super) fn set(self, register: Register, value: Value) {
         // SAFETY: as in `get`. No Rust reference to the stack exists.
-        unsafe { self.0.add(register.index()).write_unaligned(value) }
+        unsafe { self.0.add(usize::from(register.0)).write_unaligned(value) }
     }
 }
 
@@ -133,13 +150,22 @@ pub struct State {
     pub(super) pc: Cursor,
     pub units: Units,
     pub source_mapper: Option<Arc<SourceMapper>>,
+    /// The statement that threw [`Root::LastThrown`].
+    pub(crate) last_throw: Option<ActiveCall>,
     /// The memory of the frames, and of the units compiled while running.
     memory: Charge,
 }
 
 impl Default for State {
     fn default() -> Self {
-        Self { frames: Vec::new(), pc: Cursor(std::ptr::null()), units: Units::default(), source_mapper: None, memory: Charge::default() }
+        Self {
+            frames: Vec::new(),
+            pc: Cursor(std::ptr::null()),
+            units: Units::default(),
+            source_mapper: None,
+            last_throw: None,
+            memory: Charge::default(),
+        }
     }
 }
 
@@ -150,7 +176,11 @@ impl State {
         self.frames.iter().rev().filter_map(move |frame| {
             let pc = std::mem::replace(&mut next, frame.caller).label(frame.code);
             let Frame { template, start, destination, .. } = *frame;
-            (destination != Destination::Scratch).then_some(ActiveCall { function: template.index(cage), pc, start })
+            (destination != Destination::Scratch).then_some(ActiveCall {
+                function: template.index(cage),
+                pc,
+                start,
+            })
         })
     }
 
@@ -193,6 +223,15 @@ impl Context {
         if end > self.heap.stack_limit() { self.grow_stack(end) } else { Ok(()) }
     }
 
+    /// The newest frame's function. Its labels become cursors, so the cage's word for it is checked.
+    #[inline(always)]
+    pub(super) fn running_function(&self) -> &Function {
+        let frame = self.interpreter.top();
+        let function = frame.template.function(self);
+        assert!(function.code.as_ptr() == frame.code.0, "a template has been damaged");
+        function
+    }
+
     /// Counts memory outside the cage that the isolate keeps until it is dropped.
     pub(crate) fn charge_for_good(&mut self, bytes: usize) -> Completion<()> {
         let memory = &mut self.interpreter.memory;
@@ -211,11 +250,19 @@ impl Context {
     ) {
         let function = template.function(self);
         assert!(pc.index() < function.code.len() && start < STACK_END);
-        let code = Cursor::start_of(function);
-        let end = start + u32::from(function.register_count) * 8;
+        let Routine { code, bytes, .. } = Routine::of(function);
+        let end = start + bytes;
         let sites = template.sites(self.heap.cage());
         let caller = std::mem::replace(&mut self.interpreter.pc, code.at(pc));
-        self.interpreter.frames.push(Frame { caller, code, start, end, sites, template, destination });
+        self.interpreter.frames.push(Frame {
+            caller,
+            code,
+            start,
+            end,
+            sites,
+            template,
+            destination,
+        });
         self.set_stack_top(end);
     }
 

@@ -1,4 +1,7 @@
-//! One handler for each core instruction. Each has one caller, and is inlined into it.
+//! One handler for each core instruction.
+//!
+//! They are inlined into the dispatch loop, except in debug builds, where that would give each of
+//! their locals a place of its own in the loop's native frame.
 
 use seawall_bytecode::{
     ArithSite, BranchSite, CallSite, ChildId, ConstantId, Def, ElementSite, Instruction, Label,
@@ -18,61 +21,61 @@ use crate::iterator::IteratorRecord;
 use crate::prelude::*;
 use crate::{cache, operators};
 
-impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
+impl Visitor for Machine<'_> {
     type Output = Next;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn nop(&mut self) -> Next {
         Ok(())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn copy(&mut self, dst: Def, src: Use) -> Next {
         self.put(dst, self.get(src))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn load_undefined(&mut self, dst: Def) -> Next {
         self.put(dst, Value::UNDEFINED)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn load_null(&mut self, dst: Def) -> Next {
         self.put(dst, Value::NULL)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn load_hole(&mut self, dst: Def) -> Next {
         self.put(dst, Value::HOLE)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn load_boolean(&mut self, dst: Def, value: bool) -> Next {
         self.put(dst, value)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn load_int32(&mut self, dst: Def, value: i32) -> Next {
         self.put(dst, value)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn load_constant(&mut self, dst: Def, constant: ConstantId) -> Next {
         let value = self.constant(constant)?;
         self.put(dst, value)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn add(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
         self.arithmetic(Operator::Add, (dst, lhs, rhs, site), i32::checked_add, |a, b| a + b)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn subtract(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
         self.arithmetic(Operator::Subtract, (dst, lhs, rhs, site), i32::checked_sub, |a, b| a - b)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn multiply(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
         self.arithmetic(
             Operator::Multiply,
@@ -82,12 +85,12 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         )
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn divide(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
         self.arithmetic(Operator::Divide, (dst, lhs, rhs, site), number::divide_int32, |a, b| a / b)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn remainder(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
         self.arithmetic(
             Operator::Remainder,
@@ -97,47 +100,47 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         )
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn exponentiate(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
         self.operate(Operator::Exponentiate, dst, (self.get(lhs), self.get(rhs)), site)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn bit_and(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
         self.bitwise(Operator::BitAnd, (dst, lhs, rhs, site), |a, b| Some(a & b))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn bit_or(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
         self.bitwise(Operator::BitOr, (dst, lhs, rhs, site), |a, b| Some(a | b))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn bit_xor(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
         self.bitwise(Operator::BitXor, (dst, lhs, rhs, site), |a, b| Some(a ^ b))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn shift_left(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
         self.bitwise(Operator::ShiftLeft, (dst, lhs, rhs, site), |a, b| {
             Some(a.wrapping_shl(b as u32))
         })
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn shift_right(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
         self.bitwise(Operator::ShiftRight, (dst, lhs, rhs, site), |a, b| {
             Some(a.wrapping_shr(b as u32))
         })
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn shift_right_unsigned(&mut self, dst: Def, lhs: Use, rhs: Use, site: ArithSite) -> Next {
         let shift = |a: i32, b: i32| i32::try_from((a as u32).wrapping_shr(b as u32)).ok();
         self.bitwise(Operator::ShiftRightUnsigned, (dst, lhs, rhs, site), shift)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn negate(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
         self.unary(
             Operator::Negate,
@@ -147,7 +150,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         )
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn bit_not(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
         self.unary(
             Operator::BitNot,
@@ -157,7 +160,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         )
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn increment(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
         self.unary(
             Operator::Increment,
@@ -167,7 +170,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         )
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn decrement(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
         self.unary(
             Operator::Decrement,
@@ -177,24 +180,24 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         )
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn to_numeric(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
         self.unary(Operator::ToNumeric, (dst, src, site), Some, Value::double)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn to_number(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
         self.unary(Operator::ToNumber, (dst, src, site), Some, Value::double)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn to_string(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
         let value = self.get_noted(src, site);
         let string = if value.is_string() { value } else { slow::to_string(self.out(), value)? };
         self.put(dst, string)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn to_key(&mut self, dst: Def, object: Use, key: Use, site: ArithSite) -> Next {
         let (object, key) = (self.get(object), self.get_noted(key, site));
         let key = if object.is_nullish() || key.is_object() {
@@ -205,7 +208,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.put(dst, key)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn compare(
         &mut self,
         dst: Def,
@@ -218,25 +221,25 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.put(dst, holds)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn not(&mut self, dst: Def, src: Use, site: ArithSite) -> Next {
         let is_truthy = self.is_truthy(self.get(src), self.site(site.0));
         self.put(dst, !is_truthy)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn is_type(&mut self, dst: Def, src: Use, name: TypeName) -> Next {
         self.put(dst, operators::has_type(self.cage, self.get(src), name))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn jump(&mut self, target: Label) -> Next {
         self.go_to(target)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn back_edge(&mut self, header: Label) -> Next {
-        if !self.try_charge(self.cx.interpreter.top().template, 1) {
+        if !call::try_charge(self.cage, self.cx.interpreter.top().template, 1) {
             let this = self.registers.get(Register::THIS);
             let result = slow::back_edge(self.out(), header)?;
             if !result.is_hole() {
@@ -246,18 +249,18 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.go_to(header)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn jump_if_truthy(&mut self, test: Use, when: bool, target: Label, site: BranchSite) -> Next {
         let is_truthy = self.is_truthy(self.get(test), self.site(site.0) + BRANCH_OPERANDS);
         self.branch(is_truthy == when, target, site)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn jump_if_nullish(&mut self, test: Use, when: bool, target: Label, site: BranchSite) -> Next {
         self.branch(self.get(test).is_nullish() == when, target, site)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn jump_if_undefined(
         &mut self,
         test: Use,
@@ -268,22 +271,22 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.branch(self.get(test).is_undefined() == when, target, site)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn jump_if_null(&mut self, test: Use, when: bool, target: Label, site: BranchSite) -> Next {
         self.branch(self.get(test).is_null() == when, target, site)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn jump_if_hole(&mut self, test: Use, when: bool, target: Label, site: BranchSite) -> Next {
         self.branch(self.get(test).is_hole() == when, target, site)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn jump_if_object(&mut self, test: Use, when: bool, target: Label, site: BranchSite) -> Next {
         self.branch(self.get(test).is_object() == when, target, site)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn jump_if_less(
         &mut self,
         lhs: Use,
@@ -295,7 +298,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.branch_on(Operator::Less, (lhs, rhs, when), target, site)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn jump_if_less_or_equal(
         &mut self,
         lhs: Use,
@@ -307,7 +310,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.branch_on(Operator::LessOrEqual, (lhs, rhs, when), target, site)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn jump_if_greater(
         &mut self,
         lhs: Use,
@@ -319,7 +322,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.branch_on(Operator::Greater, (lhs, rhs, when), target, site)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn jump_if_greater_or_equal(
         &mut self,
         lhs: Use,
@@ -331,7 +334,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.branch_on(Operator::GreaterOrEqual, (lhs, rhs, when), target, site)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn jump_if_equal(
         &mut self,
         lhs: Use,
@@ -343,7 +346,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.branch_on(Operator::Equal, (lhs, rhs, when), target, site)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn jump_if_strict_equal(
         &mut self,
         lhs: Use,
@@ -355,24 +358,24 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.branch_on(Operator::StrictEqual, (lhs, rhs, when), target, site)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn switch(&mut self, test: Use, table: SwitchId) -> Next {
         let value = self.get(test);
         self.switch_on(value, table)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn return_value(&mut self, src: Use) -> Next {
         self.leave(self.get(src), self.registers.get(Register::THIS))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn throw(&mut self, src: Use) -> Next {
         let exception = self.get(src);
-        Err(self.out().throw(exception).into())
+        Err(self.out().throw_at_site(exception).into())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn suspend(
         &mut self,
         _: Def,
@@ -386,37 +389,37 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.leave(self.get(value), Value::UNDEFINED)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn closure_scope(&mut self, dst: Def, closure: Use) -> Next {
         self.put(dst, self.cage.value(self.cell(closure), CLOSURE_SCOPE))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn new_scope(&mut self, dst: Def, parent: Use, slots: u32) -> Next {
         let parent = self.get(parent);
         let scope = slow::new_scope(self.cx, parent, slots)?;
         self.put(dst, scope)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn clone_scope(&mut self, dst: Def, scope: Use, slots: u32) -> Next {
         let scope = self.cell(scope);
         let copy = slow::clone_scope(self.cx, scope, slots)?;
         self.put(dst, copy)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn load_scoped(&mut self, dst: Def, scope: Use, depth: u16, slot: u32) -> Next {
         self.put(dst, self.cage.value(self.scope(scope, depth), scope_slot(slot)))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn store_scoped(&mut self, scope: Use, depth: u16, slot: u32, src: Use) -> Next {
         self.cage.store_value(self.scope(scope, depth), scope_slot(slot), self.get(src));
         Ok(())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn check_initialized(&mut self, src: Use, name: NameId) -> Next {
         if self.get(src).is_hole() {
             Err(slow::uninitialized(self.out(), name).into())
@@ -425,7 +428,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn load_global(&mut self, dst: Def, name: NameId, in_typeof: bool, site: PropertySite) -> Next {
         let site = self.cache(site.0);
         if let Some(value) = cache::try_load_global(self.cage, site) {
@@ -436,7 +439,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.put(dst, value)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn store_global(&mut self, name: NameId, src: Use, strict: bool, site: PropertySite) -> Next {
         let (site, value) = (self.cache(site.0), self.get(src));
         if cache::try_store_global(self.cage, site, value) {
@@ -446,7 +449,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         Ok(cache::store_global(self.out(), site, key, value, strict)?)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn coerce_this(&mut self, this: Update, site: ArithSite) -> Next {
         let value = self.registers.get(this.0);
         if value.is_object() {
@@ -458,7 +461,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.put(Def(this.0), object)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn require_new(&mut self, new_target: Use) -> Next {
         if self.get(new_target).is_undefined() {
             Err(slow::called_without_new(self.out()).into())
@@ -467,14 +470,14 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn new_closure(&mut self, dst: Def, child: ChildId, scope: Use) -> Next {
         let scope = self.get(scope);
         let closure = slow::new_closure(self.out(), child, scope)?;
         self.put(dst, closure)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn new_object(
         &mut self,
         dst: Def,
@@ -488,21 +491,21 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.put(dst, object)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn new_array(&mut self, dst: Def, values: Uses, site: LiteralSite) -> Next {
         let (site, first) = (self.cache(site.0), self.registers.offset(self.cage, values.first));
         let array = cache::new_array(self.out(), site, first, values.count.into())?;
         self.put(dst, array)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn new_arguments(&mut self, dst: Def, list: Use, closure: Use, has_callee: bool) -> Next {
         let (list, closure) = (self.cell(list), JsObject::from_cell(self.cell(closure)));
         let arguments = JsObject::new_arguments(self.out(), list, closure, has_callee)?;
         self.put(dst, arguments)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn new_rest(&mut self, dst: Def, list: Use, skip: u32) -> Next {
         let list = self.cell(list);
         let length = self.cage.length(list);
@@ -510,7 +513,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.put(dst, array)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn get_named(&mut self, dst: Def, object: Use, name: NameId, site: PropertySite) -> Next {
         let (site, object) = (self.cache(site.0), self.get(object));
         if let Some(value) = cache::try_get_named(self.cage, site, object) {
@@ -521,7 +524,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.put(dst, value)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn set_named(
         &mut self,
         object: Use,
@@ -538,7 +541,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         Ok(cache::set_named(self.out(), site, object, key, value, strict)?)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn define_named(&mut self, object: Use, name: NameId, src: Use, site: PropertySite) -> Next {
         let (site, object, value) = (self.cache(site.0), self.get(object), self.get(src));
         if cache::try_set_named(self.cage, site, object, value) {
@@ -548,7 +551,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         Ok(cache::define_named(self.out(), site, object, key, value)?)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn get_keyed(&mut self, dst: Def, object: Use, key: Use, site: ElementSite) -> Next {
         let (site, object, key) = (self.cache(site.0), self.get(object), self.get(key));
         if let Some(value) = cache::try_get_keyed(self.cage, site, object, key) {
@@ -558,7 +561,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.put(dst, value)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn set_keyed(
         &mut self,
         object: Use,
@@ -575,7 +578,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         Ok(cache::set_keyed(self.out(), site, object, key, value, strict)?)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn get_private(&mut self, dst: Def, object: Use, key: Use, site: ElementSite) -> Next {
         let (site, object, key) = (self.cache(site.0), self.get(object), self.get(key));
         if let Some(value) = cache::try_get_private(self.cage, site, object, key) {
@@ -585,7 +588,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.put(dst, value)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn set_private(&mut self, object: Use, key: Use, src: Use, site: ElementSite) -> Next {
         let (site, object, key, value) =
             (self.cache(site.0), self.get(object), self.get(key), self.get(src));
@@ -595,14 +598,14 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         Ok(cache::set_private(self.out(), site, object, key, value)?)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn define_private(&mut self, object: Use, key: Use, src: Use, site: ElementSite) -> Next {
         let (site, object, key, value) =
             (self.cache(site.0), self.get(object), self.get(key), self.get(src));
         Ok(cache::define_private(self.out(), site, object, key, value)?)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn instance_of(&mut self, dst: Def, object: Use, constructor: Use, site: PropertySite) -> Next {
         let (site, object, constructor) =
             (self.cache(site.0), self.get(object), self.get(constructor));
@@ -610,7 +613,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.put(dst, is_instance)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn get_prototype(&mut self, dst: Def, object: Use) -> Next {
         let prototype =
             self.cage.reference(self.cage.reference(self.cell(object), SHAPE), SHAPE_PROTOTYPE);
@@ -624,17 +627,17 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         )
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn call(&mut self, dst: Def, callee: Use, this: Use, arguments: Uses, site: CallSite) -> Next {
         self.invoke(dst, self.get(callee), self.get(this), arguments, site.0)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn call_plain(&mut self, dst: Def, callee: Use, arguments: Uses, site: CallSite) -> Next {
         self.invoke(dst, self.get(callee), Value::UNDEFINED, arguments, site.0)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn construct(
         &mut self,
         dst: Def,
@@ -649,7 +652,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.finish_call(dst, outcome)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn iterator_open(
         &mut self,
         iterator: Def,
@@ -663,7 +666,7 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.put(next, record.next)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn iterator_step(&mut self, dst: Def, iterator: Use, next: Update, site: ElementSite) -> Next {
         let (site, iterator, method) =
             (self.cache(site.0), self.get(iterator), self.registers.get(next.0));
@@ -679,13 +682,13 @@ impl<const SINGLE: bool> Visitor for Machine<'_, SINGLE> {
         self.put(dst, value)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn iterator_close(&mut self, iterator: Use, next: Use, quietly: bool, site: ArithSite) -> Next {
         let record = IteratorRecord::from_slots([self.get(iterator), self.get_noted(next, site)]);
         Ok(if quietly { record.close_quietly(self.out()) } else { record.close(self.out()) }?)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn delegated(&mut self, instruction: &Instruction) -> Next {
         let registers = self.registers;
         Ok(delegated::run(self.out(), registers, instruction)?)

@@ -35,9 +35,8 @@ impl From<Thrown> for Stop {
 /// `Ok` goes on at the instruction after [`Machine::pc`].
 pub(super) type Next = Result<(), Stop>;
 
-/// The running frame. `SINGLE` gives single steps their own copy of the handlers, so that each has
-/// one caller and is inlined into it.
-pub(super) struct Machine<'a, const SINGLE: bool> {
+/// The running frame.
+pub(super) struct Machine<'a> {
     pub(super) cx: &'a mut Context,
     pub(super) cage: Cage,
     pub(super) pc: Cursor,
@@ -49,7 +48,7 @@ pub(super) struct Machine<'a, const SINGLE: bool> {
 /// Runs the newest frame until one that native code started is over.
 #[inline(never)]
 pub(super) fn run(cx: &mut Context) -> Completion<Value> {
-    let mut machine = Machine::<false>::new(cx);
+    let mut machine = Machine::new(cx);
     loop {
         // SAFETY: `pc` starts at an instruction, and moves only as the bytecode's control flow does.
         let instruction = unsafe { machine.pc.instruction() };
@@ -66,7 +65,7 @@ pub(super) fn run(cx: &mut Context) -> Completion<Value> {
 
 /// Runs one instruction of the newest frame, which is a scratch frame, and pops it.
 pub(super) fn run_one(cx: &mut Context) -> Completion<Value> {
-    let mut machine = Machine::<true>::new(cx);
+    let mut machine = Machine::new(cx);
     // SAFETY: a frame is pushed with its cursor at an instruction.
     let instruction = unsafe { machine.pc.instruction() };
     let result = match instruction.visit(&mut machine) {
@@ -78,7 +77,7 @@ pub(super) fn run_one(cx: &mut Context) -> Completion<Value> {
     result
 }
 
-impl<'a, const SINGLE: bool> Machine<'a, SINGLE> {
+impl<'a> Machine<'a> {
     #[inline(always)]
     fn new(cx: &'a mut Context) -> Self {
         let cage = cx.heap.cage();
@@ -173,7 +172,13 @@ impl<'a, const SINGLE: bool> Machine<'a, SINGLE> {
 
     #[inline(always)]
     pub(super) fn scope(&self, scope: Use, depth: u16) -> Ref {
-        (0..depth).fold(self.cell(scope), |scope, _| self.cage.reference(scope, SCOPE_PARENT))
+        let (mut scope, mut left) = (self.cell(scope), depth);
+        while left != 0 {
+            scope = self.cage.reference(scope, SCOPE_PARENT);
+            // Chains are short, so an unrolled loop would only cost time.
+            left = std::hint::black_box(left - 1);
+        }
+        scope
     }
 
     #[inline(always)]
@@ -195,7 +200,7 @@ impl<'a, const SINGLE: bool> Machine<'a, SINGLE> {
 
     #[inline(always)]
     pub(super) fn switch_on(&mut self, value: Value, table: SwitchId) -> Next {
-        let table = &self.cx.interpreter.top().template.function(self.cx).switches[table.index()];
+        let table = &self.cx.running_function().switches[table.0 as usize];
         // Adding zero turns -0 into the +0 that it equals.
         let case = value.as_int32().or_else(|| number::exact_int32(value.as_double()? + 0.0));
         match case
@@ -323,8 +328,8 @@ impl<'a, const SINGLE: bool> Machine<'a, SINGLE> {
             (seen(Kinds::OBJECT, Kinds::OBJECT), lhs == rhs)
         } else if let Some((left, right, kinds)) = as_doubles(lhs, rhs) {
             (kinds, operators::order_holds(operator, left, right))
-        } else if operator == Operator::StrictEqual {
-            return slow::strictly_equal(self.out(), lhs, rhs, site);
+        } else if is_equality {
+            return slow::equals(self.out(), operator, lhs, rhs, site);
         } else {
             return Ok(slow::operate(self.out(), operator, lhs, rhs, site)? == Value::TRUE);
         };
@@ -342,20 +347,6 @@ impl<'a, const SINGLE: bool> Machine<'a, SINGLE> {
     ) -> Next {
         let holds = self.holds(operator, lhs, rhs, self.site(site.0) + BRANCH_OPERANDS)?;
         self.branch(holds == when, target, site)
-    }
-
-    /// Charges one fuel and one of the template's budget, unless either has run out or the script
-    /// has been interrupted, or `end` is past the stack's limit.
-    #[inline(always)]
-    pub(super) fn try_charge(&mut self, template: Template, end: u32) -> bool {
-        let (fuel, budget) =
-            (self.cage.u64(Ref::NULL, cage::FUEL) as i64, template.budget(self.cage));
-        if fuel <= 0 || budget <= 0 || end > self.cage.stack_limit() {
-            return false;
-        }
-        self.cage.set_u64(Ref::NULL, cage::FUEL, fuel as u64 - 1);
-        template.set_budget(self.cage, budget - 1);
-        true
     }
 
     /// Fills in the window before `arguments`, and records the callee.
@@ -393,11 +384,18 @@ impl<'a, const SINGLE: bool> Machine<'a, SINGLE> {
         let site = self.site(word);
         let window = self.open_window(callee, this, arguments, site);
         let function = Ref::new(callee.payload());
-        if callee.is_object() && self.cage.kind(function) == CellKind::Closure {
+        let kind = if callee.is_object() { self.cage.u8(function, cell::KIND) } else { 0 };
+        if kind == CellKind::Closure as u8 {
             let template = Template::from_cell(self.cage.reference(function, CLOSURE_TEMPLATE));
-            if self.try_enter(template, window, Destination::Store(dst.0)) {
+            let place = (self.pc, Destination::Store(dst.0));
+            if let Some(frame) = call::try_enter(self.cx, self.cage, template, window, place) {
+                self.switch_to(frame);
+                self.pc = frame.code.previous();
                 return Ok(());
             }
+        } else if kind == CellKind::NativeFunction as u8 {
+            let outcome = call::call_native_at_site(self.out(), window, dst.0, site)?;
+            return self.finish_call(dst, outcome);
         }
         let outcome = call::call_at_site(self.out(), window, dst.0, site)?;
         self.finish_call(dst, outcome)
@@ -411,29 +409,6 @@ impl<'a, const SINGLE: bool> Machine<'a, SINGLE> {
         self.reload();
         self.pc = self.pc.previous();
         Ok(())
-    }
-
-    /// Enters a function that needs nothing but a frame. `call::enter` is the general case.
-    #[inline(always)]
-    fn try_enter(&mut self, template: Template, window: Window, destination: Destination) -> bool {
-        if !template.is_plain_in(self.cage, self.cx.realm()) || !self.cx.interpreter.has_room() {
-            return false;
-        }
-        let function = template.function(self.cx);
-        let (code, parameters) = (Cursor::start_of(function), function.parameter_count);
-        let (start, end) = (window.start, window.start + u32::from(function.register_count) * 8);
-        if !self.try_charge(template, end) {
-            return false;
-        }
-        template.count_call(self.cage);
-        window.pad(self.cage, parameters.into());
-        let sites = template.sites(self.cage);
-        let frame = Frame { caller: self.pc, code, start, end, sites, template, destination };
-        self.cx.interpreter.frames.push(frame);
-        self.cage.set_u32(Ref::NULL, cage::STACK_TOP, end);
-        self.switch_to(frame);
-        self.pc = code.previous();
-        true
     }
 
     /// Ends the frame, whose receiver was `this`.

@@ -18,4 +18,5 @@ mod slow;
 pub use call::Window;
 pub(crate) use entry::resume_suspended;
 pub use entry::{ResumedFrames, step};
+pub(crate) use frame::Routine;
 pub use frame::State;

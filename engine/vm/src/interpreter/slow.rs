@@ -27,9 +27,9 @@ fn running(cx: &Context) -> Template {
 pub(super) fn unwind(cx: &mut Context) -> Completion<()> {
     let is_catchable = !cx.is_terminating();
     loop {
-        let Frame { template, code, start, end, .. } = *cx.interpreter.top();
+        let Frame { code, start, end, .. } = *cx.interpreter.top();
         if is_catchable
-            && let Some(&handler) = template.function(cx).handler_at(cx.interpreter.label())
+            && let Some(&handler) = cx.running_function().handler_at(cx.interpreter.label())
         {
             cx.set_stack_top(end);
             Registers::new(cx.heap.cage(), start).set(handler.exception, cx.catch()?);
@@ -89,14 +89,21 @@ pub(super) fn remainder(lhs: f64, rhs: f64) -> f64 {
 }
 
 #[inline(never)]
-pub(super) fn strictly_equal(
+pub(super) fn equals(
     cx: &mut Context,
+    operator: Operator,
     lhs: Value,
     rhs: Value,
     site: u32,
 ) -> Completion<bool> {
     note_operands(cx.heap.cage(), site, seen(lhs.kind(), rhs.kind()));
-    cx.is_strictly_equal(lhs, rhs)
+    if let (Some(left), Some(right)) = (lhs.as_string(), rhs.as_string()) {
+        left.equals(cx, right)
+    } else if operator == Operator::StrictEqual {
+        cx.is_strictly_equal(lhs, rhs)
+    } else {
+        operators::loosely_equal(cx, lhs, rhs)
+    }
 }
 
 #[inline(never)]

@@ -12,6 +12,7 @@ pub use types::{has_type, instance_of_with, type_of};
 use crate::prelude::*;
 
 /// Applies an operator. A unary one ignores `rhs`.
+#[inline]
 pub fn operate(cx: &mut Context, operator: Operator, lhs: Value, rhs: Value) -> Completion<Value> {
     use Operator::*;
     match operator {

@@ -9,6 +9,7 @@ use seawall_layout::Ref;
 use super::verify;
 use crate::function::Template;
 use crate::handle::define_handle;
+use crate::interpreter::Routine;
 use crate::prelude::*;
 
 /// Names a function within one isolate.
@@ -23,6 +24,9 @@ pub struct FunctionIndex {
 #[derive(Clone, Default)]
 pub struct Units {
     all: Vec<Arc<Unit>>,
+    /// One for each function of each unit, and where each unit's start.
+    routines: Vec<Routine>,
+    first_routines: Vec<u32>,
     /// Files with the same text have the same id; this is the latest of them.
     by_id: FxHashMap<UnitId, u32>,
 }
@@ -53,6 +57,15 @@ impl Units {
         &self.unit(index.unit).functions[index.function as usize]
     }
 
+    #[inline(always)]
+    pub(crate) fn routine(&self, index: u32) -> Option<Routine> {
+        self.routines.get(index as usize).copied()
+    }
+
+    pub(crate) fn routine_index(&self, index: FunctionIndex) -> u32 {
+        self.first_routines[index.unit as usize] + index.function
+    }
+
     /// Gives the unit's index, or `None` if its bytecode is damaged.
     pub fn add(&mut self, unit: &Arc<Unit>) -> Option<u32> {
         if let Some(&index) = self.by_id.get(&unit.id)
@@ -65,6 +78,8 @@ impl Units {
         }
         let index = self.all.len() as u32;
         self.all.push(Arc::clone(unit));
+        self.first_routines.push(self.routines.len() as u32);
+        self.routines.extend(unit.functions.iter().map(Routine::of));
         self.by_id.insert(unit.id, index);
         Some(index)
     }

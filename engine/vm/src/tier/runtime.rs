@@ -89,7 +89,7 @@ pub(super) fn function(call: RuntimeCall) -> RuntimeFunction {
         Step => {
             serve!(|cx, template: Template, pc: u32| interpreter::step(cx, template, Label(pc)))
         }
-        Throw => serve!(|cx, value: Value| Err(cx.throw(value))),
+        Throw => serve!(|cx, value: Value| Err(cx.throw_at_site(value))),
         Catch => serve!(|cx| cx.catch()),
         NotCallable => serve!(|cx, value: Value| Err(cx.not_callable_at_site(value))),
 

@@ -74,10 +74,13 @@ impl Context {
     pub fn capture_stack(&mut self, limit: u32, above: Option<JsObject>) -> Completion<Value> {
         let hidden = above.and_then(|function| Template::of(self, function.into()));
         let hidden = hidden.map(|template| template.index(self.heap.cage()));
-        let skipped = hidden.and_then(|hidden| self.active_calls().position(|call| call.function == hidden));
+        let skipped =
+            hidden.and_then(|hidden| self.active_calls().position(|call| call.function == hidden));
         let mut calls = self.active_calls().skip(skipped.map_or(0, |depth| depth + 1)).peekable();
         let mut words = smallvec::SmallVec::<[Value; 10 * FRAME_WORDS]>::new();
-        while words.len() / FRAME_WORDS < limit as usize && let Some(call) = calls.next() {
+        while words.len() / FRAME_WORDS < limit as usize
+            && let Some(call) = calls.next()
+        {
             let is_construct = self.is_constructed(call, calls.peek().copied());
             let FunctionIndex { unit, function } = call.function;
             words.extend([unit, function, call.pc.0, is_construct.into()].map(Value::uint32));
@@ -89,18 +92,31 @@ impl Context {
     /// The frames that [`Self::capture_stack`] recorded.
     pub fn stack_frames(&self, captured: Value) -> Vec<StackFrame> {
         let words = captured.as_reference().map_or(&[][..], |cell| self.heap.values(cell));
-        let frames = words.as_chunks::<FRAME_WORDS>().0.iter().map(|words| words.map(Value::payload));
-        frames.map(|[unit, function, pc, is_construct]| self.stack_frame(FunctionIndex { unit, function }, Label(pc), is_construct != 0)).collect()
+        let frames =
+            words.as_chunks::<FRAME_WORDS>().0.iter().map(|words| words.map(Value::payload));
+        frames
+            .map(|[unit, function, pc, is_construct]| {
+                self.stack_frame(FunctionIndex { unit, function }, Label(pc), is_construct != 0)
+            })
+            .collect()
     }
 
     fn stack_frame(&self, index: FunctionIndex, pc: Label, is_construct: bool) -> StackFrame {
         let units = &self.interpreter.units;
         let (unit, function) = (units.unit(index.unit), units.function(index));
-        let offset = function.position_at(pc).map_or(function.span.start, |position| position.offset);
+        let offset =
+            function.position_at(pc).map_or(function.span.start, |position| position.offset);
         let location = unit.location(offset);
         let mapped = self.interpreter.source_mapper.as_ref().and_then(|map| map(unit, location));
         let (file, location) = mapped.unwrap_or_else(|| (unit.name.clone(), location));
-        StackFrame { function: function.name.to_string(), is_construct, file, location, unit: Arc::clone(unit), offset }
+        StackFrame {
+            function: function.name.to_string(),
+            is_construct,
+            file,
+            location,
+            unit: Arc::clone(unit),
+            offset,
+        }
     }
 
     /// A compiled frame does not record whether `new` made it, so every tier tells from the code: the
@@ -111,7 +127,8 @@ impl Context {
             FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor => true,
             FunctionKind::Ordinary => caller.is_some_and(|caller| {
                 self.is_at_new(caller)
-                    && self.subject(caller).and_then(|callee| callee.rsplit('.').next()) == Some(&function.name.to_string())
+                    && self.subject(caller).and_then(|callee| callee.rsplit('.').next())
+                        == Some(&function.name.to_string())
             }),
             FunctionKind::TopLevel | FunctionKind::Arrow | FunctionKind::Method => false,
         }
@@ -119,14 +136,18 @@ impl Context {
 
     fn is_at_new(&self, call: ActiveCall) -> bool {
         let instruction = self.interpreter.units.function(call.function).code.get(call.pc.index());
-        matches!(instruction, Some(Instruction::Construct { .. } | Instruction::ConstructSpread { .. }))
+        matches!(
+            instruction,
+            Some(Instruction::Construct { .. } | Instruction::ConstructSpread { .. })
+        )
     }
 
     /// The expression that the call's instruction is about, if it is fit to quote.
     fn subject(&self, call: ActiveCall) -> Option<&str> {
         let units = &self.interpreter.units;
         let span = units.function(call.function).position_at(call.pc)?.subject;
-        let text = units.unit(call.function.unit).source.get(span.start as usize..span.end as usize)?;
+        let text =
+            units.unit(call.function.unit).source.get(span.start as usize..span.end as usize)?;
         (!text.is_empty()).then_some(text)
     }
 
@@ -136,16 +157,51 @@ impl Context {
         let Some(source) = self.active_calls().next().and_then(|call| self.subject(call)) else {
             return self.describe(value);
         };
-        let tail = &source[source.ceil_char_boundary(source.len().saturating_sub(MAX_QUOTED_BYTES))..];
+        let tail =
+            &source[source.ceil_char_boundary(source.len().saturating_sub(MAX_QUOTED_BYTES))..];
         let text: String = tail.lines().map(str::trim).collect();
         if tail.len() < source.len() { format!("...{text}") } else { text }
+    }
+
+    /// Does `Throw`. What is no error has no stack, so the place of its `throw` statement is kept.
+    #[inline(never)]
+    pub(crate) fn throw_at_site(&mut self, exception: Value) -> Thrown {
+        let is_error =
+            exception.as_object().is_some_and(|object| object.kind(self) == CellKind::Error);
+        let call = if is_error { None } else { self.active_calls().next() };
+        if let Some(call) = call.filter(|&call| self.is_at_throw_statement(call)) {
+            self.interpreter.last_throw = Some(call);
+            self.set_root(Root::LastThrown, exception);
+        }
+        self.throw(exception)
+    }
+
+    /// Bytecode also throws again after a `finally`, with no position of its own.
+    fn is_at_throw_statement(&self, call: ActiveCall) -> bool {
+        let units = &self.interpreter.units;
+        let position = units
+            .function(call.function)
+            .position_at(call.pc)
+            .filter(|position| position.pc == call.pc);
+        let source = &units.unit(call.function.unit).source;
+        position
+            .and_then(|position| source.get(position.offset as usize..))
+            .is_some_and(|rest| rest.starts_with("throw"))
+    }
+
+    /// Where a value that is no error was thrown, if it is the last such value.
+    pub fn last_throw(&self, exception: Value) -> Option<StackFrame> {
+        let call =
+            self.interpreter.last_throw.filter(|_| self.root(Root::LastThrown) == exception)?;
+        Some(self.stack_frame(call.function, call.pc, false))
     }
 
     /// Throws the TypeError of the running call or `new`, whose callee is unfit for it.
     #[cold]
     pub fn not_callable_at_site(&mut self, callee: Value) -> Thrown {
         let is_new = self.active_calls().next().is_some_and(|call| self.is_at_new(call));
-        let (subject, wanted) = (self.quote_subject(callee), if is_new { "constructor" } else { "function" });
+        let (subject, wanted) =
+            (self.quote_subject(callee), if is_new { "constructor" } else { "function" });
         self.type_error(format_args!("{subject} is not a {wanted}"))
     }
 
