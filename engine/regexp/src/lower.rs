@@ -195,6 +195,7 @@ fn modified(mut flags: Flags, modifiers: Option<&ast::Modifiers>) -> Flags {
 
 /// Adds to a sequence, and joins neighbouring text.
 fn append(items: &mut Vec<Node>, node: Node) {
+let node = surrogate_pair(&node).unwrap_or(node);
     if let Kind::Text(more) = &node.kind
         && let Some(Node { kind: Kind::Text(mut units), .. }) =
             items.pop_if(|last| matches!(last.kind, Kind::Text(_)))
@@ -204,6 +205,15 @@ fn append(items: &mut Vec<Node>, node: Node) {
     } else {
         items.push(node);
     }
+}
+
+/// A lone character above the BMP as text, which needs no decoding.
+fn surrogate_pair(node: &Node) -> Option<Node> {
+    let Kind::Characters(Characters { set, .. }) = &node.kind else { return None };
+    let &[(first @ 0x1_0000.., last)] = set.ranges() else { return None };
+    let mut pair = [0; 2];
+    char::from_u32(first).filter(|_| first == last)?.encode_utf16(&mut pair);
+    Some(Node::new(Kind::Text(pair.map(|value| Unit { value, ignored_bit: 0 }).to_vec())))
 }
 
 fn sequence(mut items: Vec<Node>) -> Node {
