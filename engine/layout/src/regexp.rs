@@ -38,7 +38,7 @@ pub mod header {
     pub const UNICODE_PROGRAM: u32 = 2;
     /// The filters say nothing of a match at the subject's start.
     pub const START_PROGRAM: u32 = 4;
-    /// A match can only be at the subject's start.
+    /// A match can only be at the subject's start, and the filters do speak of it.
     pub const ANCHORED_PROGRAM: u32 = 8;
 }
 

@@ -195,7 +195,7 @@ fn modified(mut flags: Flags, modifiers: Option<&ast::Modifiers>) -> Flags {
 
 /// Adds to a sequence, and joins neighbouring text.
 fn append(items: &mut Vec<Node>, node: Node) {
-let node = surrogate_pair(&node).unwrap_or(node);
+    let node = surrogate_pair(&node).unwrap_or(node);
     if let Kind::Text(more) = &node.kind
         && let Some(Node { kind: Kind::Text(mut units), .. }) =
             items.pop_if(|last| matches!(last.kind, Kind::Text(_)))

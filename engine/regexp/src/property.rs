@@ -7,6 +7,8 @@ use icu_properties::{CodePointMapData, CodePointSetData, EmojiSetData, PropertyP
 use crate::class::Class;
 use crate::set::{CharSet, MAX_CODE_POINT};
 
+static RECOMMENDED_EMOJI: &str = include_str!(concat!(env!("OUT_DIR"), "/emoji.txt"));
+
 pub(crate) fn lookup(name: &str, value: Option<&str>) -> Option<Class> {
     let script = |value| PropertyParser::<Script>::new().get_strict(value);
     let characters: CharSet = match (name, value) {
@@ -45,8 +47,7 @@ fn emoji(name: &str) -> Option<Class> {
         class.characters = basic.code_points().iter_ranges().collect();
         class.strings.extend(basic.strings().iter().map(code_points));
     }
-    let toned = emojis::iter().filter_map(emojis::Emoji::skin_tones).flatten();
-    let all = emojis::iter().chain(toned).map(|emoji| code_points(emoji.as_str()));
+    let all = RECOMMENDED_EMOJI.lines().map(code_points);
     class.strings.extend(all.filter(|emoji| sequence_property(emoji).is_some_and(is_wanted)));
     (!class.strings.is_empty()).then_some(class)
 }

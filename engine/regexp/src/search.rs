@@ -17,16 +17,19 @@ const MAX_VISITS: u32 = 20_000;
 /// Fills in the parts of the header that guide the search.
 pub(crate) fn describe(pattern: &Pattern, out: &mut Assembler) {
     let root = &pattern.root;
-    let mut study = Study { units: [Guard::NONE; REACH], saw_start: false, visits: 0 };
-    let ends = study.walk(root, 1);
+    let (mut study, mut ends) = Study::of(root, false);
+    let is_anchored = ends == 0;
+    if is_anchored {
+        (study, ends) = Study::of(root, true);
+    }
     let mut filters: Vec<(i32, Guard)> =
         (0..).zip(study.units).take(ends.trailing_zeros() as usize).collect();
     let starts_line = matches!(leading(root).kind, Kind::LineStart);
-    if starts_line {
+    if starts_line && !is_anchored {
         filters.push((-1, Guard::of(&CharSet::line_terminators())));
     }
     filters.retain(|(_, guard)| guard.count() <= MAX_FILTER_MEMBERS);
-    filters.sort_by_key(|(_, guard)| guard.count());
+    filters.sort_by_cached_key(|(_, guard)| guard.members().map(commonness).sum::<u32>());
     filters.truncate(header::MAX_FILTERS);
     out.set_header(header::FILTER_COUNT, filters.len() as u32);
     for (index, (distance, guard)) in filters.into_iter().enumerate() {
@@ -38,15 +41,25 @@ pub(crate) fn describe(pattern: &Pattern, out: &mut Assembler) {
     let flags = [
         (pattern.wide, header::WIDE_PROGRAM),
         (pattern.unicode, header::UNICODE_PROGRAM),
-        (study.saw_start || starts_line || ends == 0, header::START_PROGRAM),
-        (ends == 0, header::ANCHORED_PROGRAM),
+        ((study.saw_start || starts_line) && !is_anchored, header::START_PROGRAM),
+        (is_anchored, header::ANCHORED_PROGRAM),
     ];
     out.set_header(header::FLAGS, flags.iter().filter(|flag| flag.0).map(|flag| flag.1).sum());
     out.set_header(header::MIN_LENGTH, root.min_length);
     out.set_header(header::END_WINDOW, if ends_input(root) { root.max_length } else { UNBOUNDED });
-    if let Some(set) = leading_run(pattern).filter(|_| ends != 0) {
+    if let Some(set) = leading_run(pattern).filter(|_| !is_anchored) {
         let set = out.set(&set);
         out.set_header(header::SKIP_SET, set);
+    }
+}
+
+/// A guess at how often a character appears in text.
+fn commonness(character: u8) -> u32 {
+    match character {
+        b' ' | b'e' | b't' | b'a' | b'o' | b'i' | b'n' | b's' | b'r' => 12,
+        b'a'..=b'z' | b'0'..=b'9' => 4,
+        b'\n' | b'!'..=b'~' => 1,
+        _ => 0,
     }
 }
 
@@ -85,14 +98,23 @@ type Distances = u32;
 /// The distance that stands for all at which nothing more is to be learned.
 const FAR: Distances = 1 << REACH;
 
-/// Gathers the code units at each distance in the matches that start after the subject does.
+/// Gathers the code units at each distance in a pattern's matches.
 struct Study {
+    /// Whether these are the matches at the subject's start, or all the others.
+    at_start: bool,
     units: [Guard; REACH],
     saw_start: bool,
     visits: u32,
 }
 
 impl Study {
+    /// Also returns where the matches can end.
+    fn of(root: &Node, at_start: bool) -> (Self, Distances) {
+        let mut study = Self { at_start, units: [Guard::NONE; REACH], saw_start: false, visits: 0 };
+        let ends = study.walk(root, 1);
+        (study, ends)
+    }
+
     /// Where `node` can end if it starts at any of `starts`.
     fn walk(&mut self, node: &Node, starts: Distances) -> Distances {
         if starts & !FAR == 0 {
@@ -120,6 +142,7 @@ impl Study {
             Kind::Repeat(repeat) => self.repeat(repeat, starts),
             Kind::Group(_, body) => self.walk(body, starts),
             Kind::Backreference { .. } => self.anything(starts),
+            Kind::InputStart if self.at_start => starts,
             Kind::InputStart => {
                 self.saw_start = true;
                 0

@@ -7,7 +7,7 @@ use seawall_layout::regexp::case_map::{CHANGED, HAS_SIGMA, NEEDS_WIDTH, SIGMA};
 use seawall_layout::string::CHARS;
 use seawall_vm::prelude::*;
 
-use super::{charge_pass, this_flat};
+use super::{UNITS_PER_FUEL, charge_pass, this_flat};
 
 const LOWER_SIGMA: u16 = 0x3C3;
 const FINAL_SIGMA: u16 = 0x3C2;
@@ -29,7 +29,14 @@ fn map_case(cx: &mut Context, call: Call, upper: bool) -> Completion<Value> {
         let mapped = if upper { byte.to_ascii_uppercase() } else { byte.to_ascii_lowercase() };
         return Ok(JsString::from_latin1_unit(mapped).into());
     }
-    if length == 0 {
+    let is_kept = |byte: &u8| {
+        byte.is_ascii()
+            && !if upper { byte.is_ascii_lowercase() } else { byte.is_ascii_uppercase() }
+    };
+    if length < UNITS_PER_FUEL
+        && let Units::Latin1(bytes) = text.units(cx)
+        && bytes.iter().all(is_kept)
+    {
         return Ok(text.into());
     }
     charge_pass(cx, length)?;

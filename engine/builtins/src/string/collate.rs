@@ -23,20 +23,22 @@ pub(super) fn locale_compare(cx: &mut Context, call: Call) -> Completion<Value> 
     let (left, right) = (this_flat(cx, call)?, cx.to_flat_string(call.argument(0))?);
     let (left, right) = (normalized(cx, left, Form::Nfd)?, normalized(cx, right, Form::Nfd)?);
     let (left, right) = (left.units(cx), right.units(cx));
-    let order = by(left, right, base)
-        .then_with(|| by(left, right, accent))
-        .then_with(|| by(left, right, case));
+    let order = match left.as_ascii().zip(right.as_ascii()) {
+        Some((left, right)) => {
+            let shared =
+                left.bytes().zip(right.bytes()).take_while(|(left, right)| left == right).count();
+            compare([left, right].map(|text| move || text[shared..].bytes().map(char::from)))
+        }
+        None => compare([left, right].map(|units| move || units.chars().flat_map(spelled_out))),
+    };
     Ok(Value::int32(order as i32))
 }
 
-/// Compares the weights of the characters that have one.
-fn by<T: Ord>(
-    left: Units<'_>,
-    right: Units<'_>,
-    weight: impl Fn(char) -> Option<T> + Copy,
-) -> Ordering {
-    let weights = |units| Units::chars(units).flat_map(spelled_out).filter_map(weight);
-    weights(left).cmp(weights(right))
+/// Compares two texts, level by level, by the weights of the characters that have one.
+fn compare<I: Iterator<Item = char>>([left, right]: [impl Fn() -> I; 2]) -> Ordering {
+    (left().filter_map(base).cmp(right().filter_map(base)))
+        .then_with(|| left().filter_map(accent).cmp(right().filter_map(accent)))
+        .then_with(|| left().filter_map(case).cmp(right().filter_map(case)))
 }
 
 /// The letters that have no decomposition, yet sort as others do. The second may be an accent.

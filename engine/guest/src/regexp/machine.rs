@@ -285,8 +285,15 @@ impl<const WIDE: bool> Machine<WIDE> {
         if WIDE && flags & flag::CODE_POINTS != 0 {
             return self.run_of_code_points(min, max);
         }
+        // Most runs are empty or optional characters, for which a block is too much work.
+        if start == subject.end || !self.set().contains(subject.unit(start)) {
+            return require(min == 0).map(|()| start);
+        }
         let limit = subject.skip(start, subject.distance(start, subject.end).min(max));
-        self.position = self.set().span(subject, start, limit);
+        self.position = subject.next(start);
+        if self.position != limit {
+            self.position = self.set().span(subject, self.position, limit);
+        }
         self.charge_scan(start, self.position);
         require(subject.distance(start, self.position) >= min)?;
         Ok(subject.skip(start, min))

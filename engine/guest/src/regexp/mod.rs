@@ -138,7 +138,7 @@ impl Request {
 
         while position <= last {
             let unfiltered =
-                self.sticky || position == subject.start && self.has(header::START_PROGRAM);
+                position == last || position == subject.start && self.has(header::START_PROGRAM);
             if !unfiltered {
                 let candidate = self.next_candidate(subject, position, last);
                 machine.charge_scan(position, candidate);
@@ -152,7 +152,7 @@ impl Request {
                     return Ok((position, end));
                 }
                 let skipped = self.header(header::SKIP_SET);
-                if skipped != 0 && !self.sticky {
+                if skipped != 0 && position < last {
                     position = Set(self.program.add(skipped)).span(subject, position, subject.end);
                 }
             }

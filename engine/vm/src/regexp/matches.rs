@@ -73,6 +73,9 @@ impl Pattern {
             return Ok(None);
         }
         let program = self.program(cx, subject.is_wide(cx))?;
+        if program.rules_out(cx, subject, start, sticky) {
+            return cx.work(1).map(|()| None);
+        }
         let batch = search(cx, program, subject, start, sticky, 1)?;
         let (cell, offset, count) = (batch.cell, batch.offset, program.group_count(cx));
         Ok((batch.count != 0).then_some(Groups { pattern: self, subject, cell, offset, count }))

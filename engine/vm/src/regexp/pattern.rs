@@ -1,7 +1,7 @@
 //! A source and flags, with the programs that have been compiled from them.
 
 use seawall_heap::Charge;
-use seawall_layout::regexp::header;
+use seawall_layout::regexp::{HIGH, bitmap_position, header};
 use seawall_layout::{Ref, cell};
 use seawall_regexp::{Flags, GroupName, MAX_PATTERN_LENGTH, PatternError};
 
@@ -43,8 +43,10 @@ impl Pattern {
 
     pub fn parse_flags(cx: &mut Context, letters: JsString) -> Completion<Flags> {
         // So many letters must repeat one.
-        let units = letters.flatten(cx)?.units(cx).iter().take(Flags::all().iter().count() + 1);
-        Flags::parse(&Vec::from_iter(units)).ok_or_else(|| {
+        let mut first = [0; u8::BITS as usize + 1];
+        let units = letters.flatten(cx)?.units(cx);
+        first.iter_mut().zip(units.iter()).for_each(|(letter, unit)| *letter = unit);
+        Flags::parse(&first[..units.len().min(first.len())]).ok_or_else(|| {
             let letters = letters.preview(cx, MAX_SHOWN_LENGTH);
             cx.syntax_error(format_args!(
                 "Invalid flags supplied to RegExp constructor '{letters}'"
@@ -174,6 +176,44 @@ impl Program {
     /// With the whole match.
     #[inline(always)]
     pub(super) fn group_count(self, cx: &Context) -> u32 {
-        cx.heap.word(self.address() + 4 * header::GROUPS as u32)
+        self.header(cx, header::GROUPS)
+    }
+
+    #[inline(always)]
+    fn header(self, cx: &Context, index: usize) -> u32 {
+        cx.heap.word(self.address() + 4 * index as u32)
+    }
+
+    /// Whether the header alone shows that nothing matches. A lexer tries one anchored or sticky pattern
+    /// after another, and this turns most of them down for less than a call of the guest costs.
+    #[inline(always)]
+    pub(super) fn rules_out(
+        self,
+        cx: &Context,
+        subject: FlatString,
+        start: u32,
+        sticky: bool,
+    ) -> bool {
+        let (units, flags) = (subject.units(cx), self.header(cx, header::FLAGS));
+        let has = |flag| flags & flag != 0;
+        // A search from inside a surrogate pair starts one unit earlier.
+        if has(header::UNICODE_PROGRAM) && matches!(units.get(start as usize), Some(0xDC00..0xE000))
+        {
+            return false;
+        }
+        if subject.len(cx) - start < self.header(cx, header::MIN_LENGTH) {
+            return true;
+        }
+        if !(sticky || has(header::ANCHORED_PROGRAM)) || start == 0 && has(header::START_PROGRAM) {
+            return false;
+        }
+        (0..self.header(cx, header::FILTER_COUNT) as usize).any(|filter| {
+            let [distance, guard] =
+                [0, 1].map(|word| self.header(cx, header::FILTERS + 2 * filter + word));
+            units.get(start.wrapping_add(distance) as usize).is_some_and(|unit| {
+                let (byte, bit) = bitmap_position(unit.min(HIGH.into()) as u8);
+                cx.heap.u8(self.0, cell::ITEMS + guard + byte as u32) >> bit & 1 == 0
+            })
+        })
     }
 }
