@@ -222,7 +222,12 @@ fn key_to_show(cx: &mut Context, key: Value) -> Completion<Option<PropertyKey>> 
 /// The stored own property of a string key that has been interned before, at a site that has given
 /// up caching names. A name that is found here spells no index, so there is no need to parse it.
 #[inline(always)]
-fn own_by_string(cx: &Context, site: Site, receiver: Value, key: Value) -> Option<(JsObject, Field)> {
+fn own_by_string(
+    cx: &Context,
+    site: Site,
+    receiver: Value,
+    key: Value,
+) -> Option<(JsObject, Field)> {
     let (cage, object, string) = (cx.heap.cage(), receiver.as_object()?, key.as_string()?);
     let (shape, atom) = (object.shape(cx), cage.reference(string.cell(), string::ATOM));
     if !site.has_name(cage, MANY_NAMES) || atom.is_null() || shape.is(cx, Traits::EXOTIC) {
@@ -390,6 +395,21 @@ pub fn get_private(cx: &mut Context, site: Site, receiver: Value, key: Value) ->
     object.get_private(cx, name)
 }
 
+/// Stores a private member through the site, or returns the object that the site missed.
+#[inline(always)]
+fn missed_private_store(
+    cx: &mut Context,
+    site: Site,
+    receiver: Value,
+    query: Query,
+    value: Value,
+) -> Completion<Option<JsObject>> {
+    let object = private_holder(cx, receiver, query.key.raw())?;
+    let is_stored = site.admit_name(cx, query.key.raw(), query.key)
+        && cached_store(cx, site, object.into(), query, value)?;
+    Ok((!is_stored).then_some(object))
+}
+
 #[inline(never)]
 pub fn set_private(
     cx: &mut Context,
@@ -398,11 +418,9 @@ pub fn set_private(
     key: Value,
     value: Value,
 ) -> Completion<()> {
-    let (object, name) = (private_holder(cx, receiver, key)?, PropertyKey::from_raw(key));
-    let query = Query::new(Operation::Store, name);
-    let is_stored =
-        site.admit_name(cx, key, name) && cached_store(cx, site, object.into(), query, value)?;
-    if is_stored { Ok(()) } else { object.set_private(cx, name, value) }
+    let query = Query::new(Operation::Store, PropertyKey::from_raw(key));
+    let missed = missed_private_store(cx, site, receiver, query, value)?;
+    missed.map_or(Ok(()), |object| object.set_private(cx, query.key, value))
 }
 
 #[inline(never)]
@@ -413,9 +431,7 @@ pub fn define_private(
     key: Value,
     value: Value,
 ) -> Completion<()> {
-    let (object, name) = (private_holder(cx, receiver, key)?, PropertyKey::from_raw(key));
-    let query = Query::new(Operation::Define, name);
-    let is_stored =
-        site.admit_name(cx, key, name) && cached_store(cx, site, object.into(), query, value)?;
-    if is_stored { Ok(()) } else { object.define_private(cx, name, value) }
+    let query = Query::new(Operation::Define, PropertyKey::from_raw(key));
+    let missed = missed_private_store(cx, site, receiver, query, value)?;
+    missed.map_or(Ok(()), |object| object.define_private(cx, query.key, value))
 }

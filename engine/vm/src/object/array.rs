@@ -10,6 +10,8 @@ use seawall_layout::object::{ARRAY_LENGTH, ELEMENTS, ElementKind, MAX_DENSE_LENG
 use super::Shape;
 use super::elements::{as_element, roomy};
 use super::field::Flags;
+use super::methods::Outcome;
+use super::refusal::Refusal;
 use super::transition::Step;
 use crate::prelude::*;
 
@@ -186,14 +188,14 @@ impl JsObject {
         self,
         cx: &mut Context,
         mut descriptor: PropertyDescriptor,
-    ) -> Completion<bool> {
+    ) -> Completion<Outcome> {
         let length = descriptor.value.map(|value| to_array_length(cx, value)).transpose()?;
         descriptor.value = length.map(Value::from);
         let was_writable = self.is_length_writable(cx);
         let attributes = if was_writable { Attributes::WRITABLE } else { Attributes::NONE };
         let current = Property::Data { value: self.array_length(cx).into(), attributes };
         let Some(changed) = descriptor.applied_to(cx, Some(current), false)? else {
-            return Ok(false);
+            return Ok(Err(Refusal::Redefinition));
         };
         let is_resized = match length {
             Some(length) if was_writable => self.set_array_length(cx, length)?,
@@ -203,7 +205,7 @@ impl JsObject {
             self.leave_dense(cx);
             self.take_step(cx, Step::Reconfigure(names::LENGTH, Flags::VIRTUAL))?;
         }
-        Ok(is_resized)
+        Ok(Refusal::PinnedElement(self.array_length(cx).wrapping_sub(1)).unless(is_resized))
     }
 }
 

@@ -273,6 +273,7 @@ impl JsObject {
         let count = cx.heap.values(list).iter().filter(|item| !item.is_hole()).count();
         let table = Table::with_room(cx, count as u32 + 1)?;
         for index in 0..cx.heap.length(list) {
+            cx.poll()?;
             let item = cx.heap.item(list, index);
             if !item.is_hole() {
                 table.push(cx, table_key(index, flags), item);

@@ -43,6 +43,7 @@ impl KeyList {
     /// Appends to a list that no object gave out.
     #[inline]
     pub fn push(&mut self, cx: &mut Context, key: PropertyKey) -> Completion<()> {
+        cx.poll()?;
         self.reserve(cx, 1)?;
         self.length += 1;
         cx.heap.store_item(self.cell, self.length, key.raw());

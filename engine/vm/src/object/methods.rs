@@ -226,7 +226,7 @@ impl JsObject {
             Own::Typed(index) => index.define(cx, descriptor)?,
             Own::Export => self.define_export(cx, key, descriptor)?,
             Own::Field(_) if self.has_array_length_at(cx, key) => {
-                self.define_array_length(cx, descriptor)?
+                return self.define_array_length(cx, descriptor);
             }
             _ => {
                 let current = self.property_at(cx, key, own)?;

@@ -10,6 +10,7 @@ use super::proxy::{MAX_PROXY_CHAIN, Proxy};
 use super::refusal::Refusal;
 use super::shape::Traits;
 use super::transition::Step;
+use crate::buffer::TypedArray;
 use crate::convert::wrapper_class;
 use crate::function;
 use crate::prelude::*;
@@ -232,6 +233,12 @@ impl JsObject {
     fn restrict_each_property(self, cx: &mut Context, level: IntegrityLevel) -> Completion<bool> {
         if !self.prevent_extensions(cx)? {
             return Ok(false);
+        }
+        if TypedArray::of(cx, self).is_some_and(|array| array.length(cx) > 0) {
+            let verb = if level == IntegrityLevel::Frozen { "freeze" } else { "seal" };
+            return Err(
+                cx.type_error(format_args!("Cannot {verb} array buffer views with elements"))
+            );
         }
         let keys = self.own_keys(cx)?;
         for position in 0..keys.len() {

@@ -10,6 +10,8 @@ pub(super) enum Refusal {
     NotExtensible,
     Redefinition,
     NotConfigurable,
+    /// An array cannot shrink past this element.
+    PinnedElement(u32),
     /// The receiver of an assignment is no object.
     Primitive,
     FixedPrototype,
@@ -45,6 +47,9 @@ impl Refusal {
         };
         let bare = if target.is_string() { shown.trim_matches('"') } else { &shown };
         let message = match (self, name) {
+            (Self::PinnedElement(index), _) => {
+                format!("Cannot delete property '{index}' of {shown}")
+            }
             (Self::ReadOnly, Some(name)) => {
                 format!("Cannot assign to read only property '{name}' of {type_name} '{bare}'")
             }

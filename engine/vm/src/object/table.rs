@@ -149,6 +149,7 @@ impl Table {
     pub fn copy(self, cx: &mut Context, count: u32, room: u32) -> Completion<Self> {
         let copy = Self::with_room(cx, room)?;
         for entry in 0..count {
+            cx.poll()?;
             if let Some(key) = self.key(cx, entry) {
                 copy.push(cx, key, self.data(cx, entry));
             }
