@@ -111,6 +111,8 @@ runtime_calls! {
     Flatten(string);
     /// `===` on any two values. Fails only by terminating the script.
     StrictEqual(lhs, rhs);
+    /// The string that `typeof` gives.
+    TypeOf(value);
     /// The string of this one code unit. Fails only by terminating the script.
     CodeUnitString(raw_code_unit);
     /// ToInt32 of a double's bits, as a raw integer.

@@ -2,8 +2,8 @@
 //!
 //! An empty slot is all zero bits and matches nothing. Code tests a *guarded* link (`Assumptions`,
 //! `Shape`, `Callee` or `Key`) before it relies on that link or on any that is resolved through it,
-//! and again after anything that can run script, `Step` included. So the linker may empty and refill
-//! slots in place at those times, and invalidation is only the emptying of a slot.
+//! and again after anything that can run script. So the linker may refill slots in place at those
+//! times. Invalidation is only the emptying of a guarded slot, which may happen in any runtime call.
 
 use bincode::{Decode, Encode};
 use seawall_bytecode::profile::{Access, Callee, ShapeId};

@@ -172,22 +172,6 @@ impl Builder<'_> {
         }
     }
 
-    pub fn make_arguments(&mut self, dst: Def, list: Use, has_callee: bool) {
-        let (step, inputs, _) = self.describe_step(&[]);
-        let arguments = self.append(Op::Arguments { step, has_callee }, &inputs);
-        if self.items_of(self.get(list)).is_some() {
-            self.untouched_arguments.insert(arguments);
-        }
-        let arguments = self.graph.boxed(Tag::Object, arguments);
-        self.set(dst, arguments);
-    }
-
-    /// The elements of `value`, if it is an `arguments` object that is still as it was made.
-    pub fn untouched_elements(&self, value: NodeId) -> Option<Vec<NodeId>> {
-        let arguments = self.untouched_arguments.get(&self.graph.through_box(value))?;
-        self.items_of(self.graph.input(*arguments, 1))
-    }
-
     pub fn make_rest(&mut self, dst: Def, list: Use, skip: u32) {
         let Some(items) = self.items_of(self.get(list)) else {
             return self.step_giving(KindSet::OBJECT);

@@ -78,7 +78,10 @@ impl Builder<'_> {
             Multiply => (Op::Float(FloatOp::Multiply), Checked::Multiply),
             Divide => (Op::Float(FloatOp::Divide), Checked::Divide),
             Remainder => (Op::Math(MathFunction::Remainder), Checked::Remainder),
-            Exponentiate => return None,
+            Exponentiate if self.graph.op(rhs.value) == Op::Constant(Value::int32(2)) => {
+                return self.arithmetic(Multiply, lhs, lhs);
+            }
+            Exponentiate => return None,,
             _ => return self.bitwise(operator, lhs, rhs),
         };
         let is_truncated = matches!(operator, Add | Subtract) && self.only_low_bits_are_used();

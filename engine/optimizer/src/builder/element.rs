@@ -112,13 +112,10 @@ impl<'a> Builder<'a> {
     /// Returns `false`, having built nothing, if the site's feedback is of no use.
     pub fn load_by_index(&mut self, dst: Def, object: Use, key: Use) -> bool {
         let (receiver, key) = (self.get(object), self.get(key));
-        if let (Some(elements), Op::Constant(index)) =
-            (self.untouched_elements(receiver), self.graph.op(key))
-            && let Some(&element) = index.as_int32().and_then(|index| elements.get(index as usize))
-        {
-            self.set(dst, element);
-            return true;
-        }
+        if let Some(argument) = self.untouched_argument(receiver, key) {
+ self.set(dst, argument);
+ return true;
+ }
         let Some((indexed, profile)) = self.indexed() else { return false };
         let index = self.index(self.operand(key, profile.keys));
         let missing = |builder: &mut Self| {

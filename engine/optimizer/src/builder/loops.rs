@@ -51,8 +51,7 @@ impl Builder<'_> {
     }
 
     fn build_loop(&mut self, header: Label, last: Label) {
-        // A later instruction of the loop may change one before an earlier one runs again.
-        self.untouched_arguments.clear();
+        self.touch_arguments_in_loop(header, last);
         if self.request.tier == Tier::Speculative && !self.is_peeling {
             self.peel(header, last);
         }

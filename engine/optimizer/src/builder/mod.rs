@@ -10,6 +10,7 @@
 //! - An instruction that takes several paths ends each with [`Builder::next`].
 
 mod allocation;
+mod arguments;
 mod arithmetic;
 mod call;
 mod comparison;
@@ -52,7 +53,7 @@ struct Builder<'a> {
     links: Links<'a>,
     analyses: FxHashMap<FunctionId, Rc<Analysis>>,
     sites: FxHashMap<CallSite, u32>,
-    /// The `arguments` objects of inlined calls that nothing has had a chance to change.
+    /// The `arguments` objects that nothing has had a chance to change.
     untouched_arguments: FxHashSet<NodeId>,
     /// Instructions inlined so far.
     inlined_size: usize,

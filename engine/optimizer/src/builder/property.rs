@@ -3,7 +3,7 @@
 use seawall_bytecode::profile::{
     Access, Known, PropertyCase, PropertyProfile, Receiver, SiteProfile,
 };
-use seawall_bytecode::{Def, NameId, PropertySite, Use};
+use seawall_bytecode::{Def, NameId, PropertySite, Text, Use};
 use seawall_code::abi::RuntimeCall;
 use seawall_code::{ExitReason, Link, LinkId, LinkReceiver, Resumption};
 use seawall_layout::cage::Protector;
@@ -27,6 +27,10 @@ pub(super) struct Handlers<'h, B> {
     /// Gets the link that holds what the access needs. Like `otherwise`, it need not end its path.
     pub handle: &'h dyn Fn(&mut B, Access, LinkId),
     pub otherwise: &'h dyn Fn(&mut B),
+}
+
+pub(super) fn is_length(name: &Text) -> bool {
+    matches!(name, Text::Latin1(bytes) if **bytes == *b"length")
 }
 
 pub(super) fn is_load(case: &PropertyCase) -> bool {
@@ -137,7 +141,7 @@ impl<'a> Builder<'a> {
     }
 
     fn names_length(&self) -> bool {
-        self.accessed_name().is_some_and(|name| name.to_string() == "length")
+        self.accessed_name().is_some_and(is_length)
     }
 
     pub fn property_profile(&self) -> Option<&'a PropertyProfile> {
@@ -268,8 +272,9 @@ impl<'a> Builder<'a> {
 
     pub fn build_get_named(&mut self, dst: Def, object: Use, name: NameId, site: PropertySite) {
         let object = self.get(object);
-        if let Some(elements) = self.untouched_elements(object).filter(|_| self.names_length()) {
-            let length = self.graph.constant(Value::int32(elements.len() as i32));
+        if let Some(list) = self.untouched_list(object).filter(|_| self.names_length()) {
+            let length = self.peek(list, Field::LENGTH);
+            let length = self.box_int32(length);
             return self.set(dst, length);
         }
         let handlers = Handlers {

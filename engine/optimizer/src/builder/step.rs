@@ -1,6 +1,6 @@
 //! Instructions that are left to the interpreter's own handlers, wholly or in their rare cases.
 
-use seawall_bytecode::{Def, Register, Role, Use};
+use seawall_bytecode::{Def, Flow, Register, Role, Use};
 use seawall_code::ExitReason;
 
 use super::Builder;
@@ -34,7 +34,8 @@ impl Builder<'_> {
     /// Runs the current instruction as a step, whose results have these kinds.
     pub fn step_giving(&mut self, kinds: KindSet) {
         let (step, inputs, defs) = self.describe_step(&[]);
-        self.append(Op::Step(step), &inputs);
+        let is_quiet = self.instruction().flow() == Flow::Next;
+        self.append(if is_quiet { Op::QuietStep(step) } else { Op::Step(step) }, &inputs);
         for register in defs {
             let result = self.append(Op::StepResult(register, kinds), &[]);
             self.set(Def(register), result);

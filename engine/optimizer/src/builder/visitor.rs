@@ -334,8 +334,7 @@ impl Visitor for Builder<'_> {
         self.array_literal(dst, values);
     }
 
-    fn new_arguments(&mut self, dst: Def, list: Use, _: Use, has_callee: bool) {
-        self.make_arguments(dst, list, has_callee);
+    fn new_arguments(&mut self, dst: Def, _: Use, _: Use, has_callee: bool) { self.make_arguments(dst, has_callee);
     }
 
     fn new_rest(&mut self, dst: Def, list: Use, skip: u32) {
@@ -449,7 +448,10 @@ impl Visitor for Builder<'_> {
                 let global = self.global_this();
                 self.set(dst, global);
             }
-            Instruction::TypeOf { .. } => self.step_giving(KindSet::STRING),
+            Instruction::TypeOf { dst, src } => {
+                let name = self.append(Op::Runtime(RuntimeCall::TypeOf, KindSet::STRING), &[self.get(src)]);
+                self.set(dst, name);
+            },
             Instruction::In { .. } => self.step_giving(KindSet::BOOLEAN),
             _ => self.step(),
         }

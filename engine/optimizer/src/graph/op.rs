@@ -269,6 +269,8 @@ pub(crate) enum Op {
     },
     /// \[template, the step's registers…]
     Step(StepId),
+    /// A step that only makes something new, and runs no script.
+    QuietStep(StepId),
     /// \[the call's arguments…], giving a value of these kinds.
     Runtime(RuntimeCall, KindSet),
 
@@ -393,7 +395,9 @@ impl Op {
             Self::Inherits => row(Repeatable, Bool).reading(Place::Assumption),
             Self::StrictEqual => row(Removable, Bool).reading(Place::Constant),
 
-            Self::Allocate(_) | Self::Arguments { .. } => row(Removable, Ref),
+            Self::QuietStep(_) => row(Repeatable, Tagged),
+ Self::Runtime(RuntimeCall::TypeOf, _) => row(Removable, Tagged).reading(Place::Constant),
+ Self::Allocate(_) | Self::Arguments { .. } => row(Removable, Ref),
             Self::Store(field) => row(Effect, Void).writing(field.place),
             Self::StoreItem => row(Effect, Void).writing(Place::Item),
             Self::StoreTyped(_) => row(Effect, Void).writing(Place::TypedItem),
@@ -458,7 +462,10 @@ impl Op {
 
     /// Whether the node's value may be `THROWN`, for an exception that a script can catch.
     pub fn throws(self) -> bool {
-        self.traits().writes == Places::ALL || matches!(self, Self::Runtime(..))
+        match self {
+            Self::Runtime(call, _) => call != RuntimeCall::TypeOf,
+            _ => matches!(self, Self::QuietStep(_)) || self.traits().writes == Places::ALL,
+        }
     }
 }
 

@@ -185,7 +185,7 @@ impl Lowering<'_> {
             Op::GetGlobal { site, step } => self.get_global(node, site, step),
             Op::SetGlobal { site, step } => self.set_global(node, site, step),
             Op::Call { target, constructs, .. } => self.call(node, target, constructs),
-            Op::Step(step) => {
+            Op::Step(step) | Op::QuietStep(step) => {
                 let result = self.step(node, step, 0);
                 self.propagate(node, result)
             }

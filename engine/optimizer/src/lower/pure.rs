@@ -178,6 +178,13 @@ impl Lowering<'_> {
             MathFunction::Ceil => Unary::Ceil,
             MathFunction::Trunc => Unary::Trunc,
             MathFunction::Fround => Unary::RoundToSingle,
+            MathFunction::Round => {
+                let above = self.unary(Type::F64, Unary::Ceil, first);
+                let [half, one] = [0.5f64, 1.0].map(|it| self.constant(Type::F64, it.to_bits()));
+                let [midway, below] = [half, one].map(|it| self.binary(Binary::Subtract, above, it));
+                let is_nearer_below = self.compare(Compare::Less, first, midway);
+                return self.select(is_nearer_below, below, above);
+            }
             MathFunction::Min => return self.binary(Binary::Min, first, second),
             MathFunction::Max => return self.binary(Binary::Max, first, second),
             _ => {
