@@ -65,6 +65,15 @@ macro_rules! cell_kinds {
 
         impl CellKind {
             pub const ALL: &[Self] = &[$(Self::$kind,)*];
+
+            /// This compiles to one comparison, where indexing a table would be a load.
+            #[inline]
+            pub const fn from_byte(byte: u8) -> Self {
+                match byte {
+                    $(_ if byte == Self::$kind as u8 => Self::$kind,)*
+                    _ => Self::Invalid,
+                }
+            }
         }
     };
 }
@@ -151,11 +160,6 @@ pub const CLEARED: Ref = Ref(1);
 
 impl CellKind {
     pub const FIRST_CALLABLE: Self = Self::CallableProxy;
-
-    #[inline]
-    pub const fn from_byte(byte: u8) -> Self {
-        if (byte as usize) < Self::ALL.len() { Self::ALL[byte as usize] } else { Self::Invalid }
-    }
 
     #[inline]
     pub const fn is_object(self) -> bool {

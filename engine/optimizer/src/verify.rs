@@ -121,7 +121,9 @@ fn expected_input(op: Op, index: usize, first: Repr) -> Option<Repr> {
         Op::SpendBudget => &[Ref],
         Op::Displace | Op::LoadItem(_) | Op::LoadTyped(_) | Op::CodeUnit => &[Ref, Int32],
         Op::MakeRoom { .. } | Op::StoreItem => &[Ref, Int32, Tagged],
-        Op::Admit | Op::Inherits | Op::Step(_) | Op::QuietStep(_) | Op::Arguments { .. } => &[Ref, Tagged],
+        Op::Admit | Op::Inherits | Op::Step(_) | Op::QuietStep(_) | Op::Arguments { .. } => {
+            &[Ref, Tagged]
+        }
         Op::GetKeyed(_) | Op::SetKeyed { .. } => &[Ref, Tagged],
         Op::GetNamed(_) | Op::SetNamed { .. } => {
             &[Ref, Tagged, Repr::of_payload(Tag::String), Tagged]

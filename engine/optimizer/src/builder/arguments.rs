@@ -43,7 +43,8 @@ impl Builder<'_> {
     }
 
     pub fn untouched_argument(&mut self, receiver: NodeId, key: NodeId) -> Option<NodeId> {
-        let list = self.untouched_list(receiver).filter(|_| self.only_finds_elements(self.frame().pc))?;
+        let list =
+            self.untouched_list(receiver).filter(|_| self.only_finds_elements(self.frame().pc))?;
         let (index, length) = (self.checked_int32(key), self.peek(list, Field::LENGTH));
         let is_inside = self.graph.pure(Op::Below, &[index, length]);
         self.guard(is_inside, ExitReason::OutOfBounds);
@@ -59,7 +60,9 @@ impl Builder<'_> {
         for pc in (header.0..=last.0).map(Label) {
             let instruction = &self.frame().function.code[pc.index()];
             match *instruction {
-                Instruction::GetNamed { dst, name, .. } if self.text(name).is_some_and(is_length) => {
+                Instruction::GetNamed { dst, name, .. }
+                    if self.text(name).is_some_and(is_length) =>
+                {
                     touched.push(dst.0);
                 }
                 Instruction::GetKeyed { dst, key, .. } if self.only_finds_elements(pc) => {

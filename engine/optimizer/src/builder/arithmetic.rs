@@ -81,7 +81,7 @@ impl Builder<'_> {
             Exponentiate if self.graph.op(rhs.value) == Op::Constant(Value::int32(2)) => {
                 return self.arithmetic(Multiply, lhs, lhs);
             }
-            Exponentiate => return None,,
+            Exponentiate => return None,
             _ => return self.bitwise(operator, lhs, rhs),
         };
         let is_truncated = matches!(operator, Add | Subtract) && self.only_low_bits_are_used();

@@ -175,9 +175,13 @@ impl<'a> Builder<'a> {
     fn guard_instance(&mut self, new_target: NodeId, instance: Instance) {
         let is_linked = self.is_linked_function(new_target, instance.constructor);
         self.guard(is_linked, ExitReason::WrongCallee);
-        let (constructor, shape) = (self.graph.unboxed(Tag::Object, new_target), self.linked_cell(instance.shape));
+        let (constructor, shape) =
+            (self.graph.unboxed(Tag::Object, new_target), self.linked_cell(instance.shape));
         let linked = self.load(shape, Field::PROTOTYPE);
-        let prototypes = [self.load(constructor, Field::closure_prototype()), self.graph.boxed(Tag::Object, linked)];
+        let prototypes = [
+            self.load(constructor, Field::closure_prototype()),
+            self.graph.boxed(Tag::Object, linked),
+        ];
         let is_current = self.graph.pure(Op::Same, &prototypes);
         self.guard(is_current, ExitReason::WrongCallee);
     }
@@ -194,7 +198,8 @@ impl<'a> Builder<'a> {
         if let Some(&instance) = self.links.instances.get(&key) {
             return instance;
         }
-        let constructor = self.link(Link::Callee { site: self.site_id(), callee, is_forwarded: false });
+        let constructor =
+            self.link(Link::Callee { site: self.site_id(), callee, is_forwarded: false });
         let shape =
             self.claim(LinkReceiver::Constructor(constructor), None, Access::Instance { slots });
         self.links.shapes.insert(shape, id);

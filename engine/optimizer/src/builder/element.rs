@@ -113,9 +113,9 @@ impl<'a> Builder<'a> {
     pub fn load_by_index(&mut self, dst: Def, object: Use, key: Use) -> bool {
         let (receiver, key) = (self.get(object), self.get(key));
         if let Some(argument) = self.untouched_argument(receiver, key) {
- self.set(dst, argument);
- return true;
- }
+            self.set(dst, argument);
+            return true;
+        }
         let Some((indexed, profile)) = self.indexed() else { return false };
         let index = self.index(self.operand(key, profile.keys));
         let missing = |builder: &mut Self| {

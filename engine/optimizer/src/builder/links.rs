@@ -35,7 +35,7 @@ impl Links<'_> {
             strings: FxHashMap::default(),
             first_claims: FxHashMap::default(),
             shapes: FxHashMap::default(),
- instances: FxHashMap::default(),
+            instances: FxHashMap::default(),
             closures: FxHashMap::default(),
         }
     }

@@ -321,7 +321,7 @@ impl<'a> Builder<'a> {
             },
             handle: &|builder: &mut Self, _, _| {
                 let closure = builder.graph.unboxed(Tag::Object, constructor);
-                
+
                 let prototype = builder.load(closure, Field::closure_prototype());
                 let prototype = builder.checked_payload(prototype, Tag::Object);
                 let inherits = builder.append(Op::Inherits, &[prototype, value]);

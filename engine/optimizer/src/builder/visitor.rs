@@ -334,7 +334,8 @@ impl Visitor for Builder<'_> {
         self.array_literal(dst, values);
     }
 
-    fn new_arguments(&mut self, dst: Def, _: Use, _: Use, has_callee: bool) { self.make_arguments(dst, has_callee);
+    fn new_arguments(&mut self, dst: Def, _: Use, _: Use, has_callee: bool) {
+        self.make_arguments(dst, has_callee);
     }
 
     fn new_rest(&mut self, dst: Def, list: Use, skip: u32) {
@@ -404,8 +405,7 @@ impl Visitor for Builder<'_> {
     fn get_prototype(&mut self, dst: Def, object: Use) {
         let object = self.graph.unboxed(Tag::Object, self.get(object));
         let shape = self.load(object, Field::SHAPE);
-        let prototype =
-            self.load(shape, Field::PROTOTYPE);
+        let prototype = self.load(shape, Field::PROTOTYPE);
         let none = self.graph.pure(Op::Static(0), &[]);
         let is_null = self.graph.pure(Op::Same, &[prototype, none]);
         let inputs =
@@ -449,9 +449,10 @@ impl Visitor for Builder<'_> {
                 self.set(dst, global);
             }
             Instruction::TypeOf { dst, src } => {
-                let name = self.append(Op::Runtime(RuntimeCall::TypeOf, KindSet::STRING), &[self.get(src)]);
+                let name = self
+                    .append(Op::Runtime(RuntimeCall::TypeOf, KindSet::STRING), &[self.get(src)]);
                 self.set(dst, name);
-            },
+            }
             Instruction::In { .. } => self.step_giving(KindSet::BOOLEAN),
             _ => self.step(),
         }

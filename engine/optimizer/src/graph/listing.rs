@@ -46,7 +46,9 @@ impl Listing<'_> {
             };
         }
         let _ = match node.op {
-            Op::Step(step) | Op::QuietStep(step) => write!(self.text, "Step({})", self.graph.steps[step].name),
+            Op::Step(step) | Op::QuietStep(step) => {
+                write!(self.text, "Step({})", self.graph.steps[step].name)
+            }
             Op::Parameter(parameter, _) => write!(self.text, "{parameter:?}"),
             Op::Link(link, _) => write!(self.text, "Link({link:?})"),
             op => write!(self.text, "{op:?}"),

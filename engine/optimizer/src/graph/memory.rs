@@ -115,7 +115,11 @@ impl Field {
     }
 
     pub fn closure_prototype() -> Self {
-        Self::value(function::CLOSURE_PROTOTYPE, Place::named(&Text::from("prototype")), KindSet::all())
+        Self::value(
+            function::CLOSURE_PROTOTYPE,
+            Place::named(&Text::from("prototype")),
+            KindSet::all(),
+        )
     }
 
     pub const fn scope_slot(slot: u32) -> Self {

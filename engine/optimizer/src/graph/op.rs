@@ -396,8 +396,10 @@ impl Op {
             Self::StrictEqual => row(Removable, Bool).reading(Place::Constant),
 
             Self::QuietStep(_) => row(Repeatable, Tagged),
- Self::Runtime(RuntimeCall::TypeOf, _) => row(Removable, Tagged).reading(Place::Constant),
- Self::Allocate(_) | Self::Arguments { .. } => row(Removable, Ref),
+            Self::Runtime(RuntimeCall::TypeOf, _) => {
+                row(Removable, Tagged).reading(Place::Constant)
+            }
+            Self::Allocate(_) | Self::Arguments { .. } => row(Removable, Ref),
             Self::Store(field) => row(Effect, Void).writing(field.place),
             Self::StoreItem => row(Effect, Void).writing(Place::Item),
             Self::StoreTyped(_) => row(Effect, Void).writing(Place::TypedItem),

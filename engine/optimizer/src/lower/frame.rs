@@ -69,7 +69,9 @@ impl Lowering<'_> {
         let nodes = schedule.flow.order.iter().flat_map(|&block| &self.graph[block].chain);
         let bytes = nodes.map(|&node| match self.graph.op(node) {
             Op::Call { .. } => argument_offset(self.graph[node].inputs.len()),
-            Op::Step(step) | Op::QuietStep(step) | Op::Arguments { step, .. }
+            Op::Step(step)
+            | Op::QuietStep(step)
+            | Op::Arguments { step, .. }
             | Op::GetGlobal { step, .. }
             | Op::SetGlobal { step, .. } => self.graph.steps[step].frame_words * 8,
             _ => 0,

@@ -181,7 +181,8 @@ impl Lowering<'_> {
             MathFunction::Round => {
                 let above = self.unary(Type::F64, Unary::Ceil, first);
                 let [half, one] = [0.5f64, 1.0].map(|it| self.constant(Type::F64, it.to_bits()));
-                let [midway, below] = [half, one].map(|it| self.binary(Binary::Subtract, above, it));
+                let [midway, below] =
+                    [half, one].map(|it| self.binary(Binary::Subtract, above, it));
                 let is_nearer_below = self.compare(Compare::Less, first, midway);
                 return self.select(is_nearer_below, below, above);
             }
