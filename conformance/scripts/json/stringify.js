@@ -18,3 +18,11 @@ try {
 } catch (error) {
   console.log(error.name);
 }
+
+// A special character is found at every place in a word, in either width.
+for (const filler of ["é", "π"]) {
+  const texts = [..."\"\\\n\ud800😀"].flatMap((special) =>
+    Array.from({ length: 18 }, (_, at) => filler.repeat(at) + special + filler.repeat(at % 3)));
+  const json = JSON.stringify(texts);
+  console.log(json.length, JSON.parse(json).every((text, index) => text === texts[index]));
+}

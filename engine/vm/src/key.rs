@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use seawall_layout::{Ref, Tag, Value};
+use seawall_layout::{Ref, Tag, Value, string};
 
 use crate::context::{Completion, Context};
 use crate::string::{FlatString, JsString, Units};
@@ -164,8 +164,17 @@ pub fn parse_index(units: Units<'_>) -> Option<u32> {
 }
 
 impl JsString {
-    #[inline]
+    #[inline(always)]
     pub fn to_key(self, cx: &mut Context) -> Completion<PropertyKey> {
+        let atom = cx.heap.reference(self.cell(), string::ATOM);
+        // In either width, an index starts with the byte of a digit.
+        if !atom.is_null() && !cx.heap.u8(atom, string::CHARS).is_ascii_digit() {
+            return Ok(PropertyKey::interned(Self::from_cell(atom)));
+        }
+        self.to_key_slowly(cx)
+    }
+
+    fn to_key_slowly(self, cx: &mut Context) -> Completion<PropertyKey> {
         let flat = self.flatten(cx)?;
         match parse_index(flat.units(cx)) {
             Some(index) => Ok(PropertyKey::index(index)),

@@ -1,39 +1,50 @@
 //! The characters that JSON strings escape.
 
+use seawall_layout::Ref;
 use seawall_vm::prelude::*;
 
 use super::UNITS_PER_FUEL;
 
-/// How many units at the start are neither a quote, a backslash nor a control character, nor a
-/// surrogate if `STOPS_AT_SURROGATES`.
+/// How many of the `length` units at the cage offset `start` come before a quote, a backslash or a
+/// control character, or a surrogate if `STOPS_AT_SURROGATES`.
+///
+/// It reads whole words, and so a little past the end, which is harmless in the cage.
 #[inline(always)]
-pub(super) fn count_plain<const STOPS_AT_SURROGATES: bool>(units: Units<'_>) -> u32 {
-    let is_special = |unit: u16| {
-        unit < 0x20 || unit == 0x22 || unit == 0x5C || (STOPS_AT_SURROGATES && unit >> 11 == 0x1B)
-    };
-    let count = match units {
-        Units::Utf16(units) => units.iter().take_while(|&&unit| !is_special(unit)).count(),
-        Units::Latin1(bytes) => {
-            let (words, rest) = bytes.as_chunks::<8>();
-            for (index, word) in words.iter().enumerate() {
-                let marks = mark_special_bytes(u64::from_le_bytes(*word));
-                if marks != 0 {
-                    return index as u32 * 8 + marks.trailing_zeros() / 8;
-                }
-            }
-            words.len() * 8 + rest.iter().take_while(|&&byte| !is_special(byte.into())).count()
+pub(super) fn count_plain<const WIDE: bool, const STOPS_AT_SURROGATES: bool>(cx: &Context, start: u32, length: u32) -> u32 {
+    let unit_bytes = if WIDE { 2 } else { 1 };
+    let mut count = 0;
+    while count < length {
+        let marks = mark_special::<WIDE, STOPS_AT_SURROGATES>(cx.heap.u64(Ref::new(start), count * unit_bytes));
+        if marks != 0 {
+            return length.min(count + marks.trailing_zeros() / (8 * unit_bytes));
         }
-    };
-    count as u32
+        count += 8 / unit_bytes;
+    }
+    length
 }
 
-/// The lowest bit that is set is in the first special byte. Later bytes may be marked falsely.
+/// The lowest bit that is set is in the first special unit. Later units may be marked falsely.
 #[inline(always)]
-fn mark_special_bytes(word: u64) -> u64 {
-    const ONES: u64 = u64::from_ne_bytes([1; 8]);
-    let below = |word: u64, bound: u64| word.wrapping_sub(ONES * bound) & !word;
-    let marks = below(word, 0x20) | below(word ^ (ONES * 0x22), 1) | below(word ^ (ONES * 0x5C), 1);
-    marks & (ONES * 0x80)
+fn mark_special<const WIDE: bool, const MARKS_SURROGATES: bool>(word: u64) -> u64 {
+    let (ones, top) = if WIDE { (0x0001_0001_0001_0001, 0x8000) } else { (0x0101_0101_0101_0101, 0x80) };
+    let below = |word: u64, bound: u64| word.wrapping_sub(ones * bound) & !word;
+    let mut marks = below(word, 0x20) | below(word ^ (ones * 0x22), 1) | below(word ^ (ones * 0x5C), 1);
+    if WIDE && MARKS_SURROGATES {
+        marks |= below(word ^ (ones * 0xD800), 0x800);
+    }
+    marks & (ones * top)
+}
+
+/// Where the run of plain units from `start` ends. It charges for them.
+#[inline(always)]
+fn end_of_plain(cx: &mut Context, string: FlatString, start: u32) -> Completion<u32> {
+    let (first, rest) = (cx.heap.characters(string.cell()), string.len(cx) - start);
+    let count = match string.is_wide(cx) {
+        true => count_plain::<true, true>(cx, first + 2 * start, rest),
+        false => count_plain::<false, true>(cx, first + start, rest),
+    };
+    cx.work((1 + count / UNITS_PER_FUEL).into())?;
+    Ok(start + count)
 }
 
 /// <https://tc39.es/ecma262/#sec-quotejsonstring>
@@ -43,19 +54,23 @@ pub(super) fn push_quoted(
     output: &mut StringBuilder,
     string: JsString,
 ) -> Completion<()> {
-    let (string, length) = (string.flatten(cx)?, string.len(cx));
+    let string = string.flatten(cx)?;
+    let end = end_of_plain(cx, string, 0)?;
+    if end == string.len(cx) { output.push_enclosed(cx, b'"', string) } else { push_escaped(cx, output, string, end) }
+}
+
+/// The first special unit is at `end`.
+fn push_escaped(cx: &mut Context, output: &mut StringBuilder, string: FlatString, mut end: u32) -> Completion<()> {
     output.push(cx, b'"')?;
     let mut start = 0;
     loop {
-        let end =
-            start + count_plain::<true>(string.units(cx).slice(start as usize..length as usize));
-        cx.work((1 + (end - start) / UNITS_PER_FUEL).into())?;
         output.push_range(cx, string, start..end)?;
         let Some(special) = string.units(cx).code_point_at(end as usize) else {
             return output.push(cx, b'"');
         };
         push_special(cx, output, special)?;
         start = end + if special > 0xFFFF { 2 } else { 1 };
+        end = end_of_plain(cx, string, start)?;
     }
 }
 
@@ -78,16 +93,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn words_and_units_stop_at_the_same_place() {
-        for byte in 0..=u8::MAX {
-            for position in 0..11 {
-                let mut bytes = *b"!#]\xA2\xDC\x80\xFF[ abc\"";
-                bytes[position] = byte;
-                let units = bytes.map(u16::from);
-                assert_eq!(
-                    count_plain::<true>(Units::Latin1(&bytes)),
-                    count_plain::<true>(Units::Utf16(&units))
-                );
+    fn the_first_mark_is_in_the_first_special_unit() {
+        for unit in 0..=u16::MAX {
+            let is_special = unit < 0x20 || unit == 0x22 || unit == 0x5C || (0xD800..0xE000).contains(&unit);
+            let expected = if is_special { 1 } else { 2 };
+            let wide = 0x23 | u64::from(unit) << 16 | 0x22 << 32;
+            assert_eq!(mark_special::<true, true>(wide).trailing_zeros() / 16, expected);
+            if unit <= 0xFF {
+                let narrow = 0x23 | u64::from(unit) << 8 | 0x22 << 16;
+                assert_eq!(mark_special::<false, true>(narrow).trailing_zeros() / 8, expected);
             }
         }
     }

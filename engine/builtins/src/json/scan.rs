@@ -10,6 +10,8 @@ use super::quote::count_plain;
 
 /// What [`Scanner::peek`] gives for a character that is not ASCII, and at the end.
 const OTHER: u8 = 0xFF;
+/// So many digits, and ten to their power, are exact in a double.
+const MAX_EXACT_DIGITS: u32 = 15;
 
 #[inline(always)]
 pub(super) fn is_blank(unit: u16) -> bool {
@@ -59,13 +61,14 @@ impl<const WIDE: bool> Scanner<WIDE> {
     /// Skips white space, and gives the character after it.
     #[inline(always)]
     pub fn peek_token(&mut self, cx: &Context) -> u8 {
-        loop {
-            let next = self.peek(cx);
-            if next > b' ' || !is_blank(next.into()) {
-                return next;
-            }
-            self.position += 1;
+        if self.peek(cx) <= b' ' {
+            self.skip_blanks(cx);
         }
+        self.peek(cx)
+    }
+
+    fn skip_blanks(&mut self, cx: &Context) {
+        self.position += self.rest(cx).count_while(is_blank) as u32;
     }
 
     #[inline(always)]
@@ -75,9 +78,12 @@ impl<const WIDE: bool> Scanner<WIDE> {
     }
 
     #[inline(always)]
+    fn offset(&self) -> u32 {
+        self.storage.offset() + self.start + (self.position << u32::from(WIDE))
+    }
+
     fn rest<'a>(&self, cx: &'a Context) -> Units<'a> {
-        let at = self.storage.offset() + self.start + (self.position << u32::from(WIDE));
-        let length = self.length - self.position;
+        let (at, length) = (self.offset(), self.length - self.position);
         if WIDE {
             Units::Utf16(cx.heap.units(at, length))
         } else {
@@ -139,7 +145,7 @@ impl<const WIDE: bool> Scanner<WIDE> {
 
     #[inline(always)]
     fn skip_plain(&mut self, cx: &mut Context) -> Completion<()> {
-        let count = count_plain::<false>(self.rest(cx));
+        let count = count_plain::<WIDE, false>(cx, self.offset(), self.length - self.position);
         self.position += count;
         cx.work((1 + count / UNITS_PER_FUEL).into())
     }
@@ -188,22 +194,26 @@ impl<const WIDE: bool> Scanner<WIDE> {
         Ok(unit)
     }
 
-    /// Passes digits, appends them to `sum` modulo 2⁶⁴, and gives their number.
+    /// Passes digits and gives their number. If they are few, it appends them to `sum`.
     #[inline(always)]
     fn digits(&mut self, cx: &Context, sum: &mut u64) -> u32 {
         let start = self.position;
         while let digit @ b'0'..=b'9' = self.peek(cx) {
             *sum = sum.wrapping_mul(10).wrapping_add((digit - b'0').into());
             self.position += 1;
+            if self.position - start > MAX_EXACT_DIGITS {
+                self.skip_digits(cx);
+            }
         }
         self.position - start
     }
 
+    fn skip_digits(&mut self, cx: &Context) {
+        self.position += self.rest(cx).count_while(|unit| matches!(unit, 0x30..=0x39)) as u32;
+    }
+
     #[inline(always)]
     fn number(&mut self, cx: &mut Context) -> Completion<Value> {
-        // So many digits, and ten to their power, are exact in a double.
-        const MAX_EXACT_DIGITS: u32 = 15;
-
         let start = self.position;
         let is_negative = self.eat(cx, b'-');
         let (starts_with_zero, mut sum) = (self.peek(cx) == b'0', 0);

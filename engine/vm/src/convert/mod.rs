@@ -235,12 +235,14 @@ impl Context {
         self.number_to_string(integer as f64)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn to_property_key(&mut self, value: Value) -> Completion<PropertyKey> {
         if let Some(index @ 0..) = value.as_int32() {
             Ok(PropertyKey::index(index as u32))
         } else if let Some(string) = value.as_string() {
             string.to_key(self)
+        } else if let Some(symbol) = value.as_symbol() {
+            Ok(symbol.key())
         } else {
             self.other_to_property_key(value)
         }

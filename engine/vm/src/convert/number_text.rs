@@ -83,19 +83,30 @@ fn ascii_at(text: Units<'_>, index: usize) -> u8 {
 /// The correctly rounded value of the leading digits in a radix of 2, 4, 8, 16 or 32, and how many
 /// there are.
 pub fn parse_power_of_two_prefix(text: Units<'_>, radix: u32) -> Option<(f64, usize)> {
-    let (mut kept, mut dropped_bits, mut length) = (0u64, 0u32, 0);
-    while let Some(digit) = char::from(ascii_at(text, length)).to_digit(radix) {
-        if kept >> 58 == 0 {
-            kept = kept << radix.ilog2() | u64::from(digit);
-        } else {
-            // The lowest kept bit is far below the rounding position, so it can stand for the rest.
-            kept |= u64::from(digit != 0);
-            dropped_bits = (dropped_bits + radix.ilog2()).min(1023);
-        }
-        length += 1;
-    }
-    let scale = f64::from_bits(u64::from(1023 + dropped_bits) << 52);
-    (length > 0).then_some((kept as f64 * scale, length))
+    let digit_of = |unit: u16| match unit {
+        0x30..=0x39 => unit - 0x30,
+        _ => (unit | 0x20).wrapping_sub(0x61).saturating_add(10),
+    };
+    let length = text.count_while(|unit| u32::from(digit_of(unit)) < radix);
+    let digits = without_leading_zeros(text.slice(0..length));
+    let (head, tail) = split(digits, (u64::BITS / radix.ilog2()) as usize);
+    let kept = head.iter().fold(0, |kept: u64, unit| kept << radix.ilog2() | u64::from(digit_of(unit)));
+    // The lowest kept bit is below the rounding position, so it can stand for the rest.
+    let kept = kept | u64::from(!without_leading_zeros(tail).is_empty());
+    let dropped_bits = (tail.len() as u64 * u64::from(radix.ilog2())).min(1023);
+    (length > 0).then_some((kept as f64 * f64::from_bits((1023 + dropped_bits) << 52), length))
+}
+
+#[inline]
+fn without_leading_zeros(digits: Units<'_>) -> Units<'_> {
+    split(digits, digits.count_while(|unit| unit == u16::from(b'0'))).1
+}
+
+/// The first `count` units, or all if there are fewer, and the rest.
+#[inline]
+fn split(text: Units<'_>, count: usize) -> (Units<'_>, Units<'_>) {
+    let middle = count.min(text.len());
+    (text.slice(0..middle), text.slice(middle..text.len()))
 }
 
 /// The value of the longest prefix that is a StrDecimalLiteral, and its length.
@@ -107,8 +118,7 @@ pub fn parse_decimal_prefix(text: Units<'_>) -> Option<(f64, usize)> {
         return Some((sign * f64::INFINITY, infinity_end));
     }
 
-    let skip_digits =
-        |from| (from..).find(|&at| !ascii_at(text, at).is_ascii_digit()).unwrap_or(from);
+    let skip_digits = |from| from + split(text, from).1.count_while(|unit| matches!(unit, 0x30..=0x39));
     let whole = start..skip_digits(start);
     let has_point = ascii_at(text, whole.end) == b'.';
     let fraction =
@@ -123,30 +133,30 @@ pub fn parse_decimal_prefix(text: Units<'_>) -> Option<(f64, usize)> {
         let first = end + 1 + usize::from(matches!(exponent_sign, b'-' | b'+'));
         let last = skip_digits(first);
         if last > first {
-            let digits = text.slice(first..last).iter();
-            let size = digits.fold(0, |size, unit| (size * 10 + i64::from(unit & 15)).min(1 << 40));
+            let digits = without_leading_zeros(text.slice(first..last)).iter().take(12);
+            let size = digits.fold(0, |size, unit| size * 10 + i64::from(unit & 15));
             (end, exponent) = (last, if exponent_sign == b'-' { -size } else { size });
         }
     }
     exponent -= fraction.len() as i64;
-    let digits = text.slice(whole).iter().chain(text.slice(fraction).iter());
-    Some((sign * scale_digits(digits.map(|unit| unit as u8), exponent), end))
+    Some((sign * scale_digits([text.slice(whole), text.slice(fraction)], exponent), end))
 }
 
-/// The double nearest to the ASCII `digits` times ten to the `exponent`.
-fn scale_digits(digits: impl Iterator<Item = u8>, mut exponent: i64) -> f64 {
+/// The double nearest to the digits of both `parts` times ten to the `exponent`.
+fn scale_digits(parts: [Units<'_>; 2], mut exponent: i64) -> f64 {
     // No point halfway between two doubles has more significant digits.
     const MAX_DIGITS: usize = 770;
     const MAX_EXACT_DIGITS: usize = 15;
     const MAX_EXACT_EXPONENT: u64 = 22;
 
     let mut kept = SmallVec::<[u8; 48]>::new();
-    for digit in digits.skip_while(|&digit| digit == b'0') {
-        if kept.len() < MAX_DIGITS {
-            kept.push(digit);
-        } else {
-            kept[MAX_DIGITS - 1] |= u8::from(digit != b'0');
-            exponent += 1;
+    for part in parts {
+        let significant = if kept.is_empty() { without_leading_zeros(part) } else { part };
+        let (head, tail) = split(significant, MAX_DIGITS - kept.len());
+        kept.extend(head.iter().map(|unit| unit as u8));
+        exponent += tail.len() as i64;
+        if !without_leading_zeros(tail).is_empty() {
+            kept[MAX_DIGITS - 1] |= 1;
         }
     }
     if kept.len() <= MAX_EXACT_DIGITS && exponent.unsigned_abs() <= MAX_EXACT_EXPONENT {

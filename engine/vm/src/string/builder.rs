@@ -76,15 +76,20 @@ impl StringBuilder {
         Place { offset: self.buffer.offset() + CHARS, is_wide: self.is_wide }.skip(index)
     }
 
-    #[inline]
+    #[inline(always)]
+    fn write(&self, cx: &Context, index: u32, unit: u16) {
+        if self.is_wide {
+            cx.heap.set_u16(self.buffer, CHARS + 2 * index, unit);
+        } else {
+            cx.heap.set_u8(self.buffer, CHARS + index, unit as u8);
+        }
+    }
+
+    #[inline(always)]
     pub fn push(&mut self, cx: &mut Context, unit: impl Into<u16>) -> Completion<()> {
         let unit = unit.into();
         self.reserve(cx, 1, unit > 0xFF)?;
-        if self.is_wide {
-            cx.heap.set_u16(self.buffer, CHARS + 2 * self.length, unit);
-        } else {
-            cx.heap.set_u8(self.buffer, CHARS + self.length, unit as u8);
-        }
+        self.write(cx, self.length, unit);
         self.length += 1;
         Ok(())
     }
@@ -144,6 +149,18 @@ impl StringBuilder {
         self.reserve(cx, count.into(), !self.is_wide && units.needs_width())?;
         copy_units(cx, string.place(cx, range.start), self.place(self.length), count);
         self.length += count;
+        Ok(())
+    }
+
+    /// `string` between two Latin-1 `mark`s.
+    #[inline(always)]
+    pub fn push_enclosed(&mut self, cx: &mut Context, mark: u8, string: FlatString) -> Completion<()> {
+        let count = string.len(cx);
+        self.reserve(cx, u64::from(count) + 2, !self.is_wide && string.units(cx).needs_width())?;
+        self.write(cx, self.length, mark.into());
+        copy_units(cx, string.place(cx, 0), self.place(self.length + 1), count);
+        self.write(cx, self.length + 1 + count, mark.into());
+        self.length += count + 2;
         Ok(())
     }
 

@@ -111,13 +111,28 @@ impl<'a> Units<'a> {
         self == Units::Latin1(ascii.as_bytes())
     }
 
+    /// How many units at the start pass `test`.
+    #[inline]
+    pub fn count_while(self, test: impl Fn(u16) -> bool) -> usize {
+        match self {
+            Self::Latin1(bytes) => count_while(bytes, test),
+            Self::Utf16(units) => count_while(units, test),
+        }
+    }
+
     /// The positions that are left once white space and line terminators are cut from both ends.
     pub fn trimmed_range(self) -> Range<usize> {
-        let end = self.iter().rposition(|unit| !is_white_space(unit)).map_or(0, |last| last + 1);
-        self.iter().take(end).position(|unit| !is_white_space(unit)).unwrap_or(0)..end
+        let start = self.count_while(is_white_space);
+        let is_blank = |range| self.slice(range).count_while(is_white_space) == BLOCK;
+        let mut end = self.len();
+        while end >= start + BLOCK && is_blank(end - BLOCK..end) {
+            end -= BLOCK;
+        }
+        start..end - self.slice(start..end).iter().rev().take_while(|&unit| is_white_space(unit)).count()
     }
 
     /// A hash that is never zero, and is the same on every machine.
+    #[inline]
     pub fn hash(self) -> u32 {
         let mut state = self.len() as u64 ^ 0x243F_6A88_85A3_08D3;
         let mut mix = |low_bytes: u64, high_bytes: u64| {
@@ -130,21 +145,45 @@ impl<'a> Units<'a> {
                 let (words, rest) = bytes.as_chunks::<8>();
                 words.iter().for_each(|word| mix(u64::from_le_bytes(*word), 0));
                 if !rest.is_empty() {
-                    mix(pack(rest.iter().copied()), 0);
+                    mix(pack(rest), 0);
                 }
             }
             Self::Utf16(units) => units.chunks(8).for_each(|chunk| {
-                let high = pack(chunk.iter().map(|&unit| (unit >> 8) as u8));
-                mix(pack(chunk.iter().map(|&unit| unit as u8)), high);
+                let gather = |(low, high): (u64, u64), &unit: &u16| {
+                    (low << 8 | u64::from(unit & 0xFF), high << 8 | u64::from(unit >> 8))
+                };
+                let (low, high) = chunk.iter().rfold((0, 0), gather);
+                mix(low, high);
             }),
         }
         ((state ^ state >> 32) as u32).max(1)
     }
 }
 
+/// A long run is tested this many units at a time, with no branch, so that the loop is vectorized.
+const BLOCK: usize = 64;
+
 #[inline]
-fn pack(bytes: impl DoubleEndedIterator<Item = u8>) -> u64 {
-    bytes.rfold(0, |word, byte| word << 8 | u64::from(byte))
+fn count_while<U: CodeUnit>(units: &[U], test: impl Fn(u16) -> bool) -> usize {
+    let singly = |units: &[U]| units.iter().take(BLOCK).take_while(|&&unit| test(unit.into())).count();
+    let first = singly(units);
+    if first < BLOCK {
+        return first;
+    }
+    let passes = |block: &&[U; BLOCK]| block.iter().fold(true, |all, &unit| all & test(unit.into()));
+    let passed = BLOCK * units.as_chunks().0.iter().take_while(passes).count();
+    passed + singly(&units[passed..])
+}
+
+/// One to seven bytes as a little-endian word, from reads that overlap.
+#[inline]
+fn pack(bytes: &[u8]) -> u64 {
+    if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        let shift = 8 * (bytes.len() - 4);
+        return u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << shift;
+    }
+    let byte = |index: usize| u64::from(bytes[index]) << (8 * index);
+    byte(0) | byte(bytes.len() / 2) | byte(bytes.len() - 1)
 }
 
 /// WhiteSpace or LineTerminator, as `trim` and ToNumber mean them.
@@ -162,7 +201,9 @@ impl PartialEq for Units<'_> {
         match (*self, *other) {
             (Self::Latin1(left), Self::Latin1(right)) => left == right,
             (Self::Utf16(left), Self::Utf16(right)) => left == right,
-            (left, right) => left.len() == right.len() && left.iter().eq(right.iter()),
+            (Self::Latin1(bytes), Self::Utf16(units)) | (Self::Utf16(units), Self::Latin1(bytes)) => {
+                bytes.len() == units.len() && bytes.iter().zip(units).all(|(&byte, &unit)| unit == byte.into())
+            }
         }
     }
 }
@@ -215,5 +256,9 @@ mod tests {
     fn trimming_blank_text_leaves_nothing() {
         assert!(Units::Latin1(b" \t\xA0").trimmed_range().is_empty());
         assert_eq!(Units::Latin1(b" a b\n").trimmed_range(), 1..4);
+        for blanks in [BLOCK - 1, BLOCK, 3 * BLOCK + 1] {
+            let text = format!("{0}a{0}", " ".repeat(blanks));
+            assert_eq!(Units::Latin1(text.as_bytes()).trimmed_range(), blanks..blanks + 1);
+        }
     }
 }
