@@ -202,7 +202,7 @@ impl PartialEq for Units<'_> {
             (Self::Latin1(left), Self::Latin1(right)) => left == right,
             (Self::Utf16(left), Self::Utf16(right)) => left == right,
             (Self::Latin1(bytes), Self::Utf16(units)) | (Self::Utf16(units), Self::Latin1(bytes)) => {
-                bytes.len() == units.len() && bytes.iter().zip(units).all(|(&byte, &unit)| unit == byte.into())
+                bytes.len() == units.len() && bytes.iter().zip(units).all(|(&byte, &unit)| unit == u16::from(byte))
             }
         }
     }
