@@ -11,6 +11,8 @@ pub const FRAMES_SLOT: u32 = 0;
 /// An error's internal slot: its `stack`, or the hole until that is first read or written.
 pub const STACK_SLOT: u32 = 1;
 
+/// No more frames are recorded, whatever `Error.stackTraceLimit` says.
+const MAX_FRAMES: u32 = 1000;
 /// No more of a string is quoted in a message.
 const QUOTED_UNITS: usize = 100;
 
@@ -121,7 +123,9 @@ impl Context {
     pub fn capture_error_slots(&mut self, above: Option<JsObject>) -> Completion<[Value; 2]> {
         let constructor = self.intrinsic(Intrinsic::Error)?;
         match constructor.peek(self, names::STACK_TRACE_LIMIT).and_then(Value::as_number) {
-            Some(limit) => Ok([self.capture_stack(limit as u32, above)?, Value::HOLE]),
+            Some(limit) => {
+                Ok([self.capture_stack((limit as u32).min(MAX_FRAMES), above)?, Value::HOLE])
+            }
             None => Ok([Value::UNDEFINED; 2]),
         }
     }

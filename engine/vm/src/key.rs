@@ -42,13 +42,6 @@ impl PropertyKey {
         Self(raw)
     }
 
-    /// The inverse of [`Self::as_name`].
-    #[inline]
-    pub fn from_name(cx: &Context, name: Ref) -> Self {
-        let is_symbol = cx.heap.kind(name) == seawall_layout::CellKind::Symbol;
-        Self(Value::reference(if is_symbol { Tag::Symbol } else { Tag::String }, name))
-    }
-
     /// The form in which to store a key. Scripts see [`Self::to_value`] instead.
     #[inline]
     pub const fn raw(self) -> Value {

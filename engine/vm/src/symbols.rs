@@ -36,8 +36,6 @@ symbols! {
     TO_STRING_TAG = Plain "Symbol.toStringTag",
     UNSCOPABLES = Plain "Symbol.unscopables",
 
-    /// An object's identity hash.
-    IDENTITY_HASH = Private "hash",
     /// The stack that `Error.captureStackTrace` recorded on an object that is no error.
     CAPTURED_STACK = Private "stack",
     /// What the getters of a DOMException answer.

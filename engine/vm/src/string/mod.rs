@@ -9,7 +9,6 @@ use std::ops::{Deref, Range};
 
 pub use builder::StringBuilder;
 pub(crate) use intern::write_statics;
-use seawall_heap::Cage;
 use seawall_layout::string::{
     CHARS, HASH, INTERNED, MAX_LENGTH, MIN_NODE_LENGTH, NODE_BYTES, ROPE_LEFT, ROPE_RIGHT,
     SLICE_BASE, SLICE_START, WIDE,
@@ -275,19 +274,7 @@ fn copy_units(cx: &mut Context, from: Place, to: Place, count: u32) {
         (true, false) => {
             (0..count).for_each(|at| cage.set_u8(target, at, cage.u16(source, 2 * at) as u8))
         }
-        _ => copy_bytes(cage, source, target, count << u32::from(to.is_wide)),
-    }
-}
-
-/// Most copies are a few bytes, for which two moves that overlap are cheaper than a call.
-#[inline(always)]
-fn copy_bytes(cage: Cage, source: Ref, target: Ref, count: u32) {
-    match count {
-        0 => {}
-        1..4 => [0, count / 2, count - 1].into_iter().for_each(|at| cage.set_u8(target, at, cage.u8(source, at))),
-        4..8 => [0, count - 4].into_iter().for_each(|at| cage.set_u32(target, at, cage.u32(source, at))),
-        8..=16 => [0, count - 8].into_iter().for_each(|at| cage.set_u64(target, at, cage.u64(source, at))),
-        _ => cage.copy(source.offset(), target.offset(), count),
+        _ => cage.copy_short(from.offset, to.offset, count << u32::from(to.is_wide)),
     }
 }
 
