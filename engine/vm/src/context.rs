@@ -64,8 +64,6 @@ pub enum Root {
     FinalizationRegistries,
     /// The timers that have not run.
     Timers,
-    /// The calls of `Atomics.waitAsync` that are waiting.
-    Waiters,
     /// What the last `throw` statement threw, if that was no error.
     LastThrown,
     /// The queue of promise jobs.

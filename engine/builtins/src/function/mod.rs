@@ -85,7 +85,7 @@ fn throw_type_error(cx: &mut Context, call: Call) -> Completion<Value> {
     if function.is_some_and(|function| {
         function.kind == FunctionKind::Ordinary && function.is_constructor() && !function.is_strict
     }) {
-        return Ok(Value::NULL);
+        return Ok(Value::UNDEFINED);
     }
     Err(cx.type_error(
         "'caller', 'callee', and 'arguments' properties may not be accessed on strict mode functions or the arguments objects for calls to them",
