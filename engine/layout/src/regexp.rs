@@ -97,6 +97,8 @@ pub mod op {
     /// `[register, folding]` Consumes a group's text again. `folding` is zero, or a count and that
     /// many ascending pairs of a character and its canonical case. Takes `BACKWARD` and `CODE_POINTS`.
     pub const BACKREFERENCE: u8 = 24;
+    /// Takes a step, so that a long stretch with no choices is not free.
+    pub const STEP: u8 = 25;
 }
 
 /// The bits of an instruction's argument.

@@ -2,10 +2,13 @@
 
 use std::collections::HashMap;
 
-use seawall_layout::regexp::{HIGH, header};
+use seawall_layout::regexp::{HIGH, header, op};
 
 use crate::guard::Guard;
 use crate::set::CharSet;
+
+/// About how many words of code lie between two steps.
+const WORDS_PER_STEP: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Label(usize);
@@ -25,6 +28,7 @@ pub(crate) struct Assembler {
     code: Vec<u32>,
     labels: Vec<usize>,
     jumps: Vec<Jump>,
+    last_step: usize,
 }
 
 impl Assembler {
@@ -36,6 +40,7 @@ impl Assembler {
             code: Vec::new(),
             labels: Vec::new(),
             jumps: Vec::new(),
+            last_step: 0,
         }
     }
 
@@ -55,6 +60,13 @@ impl Assembler {
     pub(crate) fn instruction(&mut self, op: u8, argument: u32, operands: &[u32]) {
         self.code.push(u32::from(op) | argument << 8);
         self.code.extend_from_slice(operands);
+    }
+
+    pub(crate) fn step_if_due(&mut self) {
+        if self.code.len() - self.last_step >= WORDS_PER_STEP {
+            self.last_step = self.code.len();
+            self.instruction(op::STEP, 0, &[]);
+        }
     }
 
     /// An instruction whose operands end with jump targets.

@@ -15,8 +15,10 @@ use crate::set::{CharSet, MAX_CODE_POINT};
 /// With this many alternatives, a table finds the first that could match.
 const MIN_SWITCH_CASES: usize = 4;
 
-pub(crate) fn emit(pattern: &Pattern) -> Vec<u32> {
+/// The program is of no use once `is_interrupted` has said so.
+pub(crate) fn emit(pattern: &Pattern, is_interrupted: &dyn Fn() -> bool) -> Vec<u32> {
     let mut emitter = Emitter {
+        is_interrupted,
         pattern,
         out: Assembler::new(),
         register_count: 2 * pattern.group_count,
@@ -62,6 +64,7 @@ type Side = (Guard, Label);
 
 struct Emitter<'a> {
     pattern: &'a Pattern,
+    is_interrupted: &'a dyn Fn() -> bool,
     out: Assembler,
     register_count: u32,
     folding: Option<u32>,
@@ -90,6 +93,10 @@ impl Emitter<'_> {
     }
 
     fn node(&mut self, node: &Node, place: Place) {
+        if (self.is_interrupted)() {
+            return;
+        }
+        self.out.step_if_due();
         match &node.kind {
             Kind::Text(units) => self.text(units, place),
             Kind::Characters(characters) => self.characters(characters, place),
@@ -139,12 +146,14 @@ impl Emitter<'_> {
     fn text(&mut self, units: &[Unit], place: Place) {
         if place.backward {
             for unit in units.iter().rev() {
+                self.out.step_if_due();
                 self.with_set(op::DIRECTED_SET, flag::BACKWARD, &unit.to_set());
             }
             return;
         }
         let unit_bits = 8 << u32::from(self.pattern.wide);
         for chunk in units.chunks(64 / unit_bits) {
+            self.out.step_if_due();
             if let [Unit { value, ignored_bit: 0 }] = *chunk {
                 self.out.instruction(op::UNIT, value.into(), &[]);
                 continue;

@@ -47,6 +47,8 @@ pub enum PatternError {
     TooLarge,
     #[error("Regular expression too deeply nested")]
     TooDeep,
+    #[error("Interrupted")]
+    Interrupted,
 }
 
 /// A name, and the groups that have it. At most one of them takes part in a match.
@@ -75,10 +77,21 @@ pub fn check(pattern: &[u16], flags: Flags) -> Result<(), PatternError> {
 }
 
 /// Compiles a pattern for UTF-16 subjects if `wide`, and otherwise for Latin-1 ones.
-pub fn compile(pattern: &[u16], flags: Flags, wide: bool) -> Result<Compiled, PatternError> {
+///
+/// It gives up soon after `is_interrupted` turns true, which must then stay so.
+pub fn compile(
+    pattern: &[u16],
+    flags: Flags,
+    wide: bool,
+    is_interrupted: &dyn Fn() -> bool,
+) -> Result<Compiled, PatternError> {
     let prepared = prepare::prepare(pattern, flags)?;
-    let words =
-        with_tree(&prepared, flags, |tree| Ok(emit::emit(&lower::lower(tree, flags, wide)?)))?;
+    let words = with_tree(&prepared, flags, |tree| {
+        Ok(emit::emit(&lower::lower(tree, flags, wide, is_interrupted)?, is_interrupted))
+    })?;
+    if is_interrupted() {
+        return Err(PatternError::Interrupted);
+    }
     Ok(Compiled { words, names: prepared.names })
 }
 

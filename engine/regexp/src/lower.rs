@@ -18,6 +18,7 @@ pub(crate) fn lower(
     tree: &ast::Pattern<'_>,
     flags: Flags,
     wide: bool,
+    is_interrupted: &dyn Fn() -> bool,
 ) -> Result<Pattern, PatternError> {
     let unicode = flags.is_unicode();
     let max_character = match (wide, unicode) {
@@ -26,14 +27,20 @@ pub(crate) fn lower(
         (true, true) => MAX_CODE_POINT,
     };
     let classes = Evaluator::default();
-    let mut lowering =
-        Lowering { classes, max_character, group_count: 1, has_backreferences: false };
+    let mut lowering = Lowering {
+        is_interrupted,
+        classes,
+        max_character,
+        group_count: 1,
+        has_backreferences: false,
+    };
     let root = lowering.disjunction(&tree.body, flags)?;
     let Lowering { group_count, has_backreferences, .. } = lowering;
     Ok(Pattern { root, group_count, has_backreferences, wide, unicode })
 }
 
 struct Lowering<'a> {
+    is_interrupted: &'a dyn Fn() -> bool,
     classes: Evaluator<'a>,
     max_character: u32,
     group_count: u32,
@@ -69,6 +76,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn term(&mut self, term: &Term<'a>, flags: Flags) -> Lowered {
+        if (self.is_interrupted)() {
+            return Err(PatternError::Interrupted);
+        }
         let kind = match term {
             Term::Character(character) => return self.character(character.value, flags),
             Term::Dot(_) => {

@@ -135,6 +135,7 @@ impl<const WIDE: bool> Machine<WIDE> {
             op::LOOK_ACCEPT => self.look_accept(argument),
             op::LOOK_REJECT => self.look_reject(argument),
             op::BACKREFERENCE => self.backreference(argument),
+            op::STEP => self.charge(1).and_then(|()| self.proceed(1)),
             _ => Err(Stop::Backtrack),
         }
     }

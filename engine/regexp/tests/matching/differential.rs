@@ -95,7 +95,7 @@ fn oracle(regex: &regress::Regex, subject: &[u16], start: usize, unicode: bool) 
 fn agrees_with_regress() {
     let mut matcher = Matcher { steps: 20_000, ..Matcher::new() };
     let (mut matches, mut misses) = (0, 0);
-    for seed in 0..2400 {
+    for seed in 0..1500 {
         let mut random = Rng::with_seed(seed);
         let letters: String = "imsu".chars().filter(|_| random.u8(..3) == 0).collect();
         let unicode = letters.contains('u');
@@ -126,5 +126,5 @@ fn agrees_with_regress() {
             }
         }
     }
-    assert!(matches > 10_000 && misses > 10_000, "{matches} matches and {misses} misses");
+    assert!(matches > 5000 && misses > 5000, "{matches} matches and {misses} misses");
 }

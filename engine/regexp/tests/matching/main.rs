@@ -7,7 +7,7 @@ use std::ops::Range;
 use seawall_heap::{Heap, HeapOptions};
 use seawall_layout::regexp::{Status, header, scratch};
 use seawall_layout::{Ref, cell};
-use seawall_regexp::{Flags, MAX_DEPTH, MAX_PATTERN_LENGTH, PatternError, check, compile};
+use seawall_regexp::{Compiled, Flags, MAX_DEPTH, MAX_PATTERN_LENGTH, PatternError, check};
 
 type Groups = Vec<Option<Range<usize>>>;
 
@@ -17,6 +17,10 @@ fn utf16(text: &str) -> Vec<u16> {
 
 fn flags(letters: &str) -> Flags {
     Flags::parse(&utf16(letters)).unwrap()
+}
+
+fn compile(pattern: &[u16], flags: Flags, wide: bool) -> Result<Compiled, PatternError> {
+    seawall_regexp::compile(pattern, flags, wide, &|| false)
 }
 
 struct Matcher {
@@ -158,6 +162,25 @@ fn the_matcher_reports_what_it_runs_out_of() {
     assert_eq!(Matcher::new().find(&words, &subject, 0, false), Err(Status::OutOfSteps));
     let mut cramped = Matcher { scratch_bytes: 64, ..Matcher::new() };
     assert_eq!(cramped.find(&words, &subject, 0, false), Err(Status::ScratchFull));
+}
+
+#[test]
+fn a_long_pattern_with_no_choices_takes_steps() {
+    let words =
+        compile(&utf16(&format!("{}b", "a".repeat(4000))), Flags::empty(), false).unwrap().words;
+    let mut matcher = Matcher { steps: 20_000, ..Matcher::new() };
+    assert_eq!(matcher.find(&words, &utf16(&"a".repeat(5000)), 0, false), Err(Status::OutOfSteps));
+}
+
+#[test]
+fn compiling_can_be_interrupted_at_any_point() {
+    for allowed in 0..8 {
+        let polls = std::cell::Cell::new(0);
+        let is_interrupted = || polls.replace(polls.get() + 1) >= allowed;
+        let result =
+            seawall_regexp::compile(&utf16("(a|bc)*d"), Flags::empty(), false, &is_interrupted);
+        assert_eq!(result.err(), Some(PatternError::Interrupted));
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! A source and flags, with the programs that have been compiled from them.
 
-use seawall_heap::Charge;
+use seawall_heap::{Charge, Fault};
 use seawall_layout::regexp::{HIGH, bitmap_position, header};
 use seawall_layout::{Ref, cell};
 use seawall_regexp::{Flags, GroupName, MAX_PATTERN_LENGTH, PatternError};
@@ -38,7 +38,9 @@ impl Pattern {
     /// A pattern, or the SyntaxError that says why there is none.
     pub fn new(cx: &mut Context, source: JsString, flags: Flags) -> Completion<Self> {
         cx.work(source.len(cx).into())?;
-        Self::obtain(cx, source, flags, |cx, pattern| pattern.process(cx, seawall_regexp::check))
+        Self::obtain(cx, source, flags, |cx, pattern| {
+            pattern.process(cx, |_, source, flags| seawall_regexp::check(source, flags))
+        })
     }
 
     pub fn parse_flags(cx: &mut Context, letters: JsString) -> Completion<Flags> {
@@ -117,8 +119,9 @@ impl Pattern {
 
     #[cold]
     fn compile(self, cx: &mut Context, wide: bool) -> Completion<Program> {
-        let compiled =
-            self.process(cx, |source, flags| seawall_regexp::compile(source, flags, wide))?;
+        let compiled = self.process(cx, |cx, source, flags| {
+            seawall_regexp::compile(source, flags, wide, &|| cx.heap.is_interrupted())
+        })?;
         cx.work(compiled.words.len() as u64)?;
         if !compiled.names.is_empty() && self.name_count(cx) == 0 {
             self.store_names(cx, &compiled.names)?;
@@ -149,14 +152,17 @@ impl Pattern {
     fn process<T>(
         self,
         cx: &mut Context,
-        run: impl FnOnce(&[u16], Flags) -> Result<T, PatternError>,
+        run: impl FnOnce(&Context, &[u16], Flags) -> Result<T, PatternError>,
     ) -> Completion<T> {
         cx.check_stack()?;
         let (source, flags) = (self.source(cx).flatten(cx)?, self.flags(cx));
         // One unit too many is enough to be refused.
         let length = (source.len(cx) as usize).min(MAX_PATTERN_LENGTH + 1);
         let _memory: Charge = cx.heap.charge(seawall_regexp::working_bytes(length))?;
-        run(&Vec::from_iter(source.units(cx).iter().take(length)), flags).map_err(|error| {
+        run(cx, &Vec::from_iter(source.units(cx).iter().take(length)), flags).map_err(|error| {
+            if error == PatternError::Interrupted {
+                return Fault::Interrupted.into();
+            }
             let source = source.preview(cx, MAX_SHOWN_LENGTH);
             cx.syntax_error(format_args!("Invalid regular expression: /{source}/{flags}: {error}"))
         })
