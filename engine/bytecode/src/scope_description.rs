@@ -14,6 +14,15 @@ pub struct ScopeDescription {
     pub(crate) variables: Vec<(String, VariableKind, Storage)>,
 }
 
+impl ScopeDescription {
+    /// The bytes that it takes. They depend on the code around an `eval`, not on the `eval`'s own.
+    pub fn size(&self) -> usize {
+        let variables =
+            self.variables.iter().map(|variable| size_of_val(variable) + variable.0.len());
+        size_of::<Self>() + variables.sum::<usize>()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
 pub(crate) enum ScopeKind {
     Script,

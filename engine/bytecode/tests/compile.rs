@@ -2,7 +2,8 @@
 
 use expect_test::{Expect, expect};
 use seawall_bytecode::{
-    CompileError, CompileErrorKind, Goal, Instruction, Location, Source, Unit, compile,
+    CompileError, CompileErrorKind, Goal, Instruction, Location, ScopeId, Source, Unit, compile,
+    compile_direct_eval,
 };
 
 fn compile_as(text: &str, goal: Goal) -> Result<Unit, CompileError> {
@@ -227,6 +228,17 @@ fn depth_times_length_is_refused() {
     }
     let empty_blocks = ["{".repeat(4000), "a;".repeat(20_000), "}".repeat(4000)].concat();
     assert!(compile_as(&empty_blocks, Goal::Script).is_ok());
+}
+
+#[test]
+fn a_chain_of_evals_ends() {
+    let evals = std::iter::successors(Some(compile_as("eval(s)", Goal::Script)), |caller| {
+        let caller = caller.as_ref().ok()?;
+        let scope = ScopeId(caller.scopes.len() as u32 - 1);
+        let source = Source::new("eval", "eval(s)", Goal::DirectEval { caller: caller.id, scope });
+        Some(compile_direct_eval(&source, caller))
+    });
+    assert_eq!(evals.take(2000).last().unwrap().unwrap_err().kind, CompileErrorKind::Limit);
 }
 
 #[test]

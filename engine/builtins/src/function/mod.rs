@@ -87,8 +87,7 @@ fn throw_type_error(cx: &mut Context, call: Call) -> Completion<Value> {
     }) {
         return Ok(Value::UNDEFINED);
     }
-    Err(cx.type_error(
-        "'caller', 'callee', and 'arguments' properties may not be accessed on strict mode functions or the arguments objects for calls to them",
+    Err(cx.type_error("'caller', 'callee', and 'arguments' properties may not be accessed on strict mode functions or the arguments objects for calls to them",
     ))
 }
 

@@ -22,7 +22,9 @@ pub(crate) use checks::sets_prototype;
 pub(crate) use classes::has_instance_elements;
 pub(crate) use functions::{Body, FunctionSyntax};
 pub(crate) use schedule::Due;
-pub(crate) use scopes::{Aliasing, HoistedFunction, Resolution, Scopes, VariableId, address, hidden};
+pub(crate) use scopes::{
+    Aliasing, HoistedFunction, Resolution, Scopes, VariableId, address, hidden,
+};
 pub(crate) use visit::{is_direct_eval, is_loop};
 
 use crate::scope_description::{FunctionRole, ScopeKind, VariableKind};
@@ -32,6 +34,9 @@ use crate::{
     Source,
 };
 use resolve::{Access, Reference};
+
+/// An `eval` within an `eval` copies all their descriptions, so a long chain of them is quadratic.
+const MAX_SCOPES_AROUND_EVAL: usize = 1000;
 
 /// The parameters of a CommonJS file.
 pub(crate) const COMMONJS_PARAMETERS: [&str; 5] =
@@ -79,7 +84,7 @@ struct Analyzer<'a, 's> {
     block_functions: Vec<(ScopeId, &'a ast::Function<'a>)>,
     /// The sloppy functions with simple parameters.
     aliasing_functions: FxHashSet<ScopeId>,
- schedule: schedule::Schedule,
+    schedule: schedule::Schedule,
 }
 
 pub(crate) fn analyze<'a>(
@@ -90,6 +95,9 @@ pub(crate) fn analyze<'a>(
 ) -> Result<Analysis<'a>, CompileError> {
     let mut scopes = Scopes::default();
     let parent = outer.and_then(|(table, scope)| scopes.restore(table, scope));
+    if scopes.scopes.len() > MAX_SCOPES_AROUND_EVAL {
+        return Err(CompileError::too_deep(Span::default()));
+    }
     let kind = match source.goal {
         Goal::Module => ScopeKind::Module,
         Goal::CommonJs => ScopeKind::Function(FunctionRole::Plain),
@@ -101,7 +109,7 @@ pub(crate) fn analyze<'a>(
     let mut analyzer = Analyzer {
         allocator,
         source,
-        depth: root.0,
+        depth: 0,
         out: Analysis {
             scopes,
             root,
@@ -120,7 +128,7 @@ pub(crate) fn analyze<'a>(
         region: 0,
         block_functions: Vec::new(),
         aliasing_functions: FxHashSet::default(),
- schedule: schedule::Schedule::default(),
+        schedule: schedule::Schedule::default(),
     };
     analyzer.top_level(program);
     analyzer.error.map_or(Ok(analyzer.out), Err)
@@ -156,7 +164,7 @@ impl<'a> Analyzer<'a, '_> {
                 self.out.module = Some(self.module_interface(program));
             }
             self.schedule_functions();
- self.assign_storage();
+            self.assign_storage();
         }
     }
 

@@ -65,5 +65,6 @@ fn approximate_size(unit: &Unit) -> usize {
         .functions
         .iter()
         .map(|function| size_of_val(function) + function.code.len() * BYTES_PER_INSTRUCTION);
-    size_of::<Unit>() + 2 * unit.source.len() + functions.sum::<usize>()
+    let scopes = unit.scopes.iter().map(|scope| scope.size());
+    size_of::<Unit>() + 2 * unit.source.len() + functions.chain(scopes).sum::<usize>()
 }
