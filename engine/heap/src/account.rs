@@ -59,7 +59,8 @@ impl Heap {
     /// The bytes that count against the limit, garbage included.
     pub fn memory_used(&self) -> usize {
         let stack = (self.granted_stack - cage::STACK) as usize;
-        self.blocks.used_bytes() + self.large.used_bytes() + stack + self.charged.load(Relaxed)
+        let image = self.image.as_ref().map_or(0, |image| image.bytes);
+        self.cell_bytes() + image + stack + self.charged.load(Relaxed)
     }
 
     /// The most memory that has been used since [`Self::reset_peak_memory`].

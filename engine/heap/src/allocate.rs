@@ -221,6 +221,10 @@ impl Heap {
         self.fill_gap(list, count * 8);
         self.set_u32(rest, 0, header);
         self.set_u32(rest, LENGTH, length - count);
+        if !self.mortal.contains(list.offset()) {
+            self.remember_instead(list, rest);
+            return rest;
+        }
         let marks = Marks(self.cage);
         if marks.is_marked(list) {
             marks.unmark(list);

@@ -13,8 +13,8 @@ use crate::guest::Guest;
 use crate::interrupt::Shared;
 use crate::mapping::{CAGE_BYTES, Mapping};
 use crate::roots::Registry;
-use crate::space::{Blocks, LargeSpace};
-use crate::{Cage, Collection};
+use crate::space::{Blocks, HEAP_END, LargeSpace, Mortal};
+use crate::{Cage, Image};
 
 /// Why the heap could not do something. A script cannot catch any of these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,6 +42,12 @@ pub struct Heap {
     pub(crate) cage: Cage,
     pub(crate) blocks: Blocks,
     pub(crate) large: LargeSpace,
+    pub(crate) mortal: Mortal,
+    pub(crate) image: Option<Arc<Image>>,
+    /// The image's cells that have been written. Each has its mark set, so that it is listed once.
+    pub(crate) written_immortals: Vec<Ref>,
+    /// The epoch at which the image was captured.
+    pub(crate) first_epoch: u32,
     pub(crate) policy: Policy,
     pub(crate) roots: Registry,
     pub(crate) guest: Guest,
@@ -51,7 +57,7 @@ pub struct Heap {
     pub(crate) peak_memory: usize,
     /// What the poll word holds when no interrupt is pending.
     pub(crate) granted_stack: u32,
-    pub(crate) collection_hook: Option<fn(Cage, Collection)>,
+
     pub(crate) shared: Arc<Shared>,
 }
 
@@ -60,16 +66,27 @@ const STACK_STEP: u32 = 8 << 10;
 
 impl Heap {
     pub fn new(options: HeapOptions) -> Result<Self, Fault> {
+        let heap = Self::unwritten(options)?;
+        heap.set_u32(cage::EMPTY_VALUES, 0, header(CellKind::Values, 0, 0));
+        heap.set_word(cage::STACK_TOP, cage::STACK);
+        heap.publish_stack_limit();
+        Ok(heap)
+    }
+
+    /// A heap whose cage has not been touched.
+    pub(crate) fn unwritten(options: HeapOptions) -> Result<Self, Fault> {
         let mapping = Mapping::new()?;
         let cage = Cage::new(mapping.base());
         // SAFETY: the place is aligned, in the mapping, and used for nothing else.
         unsafe { cage.remembered().write(Vec::new()) };
-        cage.set_u32(cage::EMPTY_VALUES, 0, header(CellKind::Values, 0, 0));
-        cage.set_word(cage::STACK_TOP, cage::STACK);
-        let heap = Self {
+        Ok(Self {
             cage,
-            blocks: Blocks::new(cage),
-            large: LargeSpace::new(cage),
+            blocks: Blocks::new(cage, cage::HEAP),
+            large: LargeSpace::new(cage, HEAP_END),
+            mortal: Mortal::new(cage::HEAP..HEAP_END),
+            image: None,
+            written_immortals: Vec::new(),
+            first_epoch: 0,
             policy: Policy::new(options.stress),
             roots: Registry::default(),
             guest: Guest::default(),
@@ -77,11 +94,9 @@ impl Heap {
             memory_limit: options.memory_limit.unwrap_or(usize::MAX),
             peak_memory: 0,
             granted_stack: cage::STACK + STACK_STEP,
-            collection_hook: None,
+
             shared: Arc::new(Shared::new(mapping)),
-        };
-        heap.publish_stack_limit();
-        Ok(heap)
+        })
     }
 
     #[inline(always)]

@@ -6,14 +6,17 @@
 //!
 //! The guard is as large as the cage, so a cell's offset plus a field's reaches nothing else.
 
+use std::fs::File;
 use std::ops::Range;
+use std::os::fd::{AsRawFd, FromRawFd};
 use std::ptr::{self, NonNull};
 
 use crate::Fault;
 
 pub(crate) const CAGE_BYTES: usize = 1 << 32;
 /// A multiple of every supported page size.
-const HOST_BYTES: usize = 1 << 16;
+pub(crate) const MAX_PAGE_BYTES: u32 = 1 << 16;
+const HOST_BYTES: usize = MAX_PAGE_BYTES as usize;
 const GUARD_BYTES: usize = CAGE_BYTES + HOST_BYTES;
 const MARK_BYTES: usize = CAGE_BYTES / 64;
 const LINE_MARK_BYTES: usize = CAGE_BYTES / crate::space::LINE_BYTES as usize;
@@ -58,6 +61,23 @@ impl Mapping {
         Ok(mapping)
     }
 
+    /// Replaces whole pages of a cage that is not yet in use with a private copy of the file's.
+    pub(crate) fn map_file(&self, file: &File, range: Range<u32>) -> Result<(), Fault> {
+        if range.is_empty() {
+            return Ok(());
+        }
+        let start = self.base().as_ptr().wrapping_add(range.start as usize).cast();
+        let (access, flags) = (
+            libc::PROT_READ | libc::PROT_WRITE,
+            libc::MAP_PRIVATE | libc::MAP_FIXED | libc::MAP_NORESERVE,
+        );
+        // SAFETY: the range is within this mapping.
+        let mapped = unsafe {
+            libc::mmap(start, range.len(), access, flags, file.as_raw_fd(), range.start.into())
+        };
+        if mapped == start { Ok(()) } else { Err(Fault::Unavailable) }
+    }
+
     /// The address of the cage's first byte.
     pub(crate) fn base(&self) -> NonNull<u8> {
         // SAFETY: the cage is within the mapping.
@@ -72,7 +92,20 @@ impl Drop for Mapping {
     }
 }
 
-/// Zeroes a range of the cage, and gives the whole pages in it back to the system.
+/// A file of zeroes that has no name, and takes memory only where it is written.
+pub(crate) fn new_memory_file(bytes: usize) -> Result<File, Fault> {
+    // SAFETY: the name is a C string.
+    let descriptor = unsafe { libc::memfd_create(c"seawall-image".as_ptr(), libc::MFD_CLOEXEC) };
+    if descriptor < 0 {
+        return Err(Fault::Unavailable);
+    }
+    // SAFETY: the descriptor is new, and nothing else owns it.
+    let file = unsafe { File::from_raw_fd(descriptor) };
+    file.set_len(bytes as u64).map_err(|_| Fault::Unavailable)?;
+    Ok(file)
+}
+
+/// Zeroes a range of the cage that no image is mapped in, and gives the whole pages in it back to the system.
 pub(crate) fn release(cage: crate::Cage, range: Range<u32>) {
     // SAFETY: `sysconf` has no preconditions.
     let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u32;

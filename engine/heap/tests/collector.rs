@@ -30,7 +30,7 @@ fn churn(mut heap: Heap, steps: i32) {
         let (table, index) = (cell_of(heap.root(0)), random.u32(..NODES));
         if let Some(parent) = heap.item(table, random.u32(..NODES)).as_reference() {
             heap.store_item(parent, 1, Value::int32(id));
-            heap.store_value_at(parent.offset() + 24, Value::cell(node));
+            heap.store_item(parent, 2, Value::cell(node));
         }
         heap.store_item(table, index, Value::cell(node));
         ids[index as usize] = Some(id);
@@ -187,5 +187,39 @@ fn a_trimmed_list_keeps_its_other_items() {
         }
         heap.collect(Collection::Full);
         assert_eq!(heap.length(cell_of(heap.root(0))), 0);
+    }
+}
+
+#[test]
+fn heaps_from_one_image_keep_their_writes_to_themselves() {
+    let mut original = heap_with(None, false);
+    make_boxes(&mut original, 2000);
+    let vector = original.new_fixed_values(4, Value::UNDEFINED).unwrap();
+    original.set_root(1, Value::cell(vector));
+    let mut image = original.capture().unwrap();
+    drop(original);
+
+    for round in 0..4 {
+        let mut heap =
+            Heap::from_image(&image, HeapOptions { memory_limit: None, stress: true }).unwrap();
+        let boxed = |heap: &Heap, index| cell_of(heap.item(cell_of(heap.root(0)), index));
+        let inherited = if round < 3 { Value::int32(7) } else { Value::TRUE };
+        assert_eq!(heap.item(boxed(&heap, 7), 0), inherited);
+        heap.store_item(boxed(&heap, 7), 0, Value::TRUE);
+        for index in 100..300 {
+            let fresh = heap.new_values(1, Value::int32(round)).unwrap();
+            heap.store_item(boxed(&heap, index), 0, Value::cell(fresh));
+            heap.store_value_at(vector.offset() + 16, Value::cell(fresh));
+        }
+        heap.store_item(boxed(&heap, 299), 0, Value::NULL);
+        (0..2).for_each(|_| heap.collect(Collection::Full));
+        let holds_round =
+            |list, index| heap.item(cell_of(heap.item(list, index)), 0) == Value::int32(round);
+        assert!(
+            (100..299).all(|index| holds_round(boxed(&heap, index), 0)) && holds_round(vector, 1)
+        );
+        if round == 2 {
+            image = heap.capture().unwrap();
+        }
     }
 }

@@ -10,6 +10,7 @@ use seawall_jit::{Jit, JitOptions};
 use seawall_vm::limits::Limits;
 use seawall_vm::prelude::*;
 use seawall_vm::program::Program;
+use seawall_vm::snapshot::Snapshot;
 use seawall_vm::tier::{Compiler, Job, Policy};
 
 /// Compiles at once, and keeps each result as bytes.
@@ -152,4 +153,23 @@ fn a_frame_that_keeps_exiting_takes_no_more_native_stack() {
         assert!(cx.stats.deopts > 500 && cx.stats.abandoned == 0, "{:?}", cx.stats);
     };
     std::thread::Builder::new().stack_size(256 << 10).spawn(run).unwrap().join().unwrap();
+}
+
+#[test]
+fn isolates_from_a_snapshot_start_compiled_and_share_no_writes() {
+    let mut original = compiling_isolate();
+    eval(&mut original, AREAS);
+    eval(&mut original, HOT_LABELS);
+    eval(&mut original, "var seen = new Map([['start', { calls: [] }]])");
+    let snapshot = Snapshot::capture(&mut original).unwrap();
+    drop(original);
+    for stress in [false, true, false] {
+        let mut cx =
+            Context::from_snapshot(&snapshot, HeapOptions { stress, ..HeapOptions::default() })
+                .unwrap();
+        let script = "for (var i = 0; i < 300; i++) seen.get('start').calls.push(label(i)); seen.get('start').calls.length";
+        assert_eq!((eval(&mut cx, script).as_str(), cx.stats.deopts), ("300", 0));
+        assert_eq!(eval(&mut cx, "Box.prototype.area = () => 'changed'; label(2)"), "area changed");
+        assert_eq!(cx.stats.deopts, 1);
+    }
 }

@@ -132,8 +132,22 @@ impl Context {
         library: &'static Library,
         options: HeapOptions,
     ) -> Result<Box<Self>, Termination> {
-        let heap = Heap::new(options)?;
-        let mut cx = Box::new(Self {
+        let mut cx = Self::around(Heap::new(options)?, program, library);
+        for root in 0..Root::Count as u32 {
+            cx.heap.set_root(root, Value::UNDEFINED);
+        }
+        match cx.enter(Self::populate) {
+            Ok(()) => Ok(cx),
+            Err(Thrown) => Err(cx.termination().unwrap_or(Termination::Memory)),
+        }
+    }
+
+    pub(crate) fn around(
+        heap: Heap,
+        program: Arc<Program>,
+        library: &'static Library,
+    ) -> Box<Self> {
+        Box::new(Self {
             limits: limits::State::new(&heap),
             heap,
             program,
@@ -145,14 +159,7 @@ impl Context {
             host_functions: Vec::new(),
             interpreter: interpreter::State::default(),
             tiers: tier::State::default(),
-        });
-        for root in 0..Root::Count as u32 {
-            cx.heap.set_root(root, Value::UNDEFINED);
-        }
-        match cx.enter(Self::populate) {
-            Ok(()) => Ok(cx),
-            Err(Thrown) => Err(cx.termination().unwrap_or(Termination::Memory)),
-        }
+        })
     }
 
     fn populate(&mut self) -> Completion<()> {

@@ -30,6 +30,7 @@ pub mod program;
 pub mod promise;
 pub mod realm;
 pub mod regexp;
+pub mod snapshot;
 pub mod stats;
 pub mod string;
 pub mod symbol;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use seawall_layout::{Ref, Value, cage};
+use seawall_layout::{Ref, Value};
 
 use crate::cell::size_of_cell;
 use crate::space::Marks;
@@ -13,7 +13,7 @@ impl Heap {
     /// address. There is no answer on a stack that is not the thread's own.
     pub(super) fn native_stack_offsets(&self) -> Option<Vec<u32>> {
         let (small, large) =
-            (cage::HEAP..self.blocks.end(), self.large.start()..crate::space::HEAP_END);
+            (self.mortal.start()..self.blocks.end(), self.large.start()..self.mortal.end());
         let base = self.base() as u64;
         let mut offsets = Vec::new();
         let is_scanned = native_stack::for_each_word(|word| {
@@ -50,21 +50,27 @@ impl Heap {
         offsets.iter().filter_map(cell_around).collect()
     }
 
-    /// The old or large cell that `at` is in.
+    /// The old or large cell that `at` is in. Of an image's cells, only fixed ones are found.
     fn settled_cell_around(&self, at: u32) -> Option<Ref> {
-        if at >= self.large.start() {
+        let cell = if !self.mortal.contains(at) {
+            self.image.as_ref()?.fixed_cell_before(at)?
+        } else if at >= self.large.start() {
             return self.large.cell_around(at);
-        }
-        let cell = Marks(self.cage).marked_cell_before(at)?;
+        } else {
+            Marks(self.cage).marked_cell_before(at)?
+        };
         (at - cell.offset() < size_of_cell(self.cage, cell)).then_some(cell)
     }
 
-    /// Stores a value, with the barrier, at an offset inside a cell whose start is not at hand.
+    /// Stores a value, with the barrier, at an offset inside a fixed cell whose start is not at hand.
     pub fn store_value_at(&self, at: u32, value: Value) {
         self.set_value_at(at, value);
-        let is_young =
-            |target: Ref| target.offset() >= cage::HEAP && !Marks(self.cage).is_marked(target);
-        if value.as_reference().is_some_and(is_young)
+        // An image's cell must be known to hold even an old cell, which a full collection may free.
+        let is_immortal = !self.mortal.contains(at);
+        let needs_barrier = |target: Ref| {
+            self.is_young(target) || (is_immortal && self.mortal.contains(target.offset()))
+        };
+        if value.as_reference().is_some_and(needs_barrier)
             && let Some(cell) = self.settled_cell_around(at)
         {
             self.barrier(cell);

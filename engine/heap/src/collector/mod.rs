@@ -20,9 +20,9 @@ use seawall_layout::{Ref, cage};
 
 pub(crate) use self::policy::Policy;
 use self::policy::Work;
-use self::trace::Tracer;
-use crate::space::{BLOCK_BYTES, HEAP_END, Marks};
-use crate::{Cage, Fault, Heap};
+use self::trace::{Bounds, Tracer};
+use crate::space::{BLOCK_BYTES, Marks};
+use crate::{Fault, Heap};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Collection {
@@ -48,12 +48,7 @@ impl Heap {
     /// Changes with every collection.
     #[inline]
     pub fn epoch(&self) -> u32 {
-        self.policy.collections as u32
-    }
-
-    /// Sets what runs after each collection, to clear caches that hold references as raw words.
-    pub fn set_collection_hook(&mut self, hook: fn(Cage, Collection)) {
-        self.collection_hook = Some(hook);
+        self.first_epoch.wrapping_add(self.policy.collections as u32)
     }
 
     pub fn collect(&mut self, collection: Collection) {
@@ -95,19 +90,25 @@ impl Heap {
         Err(Fault::OutOfMemory)
     }
 
-    fn cell_bytes(&self) -> usize {
+    pub(crate) fn cell_bytes(&self) -> usize {
         self.blocks.used_bytes() + self.large.used_bytes()
     }
 
     fn has_working_room(&self) -> bool {
-        let capacity = (HEAP_END - cage::HEAP) as usize;
+        let capacity = (self.mortal.end() - self.mortal.start()) as usize;
         let free = self.room().min(capacity - self.cell_bytes()) + self.blocks.hole_bytes();
         free >= self.memory_limit.min(capacity) / LEAST_FREE_DIVISOR
     }
 
+    /// Fails on a native stack that cannot be scanned.
     #[inline(never)]
-    fn collect_with(&mut self, collection: Collection, evacuates_young: bool, sparse_bytes: u32) {
-        let Some(offsets) = self.native_stack_offsets() else { return };
+    pub(crate) fn collect_with(
+        &mut self,
+        collection: Collection,
+        evacuates_young: bool,
+        sparse_bytes: u32,
+    ) -> bool {
+        let Some(offsets) = self.native_stack_offsets() else { return false };
         self.peak_memory = self.peak_memory();
         let young = self.blocks.take_young();
         if self.policy.is_stressed {
@@ -132,35 +133,59 @@ impl Heap {
         self.policy.record(collection, &work, self.cell_bytes());
         self.blocks.release_idle(self.policy.expected_growth());
         self.large.release_idle(MAX_IDLE_LARGE_BYTES);
-        if let Some(hook) = self.collection_hook {
-            hook(self.cage, collection);
-        }
+        true
     }
 
     fn trace(&mut self, collection: Collection, pinned: &[Ref]) -> Work {
         let spare_bytes = self.room() + self.memory_limit / COPY_RESERVE_DIVISOR;
         let spare_blocks = spare_bytes / BLOCK_BYTES as usize;
         let stack = cage::STACK..self.word(cage::STACK_TOP).clamp(cage::STACK, cage::STACK_END);
-        // SAFETY: the heap initialized the list, and the barrier does not run during a collection.
-        let remembered = std::mem::take(unsafe { &mut *self.cage.remembered() });
-        let mut tracer =
-            Tracer::new(self.cage, &mut self.blocks, collection, spare_blocks, self.large.start());
-        let mut roots =
-            stack.len() + crate::native_stack::bounds().end - crate::native_stack::pointer();
+        let remembered = self.take_remembered(collection);
+        let bounds = Bounds { mortal: self.mortal, spare_blocks, ceiling: self.large.start() };
+        let mut tracer = Tracer::new(self.cage, &mut self.blocks, collection, bounds);
+        let mut roots = crate::native_stack::bounds().end - crate::native_stack::pointer();
 
         pinned.iter().for_each(|&cell| tracer.pin(cell));
         self.roots.trace(&mut |cell| {
             roots += 8;
             tracer.pin(cell);
         });
-        if collection == Collection::Minor {
-            roots += remembered.into_iter().map(|cell| tracer.rescan(cell) as usize).sum::<usize>();
-        }
+        roots += remembered.into_iter().map(|cell| tracer.rescan(cell) as usize).sum::<usize>();
         tracer.add_values(cage::ROOTS..cage::ROOTS + cage::ROOT_COUNT * 8);
         tracer.add_values(stack);
         tracer.drain();
         tracer.settle_weak();
-        Work { marked: tracer.marked_bytes, roots }
+        Work { marked: tracer.marked_bytes, roots: roots + tracer.listed_bytes }
+    }
+
+    /// The old cells that this collection does not reach by tracing, but whose references it needs.
+    fn take_remembered(&mut self, collection: Collection) -> Vec<Ref> {
+        // SAFETY: the heap initialized the list, and nothing else refers to it.
+        let remembered = std::mem::take(unsafe { &mut *self.cage.remembered() });
+        let marks = Marks(self.cage);
+        for &cell in remembered.iter().filter(|cell| !self.mortal.contains(cell.offset())) {
+            if !marks.is_marked(cell) {
+                marks.mark(cell);
+                self.written_immortals.push(cell);
+            }
+        }
+        if collection == Collection::Minor { remembered } else { self.written_immortals.clone() }
+    }
+
+    /// Every marked cell that is in a block.
+    pub(crate) fn old_small_cells(&self) -> impl Iterator<Item = Ref> {
+        let marks = Marks(self.cage);
+        self.blocks.used_blocks().flat_map(move |block| {
+            let before = move |cell: &Ref| {
+                (cell.offset() > block).then(|| marks.marked_cell_before(cell.offset() - 1))?
+            };
+            std::iter::successors(marks.marked_cell_before(block + BLOCK_BYTES - 1), before)
+        })
+    }
+
+    /// Whether a cell has been allocated since the last collection.
+    pub(crate) fn is_young(&self, cell: Ref) -> bool {
+        self.mortal.contains(cell.offset()) && !Marks(self.cage).is_marked(cell)
     }
 
     /// Zeroes what old frames left above the JavaScript stack's top, and returns its size.

@@ -15,9 +15,9 @@ const STRESS_NURSERY: usize = 512;
 /// What one collection did.
 #[derive(Default)]
 pub(crate) struct Work {
-    /// The bytes of the cells that it marked.
+    /// The bytes of the small cells that it marked.
     pub(crate) marked: usize,
-    /// The bytes of the stacks, roots and remembered cells that it scanned.
+    /// The bytes of the stacks, roots, remembered cells and long lists that it scanned.
     pub(crate) roots: usize,
 }
 
@@ -87,7 +87,7 @@ impl Policy {
             self.nursery = STRESS_NURSERY.max(work.roots / 64);
             self.old_bytes += allocated;
             if collection == Collection::Full {
-                self.next_full_at = self.old_bytes + work.marked / 16;
+                self.next_full_at = self.old_bytes + (work.marked + work.roots) / 16;
             }
             return;
         }

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use seawall_layout::cell::{CLEARED, GC_FLAGS, ITEMS, KIND, UNLOGGED};
-use seawall_layout::{CellKind, Ref, Value, cage};
+use seawall_layout::{CellKind, Ref, Value};
 
 use crate::cell::{AWAITED, Extent, FIXED, FORWARDED, FORWARDING_ADDRESS, size_of_cell};
-use crate::space::{Blocks, Marks};
+use crate::space::{Blocks, Marks, Mortal};
 use crate::{Cage, Collection};
 
 /// A long list is scanned this many bytes at a time, which keeps the worklist short.
@@ -22,15 +22,24 @@ struct Waiting {
     next: Option<u32>,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Bounds {
+    pub(super) mortal: Mortal,
+    /// How many more blocks may be taken to copy into, and the offset that they must stay below.
+    pub(super) spare_blocks: usize,
+    pub(super) ceiling: u32,
+}
+
 pub(super) struct Tracer<'a> {
     cage: Cage,
     marks: Marks,
     blocks: &'a mut Blocks,
     collection: Collection,
-    /// How many more blocks may be taken to copy into, and the offset that they must stay below.
-    spare_blocks: usize,
-    ceiling: u32,
+    bounds: Bounds,
+    /// The size of the small cells that have been marked.
     pub(super) marked_bytes: usize,
+    /// The size of the long lists that have been scanned.
+    pub(super) listed_bytes: usize,
     /// The offsets of references to cells that were not marked.
     fields: Vec<u32>,
     /// Marked cells whose references have not been followed.
@@ -48,17 +57,16 @@ impl<'a> Tracer<'a> {
         cage: Cage,
         blocks: &'a mut Blocks,
         collection: Collection,
-        spare_blocks: usize,
-        ceiling: u32,
+        bounds: Bounds,
     ) -> Self {
         Self {
             cage,
             marks: Marks(cage),
             blocks,
             collection,
-            spare_blocks,
-            ceiling,
+            bounds,
             marked_bytes: 0,
+            listed_bytes: 0,
             fields: Vec::with_capacity(1024),
             unscanned: Vec::new(),
             unscanned_values: Vec::new(),
@@ -70,7 +78,7 @@ impl<'a> Tracer<'a> {
 
     #[inline(always)]
     fn is_settled(&self, cell: Ref) -> bool {
-        cell.offset() < cage::HEAP || self.marks.is_marked(cell)
+        !self.bounds.mortal.contains(cell.offset()) || self.marks.is_marked(cell)
     }
 
     /// Keeps a cell where it is. All pins come before [`Self::drain`], which moves cells.
@@ -82,11 +90,13 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// Follows an old cell's references again, and returns its size.
+    /// Follows an old cell's references again, and returns the bytes that this scans beyond
+    /// [`Self::listed_bytes`].
     pub(super) fn rescan(&mut self, cell: Ref) -> u32 {
         self.cage.set_u8(cell, GC_FLAGS, self.cage.u8(cell, GC_FLAGS) | UNLOGGED);
         self.unscanned.push(cell);
-        size_of_cell(self.cage, cell)
+        let extent = Extent::of(self.cage, cell);
+        extent.bytes.min(extent.refs_end + CHUNK_BYTES)
     }
 
     /// Makes the values in a range of the cage roots.
@@ -160,8 +170,8 @@ impl<'a> Tracer<'a> {
 
     #[inline(always)]
     fn mark_in_place(&mut self, cell: Ref, bytes: u32) {
-        self.marked_bytes += bytes as usize;
         if let Some(block) = self.blocks.block_of(cell) {
+            self.marked_bytes += bytes as usize;
             block.live_bytes += bytes as u16;
             self.marks.mark_lines(cell.offset()..cell.offset() + bytes);
         }
@@ -189,8 +199,8 @@ impl<'a> Tracer<'a> {
 
     #[cold]
     fn refill_survivors(&mut self, bytes: u32) -> Option<Ref> {
-        self.spare_blocks = self.spare_blocks.checked_sub(1)?;
-        self.blocks.refill_survivors(self.ceiling)?;
+        self.bounds.spare_blocks = self.bounds.spare_blocks.checked_sub(1)?;
+        self.blocks.refill_survivors(self.bounds.ceiling)?;
         self.blocks.bump_survivor(bytes)
     }
 
@@ -222,6 +232,7 @@ impl<'a> Tracer<'a> {
         if end - start > CHUNK_BYTES {
             self.unscanned_values.push(start + CHUNK_BYTES..end);
             end = start + CHUNK_BYTES;
+            self.listed_bytes += CHUNK_BYTES as usize;
         }
         while start < end {
             if self.cage.value_at(start).as_reference().is_some() {

@@ -7,7 +7,6 @@ use seawall_layout::{CellKind, Ref, cage};
 
 use crate::Heap;
 use crate::cell::{Extent, size_of_cell};
-use crate::space::{BLOCK_BYTES, Marks};
 
 impl Heap {
     /// Checks that each run is a sequence of whole cells, which refer only to cells.
@@ -25,15 +24,10 @@ impl Heap {
 
     /// Checks that every old cell refers only to cells, and to young ones only if it is remembered.
     pub(super) fn verify_old(&self) {
-        let marks = Marks(self.cage);
-        for block in self.blocks.used_blocks() {
-            let before = |cell: &Ref| {
-                (cell.offset() > block).then(|| marks.marked_cell_before(cell.offset() - 1))?
-            };
-            std::iter::successors(marks.marked_cell_before(block + BLOCK_BYTES - 1), before)
-                .for_each(|cell| self.verify_references(cell));
-        }
-        self.large.cells().for_each(|cell| self.verify_references(cell));
+        let cells = self.old_small_cells().chain(self.large.cells());
+        cells
+            .chain(self.written_immortals.iter().copied())
+            .for_each(|cell| self.verify_references(cell));
     }
 
     fn verify_references(&self, cell: Ref) {
@@ -54,7 +48,7 @@ impl Heap {
                 "field {field} of a {kind:?} refers to a dead cell"
             );
             assert!(
-                !is_unlogged || Marks(self.cage).is_marked(target),
+                !is_unlogged || !self.is_young(target),
                 "a {target_kind:?} was stored in field {field} of an old {kind:?} with no write barrier"
             );
         }

@@ -64,6 +64,7 @@ pub(crate) struct Block {
 
 pub(crate) struct Blocks {
     cage: Cage,
+    grid: Grid,
     blocks: Vec<Block>,
     used_count: usize,
     /// Free and resident. The last is the likeliest to be in a cache.
@@ -85,9 +86,10 @@ pub(crate) struct Blocks {
 }
 
 impl Blocks {
-    pub(crate) fn new(cage: Cage) -> Self {
+    pub(crate) fn new(cage: Cage, start: u32) -> Self {
         Self {
             cage,
+            grid: Grid(start),
             blocks: Vec::new(),
             used_count: 0,
             idle: Vec::new(),
@@ -102,7 +104,7 @@ impl Blocks {
     }
 
     pub(crate) fn end(&self) -> u32 {
-        block_start(self.blocks.len())
+        self.grid.start(self.blocks.len())
     }
 
     pub(crate) fn used_bytes(&self) -> usize {
@@ -122,7 +124,7 @@ impl Blocks {
     /// The block that holds a cell of the heap, unless the cell is large.
     #[inline(always)]
     pub(crate) fn block_of(&mut self, cell: Ref) -> Option<&mut Block> {
-        self.blocks.get_mut(block_index(cell.offset()))
+        self.blocks.get_mut(self.grid.index(cell.offset()))
     }
 
     pub(crate) fn used_blocks(&self) -> impl Iterator<Item = u32> {
@@ -130,7 +132,7 @@ impl Blocks {
             .iter()
             .enumerate()
             .filter(|(_, block)| block.is_used)
-            .map(|(index, _)| block_start(index))
+            .map(|(index, _)| self.grid.start(index))
     }
 
     #[inline]
@@ -199,14 +201,14 @@ impl Blocks {
                 block
             })
         })?;
-        self.blocks[block_index(block)] = Block { is_used: true, ..Block::default() };
+        self.blocks[self.grid.index(block)] = Block { is_used: true, ..Block::default() };
         self.used_count += 1;
         self.await_sweep(block);
         Some(block)
     }
 
     fn await_sweep(&mut self, block: u32) {
-        if !std::mem::replace(&mut self.blocks[block_index(block)].is_unswept, true) {
+        if !std::mem::replace(&mut self.blocks[self.grid.index(block)].is_unswept, true) {
             self.unswept.push(block);
         }
     }
@@ -227,7 +229,7 @@ impl Blocks {
     /// Chooses to move the young cells, or to leave them.
     pub(crate) fn prepare_minor(&mut self, evacuates: bool) {
         for &block in &self.unswept {
-            self.blocks[block_index(block)].is_evacuated = evacuates;
+            self.blocks[self.grid.index(block)].is_evacuated = evacuates;
         }
     }
 
@@ -241,8 +243,8 @@ impl Blocks {
             let is_sparse = u32::from(block.live_bytes) <= sparse_bytes;
             block.is_evacuated = is_sparse && (evacuates_young || !block.is_unswept);
             (block.live_bytes, block.is_unswept) = (0, true);
-            self.unswept.push(block_start(index));
-            Marks(self.cage).clear_block(block_start(index));
+            self.unswept.push(self.grid.start(index));
+            Marks(self.cage).clear_block(self.grid.start(index));
         }
     }
 
@@ -262,7 +264,7 @@ impl Blocks {
         let Run { start, top, .. } = self.survivors;
         if start < top {
             Marks(self.cage).mark_lines(start..top);
-            self.blocks[block_index(start)].live_bytes += (top - start) as u16;
+            self.blocks[self.grid.index(start)].live_bytes += (top - start) as u16;
             self.survivors.start = top;
         }
     }
@@ -277,7 +279,7 @@ impl Blocks {
             unswept.reverse();
         }
         unswept.retain(|&block| {
-            self.blocks[block_index(block)].is_evacuated = false;
+            self.blocks[self.grid.index(block)].is_evacuated = false;
             let is_held = held.contains(&Some(block));
             if !is_held {
                 self.sweep_block(block, poisons);
@@ -288,7 +290,7 @@ impl Blocks {
     }
 
     fn sweep_block(&mut self, start: u32, poisons: bool) {
-        let block = &mut self.blocks[block_index(start)];
+        let block = &mut self.blocks[self.grid.index(start)];
         block.is_unswept = false;
         let free_bytes = BLOCK_BYTES - Marks(self.cage).occupied_bytes(start);
         if free_bytes == BLOCK_BYTES {
@@ -324,11 +326,17 @@ fn next_hole(marks: Marks, unsearched: &mut Range<u32>) -> Option<Range<u32>> {
     Some(start..unsearched.start)
 }
 
-#[inline(always)]
-fn block_index(at: u32) -> usize {
-    (at.wrapping_sub(cage::HEAP) / BLOCK_BYTES) as usize
-}
+/// Where the first block starts.
+#[derive(Clone, Copy)]
+struct Grid(u32);
 
-fn block_start(index: usize) -> u32 {
-    cage::HEAP + index as u32 * BLOCK_BYTES
+impl Grid {
+    #[inline(always)]
+    fn index(self, at: u32) -> usize {
+        (at.wrapping_sub(self.0) / BLOCK_BYTES) as usize
+    }
+
+    fn start(self, index: usize) -> u32 {
+        self.0 + index as u32 * BLOCK_BYTES
+    }
 }

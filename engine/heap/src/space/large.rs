@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use seawall_layout::Ref;
 
-use super::{HEAP_END, Marks};
+use super::Marks;
 use crate::{Cage, Collection, mapping};
 
 /// The unit of allocation, whatever the system's page size.
@@ -77,10 +77,10 @@ pub(crate) struct LargeSpace {
 }
 
 impl LargeSpace {
-    pub(crate) fn new(cage: Cage) -> Self {
+    pub(crate) fn new(cage: Cage, end: u32) -> Self {
         Self {
             cage,
-            start: HEAP_END,
+            start: end,
             cells: BTreeMap::new(),
             young: Vec::new(),
             used_bytes: 0,

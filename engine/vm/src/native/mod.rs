@@ -174,6 +174,7 @@ pub fn set_captured(cx: &mut Context, function: JsObject, index: u32, value: Val
 /// The body of a function that the host adds to one isolate.
 pub type HostFn = dyn Fn(&mut Context, Call) -> Completion<Value> + Send + Sync;
 
+#[derive(Clone)]
 pub(crate) struct HostFunction {
     name: Box<str>,
     length: u8,

@@ -22,6 +22,7 @@ const SPARE_RELINKS: u32 = 16;
 const LONGEST_STRESS_COUNTDOWN: u32 = 200;
 
 /// An exit that may be for want of a link.
+#[derive(Clone)]
 pub(super) struct Unsettled {
     index: CodeIndex,
     blame: SiteId,

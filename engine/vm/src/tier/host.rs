@@ -10,7 +10,7 @@ use crate::prelude::*;
 const _: () = assert!(size_of::<HostContext>() <= HOST_CONTEXT_BYTES);
 
 /// Its length is a power of two. It is empty, and the host context unwritten, until code is installed.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct EntryTable(Vec<EntryPoint>);
 
 impl EntryTable {
@@ -29,6 +29,13 @@ pub(super) fn set_entry_point(cx: &mut Context, index: CodeIndex, entry_point: E
     }
     table[index] = entry_point;
     if is_full {
+        write_host_context(cx);
+    }
+}
+
+pub(super) fn set_entry_table(cx: &mut Context, table: EntryTable) {
+    cx.tiers.entries = table;
+    if !cx.tiers.entries.0.is_empty() {
         write_host_context(cx);
     }
 }

@@ -23,6 +23,7 @@ impl CodeIndex {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Installed {
     /// Keeps the machine code mapped.
     pub(super) compilation: Arc<Compilation>,

@@ -20,6 +20,7 @@ mod install;
 mod promote;
 mod report;
 mod runtime;
+mod saved;
 mod store;
 mod walk;
 
@@ -38,6 +39,7 @@ pub(crate) use self::install::CodeIndex;
 use self::install::Installed;
 use self::promote::Pending;
 pub(crate) use self::promote::{budget_spent, loop_entry, resumption_entry};
+pub(crate) use self::saved::Saved;
 pub use self::store::{CodeStore, Compiler, Job, Policy};
 pub(crate) use self::walk::compiled_calls;
 use crate::function::Template;
@@ -67,6 +69,7 @@ pub(crate) struct State {
 }
 
 /// A function that is hot or has stored code.
+#[derive(Clone)]
 struct Record {
     template: Template,
     /// The installed code for loop headers and resumption points.

@@ -27,6 +27,13 @@ pub(super) struct Pending {
     witnesses: Option<Witnesses>,
 }
 
+/// Witnesses are rooted in one heap. Without them, links are filled from the sites' caches.
+impl Clone for Pending {
+    fn clone(&self) -> Self {
+        Self { compilation: Arc::clone(&self.compilation), witnesses: None }
+    }
+}
+
 /// The interpreter is about to call a function that has no compiled entry and no budget.
 #[cold]
 pub(crate) fn budget_spent(cx: &mut Context, template: Template) -> Completion<()> {
@@ -37,8 +44,15 @@ pub(crate) fn budget_spent(cx: &mut Context, template: Template) -> Completion<(
     if is_first_call {
         template.set_tier_state(cx.heap.cage(), UNRECORDED);
         set_budget(cx, template, warm_up(cx, template));
-        if !cx.tiers.policy.is_eager && !cx.program.code.has_any(template.id(cx)) {
-            return Ok(());
+        match cx.program.code.newest(template.id(cx)) {
+            _ if cx.tiers.policy.is_eager => {}
+            Some(compilation) if compilation.is_stored => {}
+            // Another isolate found it hot. Its code can be linked once the caches have been filled.
+            Some(_) => {
+                set_budget(cx, template, cx.tiers.policy.poll);
+                return Ok(());
+            }
+            None => return Ok(()),
         }
     }
     let record = ensure_record(cx, template)?;

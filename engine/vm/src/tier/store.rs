@@ -108,7 +108,10 @@ impl Compilation {
     /// The code, if it is finished and can run. Stored code is mapped when it is first wanted.
     pub(super) fn runnable(&self) -> Option<(&Arc<Code>, &Executable)> {
         let code = self.code.get()?.as_ref()?;
-        Some((code, self.executable.get_or_init(|| Executable::new(&code.machine_code).ok()).as_ref()?))
+        Some((
+            code,
+            self.executable.get_or_init(|| Executable::new(&code.machine_code).ok()).as_ref()?,
+        ))
     }
 }
 
@@ -131,12 +134,16 @@ impl CodeStore {
         self.lock().entry(code.function).or_default().push(Arc::new(compilation));
     }
 
-    pub(super) fn has_any(&self, function: FunctionId) -> bool {
-        self.lock().contains_key(&function)
+    pub(super) fn newest(&self, function: FunctionId) -> Option<Arc<Compilation>> {
+        self.lock().get(&function)?.last().cloned()
     }
 
     /// The best of a function's compilations that `is_wanted`: speculative first, then the newest.
-    pub(super) fn find(&self, function: FunctionId, is_wanted: impl Fn(&Compilation) -> bool) -> Option<Arc<Compilation>> {
+    pub(super) fn find(
+        &self,
+        function: FunctionId,
+        is_wanted: impl Fn(&Compilation) -> bool,
+    ) -> Option<Arc<Compilation>> {
         let all = self.lock();
         let wanted = all.get(&function)?.iter().filter(|compilation| is_wanted(compilation));
         wanted.max_by_key(|compilation| (compilation.tier, !compilation.is_metered)).cloned()

@@ -1,0 +1,54 @@
+//! An isolate at rest, from which any number of others start without running anything again.
+
+use std::sync::Arc;
+
+use seawall_heap::{Heap, HeapOptions, Image};
+
+use crate::native::{HostFunction, Library};
+use crate::prelude::*;
+use crate::program::{Program, Units};
+use crate::tier;
+
+/// The heap, and the tables that it names by index. It never changes.
+///
+/// The compiler, the console, the module loader, the source mapper and the limits are not part of it.
+pub struct Snapshot {
+    image: Arc<Image>,
+    program: Arc<Program>,
+    library: &'static Library,
+    units: Units,
+    host_functions: Vec<HostFunction>,
+    tiers: tier::Saved,
+}
+
+impl Snapshot {
+    /// No script may be running. Values that are rooted outside the cage are not carried over.
+    pub fn capture(cx: &mut Context) -> Result<Self, Termination> {
+        if cx.active_calls().next().is_some() {
+            return Err(Termination::Fault("a running script cannot be captured".into()));
+        }
+        Ok(Self {
+            image: cx.heap.capture()?,
+            program: Arc::clone(&cx.program),
+            library: cx.library,
+            units: cx.interpreter.units.clone(),
+            host_functions: cx.host_functions.clone(),
+            tiers: tier::Saved::of(cx),
+        })
+    }
+}
+
+impl Context {
+    /// An isolate that maps the snapshot's heap copy-on-write. Its clocks and its chance start anew.
+    pub fn from_snapshot(
+        snapshot: &Snapshot,
+        options: HeapOptions,
+    ) -> Result<Box<Self>, Termination> {
+        let heap = Heap::from_image(&snapshot.image, options)?;
+        let mut cx = Self::around(heap, Arc::clone(&snapshot.program), snapshot.library);
+        cx.interpreter.units = snapshot.units.clone();
+        cx.host_functions.clone_from(&snapshot.host_functions);
+        snapshot.tiers.restore(&mut cx);
+        Ok(cx)
+    }
+}
