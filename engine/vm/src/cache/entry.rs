@@ -129,7 +129,9 @@ impl Entry {
             Resolution::Boxed(boxed) => (BOXED, 0, Value::cell(boxed)),
             Resolution::Constant(value) => (CONSTANT, 0, value),
             Resolution::Missing => (CONSTANT, 0, none),
-            Resolution::Accessor(function) if is_typed_length(cx, function) => (TYPED_LENGTH, 0, function),
+            Resolution::Accessor(function) if is_typed_length(cx, function) => {
+                (TYPED_LENGTH, 0, function)
+            }
             Resolution::Accessor(function) => (ACCESSOR, 0, function),
             Resolution::ArrayLength => (ARRAY_LENGTH, 0, none),
             Resolution::StringLength => (STRING_LENGTH, 0, none),
@@ -155,7 +157,8 @@ impl Entry {
             Some(cage.value(receiver, self.offset(cage)))
         } else if handler == CONSTANT {
             self.is_current(cage).then(|| self.payload(cage))
-        } else if handler == OWN_OVERFLOW {
+        } else if handler <= OWN_OVERFLOW {
+            // No entry with a receiver is empty. An equality would make a jump table of this chain.
             Some(cage.value(cage.reference(receiver, OVERFLOW), self.offset(cage)))
         } else if handler == ARRAY_LENGTH {
             Some(Value::uint32(cage.u32(receiver, object::ARRAY_LENGTH)))
@@ -183,10 +186,12 @@ impl Entry {
             }
             _ if !self.is_current(cage) => return Ok(None),
             ACCESSOR => cx.call(self.payload(cage), receiver, &[])?,
-            TYPED_LENGTH => match receiver.as_object().and_then(|object| TypedArray::of(cx, object)) {
-                Some(array) => array.length(cx).into(),
-                None => cx.call(self.payload(cage), receiver, &[])?,
-            },
+            TYPED_LENGTH => {
+                match receiver.as_object().and_then(|object| TypedArray::of(cx, object)) {
+                    Some(array) => array.length(cx).into(),
+                    None => cx.call(self.payload(cage), receiver, &[])?,
+                }
+            }
             BOXED => cage.value(self.payload_cell(cage), BOX_VALUE),
             HELD_INLINE => cage.value(self.payload_cell(cage), self.offset(cage)),
             HELD_OVERFLOW => {
@@ -243,7 +248,7 @@ impl Entry {
                 return Ok(true);
             }
             ACCESSOR | TYPED_LENGTH => self.payload(cage),
- _ => return Ok(self.store_boxed(cage, value)),
+            _ => return Ok(self.store_boxed(cage, value)),
         };
         if setter.is_object() {
             cx.call(setter, receiver, &[value])?;

@@ -3,6 +3,8 @@
 //! A [`Machine`] must stay in machine registers, so its address never escapes: whatever takes one is
 //! inlined, and whatever is out of line takes the context.
 
+use std::hint::cold_path;
+
 use seawall_bytecode::{
     ArithSite, BranchSite, ConstantId, Def, Label, NameId, Operator, Register, SwitchId, Use, Uses,
 };
@@ -103,6 +105,8 @@ impl<'a> Machine<'a> {
     /// The context, for a call that may throw or look at the stack.
     #[inline(always)]
     pub(super) fn out(&mut self) -> &mut Context {
+        // This gives the machine's registers to the paths that make no call.
+        cold_path();
         self.cx.interpreter.pc = self.pc;
         self.cx
     }
@@ -223,6 +227,7 @@ impl<'a> Machine<'a> {
         } else if let Some(int) = value.as_int32() {
             (Kinds::INT32, int != 0)
         } else {
+            cold_path();
             return slow::is_truthy(self.cx, value, site);
         };
         feedback::note_operands(self.cage, site, seen(kind, Kinds::NONE));
@@ -415,13 +420,17 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     pub(super) fn leave(&mut self, result: Value, this: Value) -> Next {
         let frame = self.cx.interpreter.pop();
-        let (register, result) = match frame.destination {
-            Destination::Store(register) => (Some(register), result),
-            Destination::Construct(register) => {
-                (Some(register), if result.is_object() { result } else { this })
+        let (register, result) = if let Destination::Store(register) = frame.destination {
+            (Some(register), result)
+        } else {
+            cold_path();
+            match frame.destination {
+                Destination::Construct(register) => {
+                    (Some(register), if result.is_object() { result } else { this })
+                }
+                Destination::Discard => (None, result),
+                _ => return Err(Stop(result)),
             }
-            Destination::Discard => (None, result),
-            Destination::Native | Destination::Scratch => return Err(Stop(result)),
         };
         let caller = *self.cx.interpreter.top();
         self.cage.set_u32(Ref::NULL, cage::STACK_TOP, caller.end);
