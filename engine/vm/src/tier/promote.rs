@@ -6,6 +6,8 @@ use std::sync::Arc;
 use seawall_bytecode::profile::Profile;
 use seawall_bytecode::{FunctionId, Label};
 use seawall_code::{Entry, Request, Tier};
+use seawall_heap::native_stack;
+use seawall_layout::cage;
 
 use super::install::{self, CodeIndex};
 use super::store::{Compilation, Compiler};
@@ -67,7 +69,7 @@ pub(crate) fn loop_entry(
     template: Template,
     header: Label,
 ) -> Completion<Option<CodeIndex>> {
-    if !is_in_compiled_realm(cx, template) {
+    if !is_in_compiled_realm(cx, template) || !has_ample_stack(cx) {
         return Ok(None);
     }
     let record = ensure_record(cx, template)?;
@@ -99,13 +101,13 @@ pub(crate) fn resumption_entry(
     let cage = cx.heap.cage();
     let record = record_index(cage, template);
     if let Some(entry) = record.and_then(|record| inner_entry(cx, record, label)) {
-        return Ok(Some(entry));
+        return Ok(has_ample_stack(cx).then_some(entry));
     }
     if template.budget(cage) > 0 {
         template.set_budget(cage, template.budget(cage) - 1);
         return Ok(None);
     }
-    if !is_in_compiled_realm(cx, template) {
+    if !is_in_compiled_realm(cx, template) || !has_ample_stack(cx) {
         return Ok(None);
     }
     let record = ensure_record(cx, template)?;
@@ -148,6 +150,15 @@ fn warm_up(cx: &Context, template: Template) -> u32 {
 
 fn set_budget(cx: &Context, template: Template, budget: u32) {
     template.set_budget(cx.heap.cage(), budget as i32);
+}
+
+/// An inner entry that overflowed a stack would throw past its own frame's handlers.
+#[inline]
+fn has_ample_stack(cx: &Context) -> bool {
+    const NATIVE_BYTES: usize = 48 << 10;
+    const JAVASCRIPT_BYTES: u32 = 1 << 20;
+    native_stack::pointer() > cx.native_stack_limit() + NATIVE_BYTES
+        && cx.heap.word(cage::STACK_TOP) < cage::STACK_END - JAVASCRIPT_BYTES
 }
 
 /// Any other realm's functions get a budget that seldom runs out.
