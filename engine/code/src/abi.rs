@@ -1,8 +1,9 @@
 //! How compiled code is called, and how it calls the runtime.
 //!
-//! Compiled code gets one pointer, the cage's base. The [`HostContext`] sits just below it, where no
-//! offset into the cage can reach.
+//! Compiled code gets one pointer, the cage's base, in Cranelift's pinned register: `r15` or `x21`.
+//! The [`HostContext`] sits just below the base, where no offset into the cage can reach.
 
+use std::arch::asm;
 use std::mem::offset_of;
 
 /// The arguments that travel in registers.
@@ -38,6 +39,40 @@ pub type EntryPoint = unsafe extern "C" fn(
     second: u64,
     third: u64,
 ) -> u64;
+
+/// Calls an entry point with the cage in the pinned register, which compiled code never changes.
+///
+/// # Safety
+///
+/// The code is linked into the live isolate that `cage` is of, and `words` are what it expects.
+#[inline(always)]
+pub unsafe fn enter(
+    entry_point: EntryPoint,
+    cage: *mut u8,
+    words: [u64; 2 + REGISTER_ARGUMENTS],
+) -> u64 {
+    let result;
+    // SAFETY: this is a C call, with one callee-saved register set as well.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        asm!(
+            "call rax",
+            inlateout("rax") entry_point => result,
+            in("r15") cage, in("rdi") cage,
+            in("rsi") words[0], in("rdx") words[1], in("rcx") words[2], in("r8") words[3], in("r9") words[4],
+            clobber_abi("C"),
+        );
+        #[cfg(target_arch = "aarch64")]
+        asm!(
+            "blr x8",
+            in("x8") entry_point,
+            in("x21") cage, inlateout("x0") cage => result,
+            in("x1") words[0], in("x2") words[1], in("x3") words[2], in("x4") words[3], in("x5") words[4],
+            clobber_abi("C"),
+        );
+    }
+    result
+}
 
 /// The most arguments that a runtime call has.
 pub const MAX_RUNTIME_ARGUMENTS: usize = 4;
@@ -148,6 +183,9 @@ pub struct HostContext {
     pub runtime_calls: [RuntimeFunction; RuntimeCall::ALL.len()],
     /// [`crate::cold_call_stub`].
     pub cold_call: unsafe extern "C" fn(),
+    /// The stub's operands: a [`RuntimeCall`], and its arguments.
+    pub cold_index: u64,
+    pub cold_arguments: [u64; MAX_RUNTIME_ARGUMENTS],
     /// Where the stub leaves the result of a cold call.
     pub cold_result: u64,
     /// The entry table, whose length is `entry_mask + 1`, a power of two. Unused entries repeat
@@ -163,13 +201,16 @@ pub struct HostContext {
 impl HostContext {
     /// Offsets from the cage's base.
     pub const START: i32 = -(size_of::<Self>() as i32);
+    pub const RUNTIME_CALLS: i32 = Self::START + offset_of!(Self, runtime_calls) as i32;
     pub const COLD_CALL: i32 = Self::START + offset_of!(Self, cold_call) as i32;
+    pub const COLD_INDEX: i32 = Self::START + offset_of!(Self, cold_index) as i32;
+    pub const COLD_ARGUMENTS: i32 = Self::START + offset_of!(Self, cold_arguments) as i32;
     pub const COLD_RESULT: i32 = Self::START + offset_of!(Self, cold_result) as i32;
     pub const ENTRIES: i32 = Self::START + offset_of!(Self, entries) as i32;
     pub const ENTRY_MASK: i32 = Self::START + offset_of!(Self, entry_mask) as i32;
     pub const NATIVE_STACK_LIMIT: i32 = Self::START + offset_of!(Self, native_stack_limit) as i32;
 
     pub const fn runtime_call(call: RuntimeCall) -> i32 {
-        Self::START + offset_of!(Self, runtime_calls) as i32 + call as i32 * 8
+        Self::RUNTIME_CALLS + call as i32 * 8
     }
 }

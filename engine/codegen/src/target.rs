@@ -29,10 +29,11 @@ const ARCHITECTURES: [Architecture; 2] = [
     },
 ];
 
-const SHARED_SETTINGS: [(&str, &str); 6] = [
+const SHARED_SETTINGS: [(&str, &str); 7] = [
     // The optimizer has already numbered values and scheduled them.
     ("opt_level", "none"),
     ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
+    ("enable_pinned_reg", "true"),
     ("is_pic", "true"),
     ("unwind_info", "false"),
     ("enable_probestack", "true"),

@@ -143,6 +143,14 @@ impl Translator<'_> {
         self.cursor.ins().isub(dividend, multiple)
     }
 
+    fn sign_extend(&mut self, operand: low::Value) -> ir::Value {
+        let value = self.get(operand);
+        match self.int32_constant(operand) {
+            Some(constant) => self.cursor.ins().iconst(types::I64, i64::from(constant)),
+            None => self.cursor.ins().sextend(types::I64, value),
+        }
+    }
+
     /// The wrapped result, and whether it overflowed.
     pub(super) fn overflowing(
         &mut self,
@@ -170,7 +178,14 @@ impl Translator<'_> {
             }
             (Binary::Add, _) => self.cursor.ins().sadd_overflow(a, b),
             (Binary::Subtract, _) => self.cursor.ins().ssub_overflow(a, b),
-            _ => self.cursor.ins().smul_overflow(a, b),
+            // Cranelift's own checked multiplication takes two fixed registers on x86-64.
+            _ => {
+                let [a, b] = [lhs, rhs].map(|operand| self.sign_extend(operand));
+                let product = self.cursor.ins().imul(a, b);
+                let wrapped = self.cursor.ins().ireduce(types::I32, product);
+                let extended = self.cursor.ins().sextend(types::I64, wrapped);
+                (wrapped, self.cursor.ins().icmp(IntCC::NotEqual, product, extended))
+            }
         }
     }
 

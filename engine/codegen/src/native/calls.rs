@@ -2,14 +2,12 @@
 
 use cranelift_codegen::ir::{self, AbiParam, InstBuilder, SigRef, Signature, types};
 use cranelift_codegen::isa::{CallConv, TargetIsa};
-use seawall_code::abi::{HostContext, MAX_RUNTIME_ARGUMENTS, REGISTER_ARGUMENTS, RuntimeCall};
+use seawall_code::abi::{HostContext, REGISTER_ARGUMENTS, RuntimeCall};
 
 use super::translate::Translator;
 
 /// The cage, the call word, `this` and the register arguments.
 const ENTRY_WORDS: usize = 3 + REGISTER_ARGUMENTS;
-/// The cage, the arguments and the runtime function.
-const COLD_CALL_WORDS: usize = 2 + MAX_RUNTIME_ARGUMENTS;
 
 /// The signatures that a function has imported.
 #[derive(Default)]
@@ -30,7 +28,8 @@ pub(super) fn entry_signature(isa: &dyn TargetIsa) -> Signature {
 
 impl Translator<'_> {
     fn call(&mut self, function: ir::Value, arguments: &[ir::Value]) -> ir::Value {
-        let words = [&[self.cage], arguments].concat();
+        self.cage = None;
+        let words = [&[self.cursor.ins().get_pinned_reg(types::I64)], arguments].concat();
         let import = || {
             self.cursor.func.import_signature(signature(
                 self.isa.default_call_conv(),
@@ -50,17 +49,15 @@ impl Translator<'_> {
 
     /// Goes through [`seawall_code::cold_call_stub`], which preserves every register.
     pub(super) fn cold_call(&mut self, call: RuntimeCall, arguments: &[ir::Value]) -> ir::Value {
-        let function = self.host_word(HostContext::runtime_call(call));
-        // The arguments that the call does not have may be anything that is at hand.
-        let mut words = [function; COLD_CALL_WORDS];
-        words[0] = self.cage;
-        words[1..=arguments.len()].copy_from_slice(arguments);
-        let import = || {
-            self.cursor.func.import_signature(signature(CallConv::PreserveAll, COLD_CALL_WORDS, 0))
-        };
+        let index = self.cursor.ins().iconst(types::I64, call as i64);
+        self.set_host_word(HostContext::COLD_INDEX, index);
+        for (offset, &argument) in (HostContext::COLD_ARGUMENTS..).step_by(8).zip(arguments) {
+            self.set_host_word(offset, argument);
+        }
+        let import = || self.cursor.func.import_signature(signature(CallConv::PreserveAll, 0, 0));
         let imported = *self.signatures.cold.get_or_insert_with(import);
         let stub = self.host_word(HostContext::COLD_CALL);
-        self.cursor.ins().call_indirect(imported, stub, &words);
+        self.cursor.ins().call_indirect(imported, stub, &[]);
         self.host_word(HostContext::COLD_RESULT)
     }
 

@@ -12,10 +12,16 @@ use super::translate::{Translator, machine_type};
 const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();
 
 impl Translator<'_> {
+    /// Cranelift reads the pinned register only by copying it. A copy is used up to the next call or
+    /// merge; a longer-lived one would be spilled.
+    pub(super) fn cage(&mut self) -> ir::Value {
+        *self.cage.get_or_insert_with(|| self.cursor.ins().get_pinned_reg(types::I64))
+    }
+
     /// A pointer and a displacement. Each use gets its own addition, which Cranelift folds into it.
     fn address(&mut self, address: Address) -> (ir::Value, i32) {
-        let offset = address.base.map(|base| self.get(base));
-        let pointer = offset.map_or(self.cage, |offset| self.cursor.ins().iadd(self.cage, offset));
+        let (cage, offset) = (self.cage(), address.base.map(|base| self.get(base)));
+        let pointer = offset.map_or(cage, |offset| self.cursor.ins().iadd(cage, offset));
         (pointer, i32::try_from(address.offset).expect("a displacement is below 2³¹"))
     }
 
@@ -66,7 +72,13 @@ impl Translator<'_> {
     }
 
     pub(super) fn host_word(&mut self, offset: i32) -> ir::Value {
-        self.word_at(self.cage, offset)
+        let cage = self.cage();
+        self.word_at(cage, offset)
+    }
+
+    pub(super) fn set_host_word(&mut self, offset: i32, word: ir::Value) {
+        let cage = self.cage();
+        self.cursor.ins().store(MemFlagsData::trusted(), word, cage, offset);
     }
 
     pub(super) fn word_at(&mut self, pointer: ir::Value, offset: i32) -> ir::Value {

@@ -1,5 +1,6 @@
 //! Small functions in low IR, compiled for each target and run on this one.
 
+use seawall_code::abi;
 use seawall_code::executable::Executable;
 use seawall_optimizer::low::{
     Binary, Block, End, Function, Instruction, Operation, Type, Unary, Value,
@@ -51,8 +52,9 @@ fn check(function: &Function, expected: impl Fn(i32) -> i32) {
     let executable = Executable::new(&emit(function, &Target::host(), None).unwrap()).unwrap();
     for argument in EDGES {
         // SAFETY: these functions use neither the cage nor the runtime.
-        let result =
-            unsafe { executable.entry_point()(std::ptr::null_mut(), argument as u64, 0, 0, 0, 0) };
+        let result = unsafe {
+            abi::enter(executable.entry_point(), std::ptr::null_mut(), [argument as u64; 5])
+        };
         assert_eq!(result as i32, expected(argument), "for {argument}");
     }
 }

@@ -13,8 +13,12 @@ pub(super) struct Translator<'a> {
     pub(super) source: &'a low::Function,
     pub(super) cursor: FuncCursor<'a>,
     pub(super) isa: &'a dyn TargetIsa,
-    /// The address of the cage.
-    pub(super) cage: ir::Value,
+    /// A copy of the pinned register that may be used again here.
+    pub(super) cage: Option<ir::Value>,
+    /// The copy that each block starts with.
+    inherited_cages: SecondaryMap<BlockId, PackedOption<ir::Value>>,
+    predecessors: SecondaryMap<BlockId, u32>,
+
     pub(super) signatures: Signatures,
     blocks: SecondaryMap<BlockId, PackedOption<ir::Block>>,
     values: SecondaryMap<low::Value, PackedOption<ir::Value>>,
@@ -27,12 +31,17 @@ pub(super) fn translate(source: &low::Function, isa: &dyn TargetIsa) -> ir::Func
     function.signature = calls::entry_signature(isa);
     let mut blocks = SecondaryMap::with_capacity(source.blocks.len());
     let mut values = SecondaryMap::with_capacity(source.instructions.len());
-    let mut cage = None;
+    let mut predecessors = SecondaryMap::<BlockId, u32>::with_capacity(source.blocks.len());
     for &id in &source.order {
         let block = function.dfg.make_block();
         function.layout.append_block(block);
-        if cage.is_none() {
-            cage = Some(function.dfg.append_block_param(block, types::I64));
+        source.blocks[id]
+            .end
+            .iter()
+            .for_each(|end| end.for_each_target(|target| predecessors[target] += 1));
+        if id == source.order[0] {
+            // Only entry 0 needs the cage as an argument.
+            function.dfg.append_block_param(block, types::I64);
         } else if source.blocks[id].is_cold {
             function.layout.set_cold(block);
         }
@@ -48,7 +57,9 @@ pub(super) fn translate(source: &low::Function, isa: &dyn TargetIsa) -> ir::Func
         source,
         cursor: FuncCursor::new(&mut function),
         isa,
-        cage: cage.expect("a function has an entry block"),
+        cage: None,
+        inherited_cages: SecondaryMap::new(),
+        predecessors,
         signatures: Signatures::default(),
         blocks,
         values,
@@ -90,11 +101,18 @@ impl Translator<'_> {
 
     fn fill_block(&mut self, id: BlockId) {
         self.cursor.goto_bottom(self.block(id));
+        self.cage = self.inherited_cages[id].expand();
         let block = &self.source.blocks[id];
         for &value in &block.body {
             self.values[value] = self.instruction(value).into();
         }
-        self.end(block.end.as_ref().unwrap_or_else(|| panic!("{id} has no end")));
+        let end = block.end.as_ref().unwrap_or_else(|| panic!("{id} has no end"));
+        end.for_each_target(|target| {
+            if self.predecessors[target] == 1 && !self.source.blocks[target].is_cold {
+                self.inherited_cages[target] = self.cage.into();
+            }
+        });
+        self.end(end);
     }
 
     fn instruction(&mut self, value: low::Value) -> Option<ir::Value> {

@@ -5,7 +5,7 @@ use cranelift_entity::SecondaryMap;
 use super::{BlockId, End, Function, Operation, Value};
 
 impl End {
-    fn for_each_target(&self, mut visit: impl FnMut(BlockId)) {
+    pub fn for_each_target(&self, mut visit: impl FnMut(BlockId)) {
         match self {
             Self::Jump(edge) => visit(edge.target),
             Self::Branch { if_true, if_false, .. } => {

@@ -1,6 +1,6 @@
 //! Calls into compiled code, and entry 0, by which it calls everything else.
 
-use seawall_code::abi::{CONSTRUCT_BIT, call_word};
+use seawall_code::abi::{self, CONSTRUCT_BIT, call_word};
 use seawall_layout::{Ref, Tag, cage};
 
 use super::{CodeIndex, deoptimize, host};
@@ -52,7 +52,7 @@ pub(crate) fn call_compiled(
     cage.set_word(cage::STACK_TOP, window.start);
     // SAFETY: the code is installed, so it is mapped and linked, and this is its calling convention.
     completion(host::lend_context(cx, |base| unsafe {
-        entry_point(base, call, this, first, second, third)
+        abi::enter(entry_point, base, [call, this, first, second, third])
     }))
 }
 
@@ -83,7 +83,7 @@ fn run_inner_entry(cx: &mut Context, index: CodeIndex, start: u32) -> Completion
     cx.heap.set_word(cage::STACK_TOP, start);
     // SAFETY: the code is installed, so it is mapped and linked, and this is its calling convention.
     completion(host::lend_context(cx, |base| unsafe {
-        entry_point(base, call, links, absent, absent, absent)
+        abi::enter(entry_point, base, [call, links, absent, absent, absent])
     }))
 }
 

@@ -58,6 +58,8 @@ fn write_host_context(cx: &mut Context) {
     let context = HostContext {
         runtime_calls: std::array::from_fn(|index| runtime::function(RuntimeCall::ALL[index])),
         cold_call: cold_call_stub,
+        cold_index: 0,
+        cold_arguments: Default::default(),
         cold_result: 0,
         entries: table.as_ptr(),
         entry_mask: table.len() as u64 - 1,
