@@ -25,7 +25,7 @@ pub use profile::SavedProfile;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::executable::embedded_artifact;
-    pub use crate::load::{Disk, File, Sources, join_names};
+    pub use crate::load::{Disk, File, HOST_PREFIX, Sources, inline_source_map, join_names, not_found};
     pub use crate::output::replace_file;
 
     /// Whether a file is meant as an artifact, even if it is too damaged to be one.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use seawall::internal::{Jit, Modules, Tiering, capture_profile, load_artifact, new_isolate};
+use seawall::internal::{Feedback, Jit, Modules, Tiering, load_artifact, new_isolate};
 use seawall_aot::Build;
 use seawall_aot::internal::{Disk, Sources};
 use seawall_vm::limits::Limits;
@@ -46,7 +46,7 @@ impl Script {
         for _ in 0..TRAINING_RUNS {
             trainer.run();
         }
-        self.build().profile(capture_profile(&mut trainer.cx).unwrap())
+        self.build().profile(Feedback::of(&mut trainer.cx).unwrap().to_saved())
     }
 
     /// Every way to run the script, after checking that they agree on its answer.
@@ -81,17 +81,17 @@ struct Seawall {
 impl Seawall {
     fn from_source(script: &Script, jit: Jit) -> Self {
         let sources = Disk::unconfined(&script.path, script.text.as_bytes()).unwrap();
-        Self::new(Arc::default(), Box::new(sources), jit)
+        Self::new(Arc::default(), Arc::new(sources), jit)
     }
 
     fn from_artifact(artifact: &[u8]) -> Self {
         // SAFETY: this process built it.
-        let loaded = unsafe { load_artifact(artifact, &tiering(Jit::Off), &Limits::default()) }.unwrap();
+        let loaded = unsafe { load_artifact(artifact, false, &Limits::default()) }.unwrap();
         assert_eq!(loaded.unusable, None);
-        Self::new(loaded.program, Box::new(loaded.graph), Jit::Off)
+        Self::new(loaded.program, Arc::new(loaded.graph), Jit::Off)
     }
 
-    fn new(program: Arc<Program>, sources: Box<dyn Sources>, jit: Jit) -> Self {
+    fn new(program: Arc<Program>, sources: Arc<dyn Sources>, jit: Jit) -> Self {
         let mut cx = new_isolate(program, &tiering(jit), &Limits::default()).unwrap();
         let modules = Modules::install(&mut cx, sources);
         let run = cx.enter(|cx| {

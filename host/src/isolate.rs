@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use seawall_aot::SavedProfile;
+use seawall_aot::internal::HOST_PREFIX;
 use seawall_builtins::tasks::{self, Next};
 use seawall_bytecode::profile::Profile;
 use seawall_bytecode::{Unit, UnitId};
@@ -12,33 +13,72 @@ use seawall_vm::limits::Limits;
 use seawall_vm::native::Library;
 use seawall_vm::prelude::*;
 use seawall_vm::program::Program;
+use seawall_vm::snapshot::Snapshot;
+use seawall_vm::tier::Compiler;
 
+use crate::embed::host_function;
 use crate::modules;
 use crate::tiering::{Stress, Tiering};
 
-static LIBRARY: LazyLock<Library> = LazyLock::new(|| Library::new(seawall_builtins::groups().chain(modules::GROUPS)));
+static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
+    Library::new(seawall_builtins::groups().chain(modules::GROUPS).chain(host_function::GROUPS))
+});
 
-/// An isolate with the standard library, whose limits have started.
-pub fn new_isolate(program: Arc<Program>, tiering: &Tiering, limits: &Limits) -> Result<Box<Context>, Termination> {
-    let is_stressed = |stress| tiering.stress.contains(&stress);
-    let heap = HeapOptions { memory_limit: limits.memory, stress: is_stressed(Stress::Gc) };
-    let mut cx = Context::new(program, &LIBRARY, heap)?;
-    #[cfg(feature = "compiler")]
-    if tiering.has_jit() {
-        let (eager, stress_deopt) = (is_stressed(Stress::Eager), is_stressed(Stress::Deopt));
-        cx.set_compiler(Some(seawall_jit::Jit::new(seawall_jit::JitOptions { eager, stress_deopt })));
-    }
-    cx.start_limits(limits);
-    Ok(cx)
+/// What isolates with the same [`Tiering`] share.
+pub struct Runtime {
+    compiler: Option<Arc<dyn Compiler>>,
+    stresses_gc: bool,
 }
 
-/// Runs jobs and timers until `is_done` holds or none is left. A rejection that nothing handles is thrown.
+impl Runtime {
+    pub fn new(tiering: &Tiering) -> Self {
+        let is_stressed = |stress| tiering.stress.contains(&stress);
+        #[cfg(feature = "compiler")]
+        let compiler = tiering.has_jit().then(|| {
+            let (eager, stress_deopt) = (is_stressed(Stress::Eager), is_stressed(Stress::Deopt));
+            seawall_jit::Jit::new(seawall_jit::JitOptions { eager, stress_deopt }) as Arc<dyn Compiler>
+        });
+        #[cfg(not(feature = "compiler"))]
+        let compiler = None;
+        Self { compiler, stresses_gc: is_stressed(Stress::Gc) }
+    }
+
+    pub fn has_jit(&self) -> bool {
+        self.compiler.is_some()
+    }
+
+    /// An isolate with the standard library, whose limits have started.
+    pub fn new_isolate(&self, program: Arc<Program>, limits: &Limits) -> Result<Box<Context>, Termination> {
+        let heap = HeapOptions { memory_limit: limits.memory, stress: self.stresses_gc };
+        let mut cx = Context::new(program, &LIBRARY, heap)?;
+        cx.set_compiler(self.compiler.clone());
+        cx.start_limits(limits);
+        Ok(cx)
+    }
+
+    /// An isolate that starts as a copy of another, with no limits yet.
+    pub fn restore(&self, snapshot: &Snapshot) -> Result<Box<Context>, Termination> {
+        let mut cx = Context::from_snapshot(snapshot, HeapOptions { memory_limit: None, stress: self.stresses_gc })?;
+        cx.set_compiler(self.compiler.clone());
+        Ok(cx)
+    }
+}
+
+/// An isolate with a runtime of its own.
+pub fn new_isolate(program: Arc<Program>, tiering: &Tiering, limits: &Limits) -> Result<Box<Context>, Termination> {
+    Runtime::new(tiering).new_isolate(program, limits)
+}
+
+/// Runs jobs until none is left. A rejection that nothing has handled by then is thrown.
+pub fn run_jobs(cx: &mut Context) -> Completion<()> {
+    cx.run_jobs()?;
+    cx.take_unhandled_rejection().map_or(Ok(()), |reason| Err(cx.throw(reason)))
+}
+
+/// Runs jobs and timers until `is_done` holds or none is left.
 pub fn run_event_loop(cx: &mut Context, is_done: impl Fn(&Context) -> bool) -> Completion<()> {
     loop {
-        cx.run_jobs()?;
-        if let Some(reason) = cx.take_unhandled_rejection() {
-            return Err(cx.throw(reason));
-        }
+        run_jobs(cx)?;
         if is_done(cx) || !run_next_task(cx)? {
             return Ok(());
         }
@@ -54,18 +94,35 @@ pub fn run_next_task(cx: &mut Context) -> Completion<bool> {
     }
 }
 
-/// What an isolate that has finished saw, and the units that it saw it in. It lifts the limits.
-pub fn feedback(cx: &mut Context) -> Result<(Profile, BTreeMap<UnitId, Arc<Unit>>), Termination> {
-    cx.start_limits(&Limits::default());
-    cx.enter(Context::save_profile).map_err(|Thrown| termination(cx))?;
-    let mut units = cx.program.units();
-    units.extend(cx.interpreter.units.all().iter().map(|unit| (unit.id, Arc::clone(unit))));
-    Ok((cx.program.profile().clone(), units))
+/// What the isolates of one program saw, and the units that they saw it in.
+#[derive(Default)]
+pub struct Feedback {
+    pub profile: Profile,
+    pub units: BTreeMap<UnitId, Arc<Unit>>,
 }
 
-/// [`feedback`], as it is stored.
-pub fn capture_profile(cx: &mut Context) -> Result<SavedProfile, Termination> {
-    feedback(cx).map(|(profile, units)| SavedProfile::capture(&profile, &units))
+impl Feedback {
+    pub fn of(cx: &mut Context) -> Result<Self, Termination> {
+        let mut feedback = Self::default();
+        feedback.add(cx).map(|()| feedback)
+    }
+
+    /// Adds an isolate that has finished, and lifts its limits.
+    pub fn add(&mut self, cx: &mut Context) -> Result<(), Termination> {
+        cx.start_limits(&Limits::default());
+        cx.enter(Context::save_profile).map_err(|Thrown| termination(cx))?;
+        // The program's profile already holds that of the earlier isolates.
+        self.profile.clone_from(&cx.program.profile());
+        self.units.append(&mut cx.program.units());
+        self.units.extend(cx.interpreter.units.all().iter().map(|unit| (unit.id, Arc::clone(unit))));
+        // A stand-in for a host module is never stored.
+        self.units.retain(|_, unit| !unit.name.starts_with(HOST_PREFIX));
+        Ok(())
+    }
+
+    pub fn to_saved(&self) -> SavedProfile {
+        SavedProfile::capture(&self.profile, &self.units)
+    }
 }
 
 /// Why an entry that catches every exception failed.

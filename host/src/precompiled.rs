@@ -6,7 +6,7 @@ use seawall_aot::{Artifact, FormatError, SourceGraph, Unusable};
 use seawall_vm::limits::Limits;
 use seawall_vm::program::Program;
 
-use crate::tiering::Tiering;
+
 
 pub struct Loaded {
     pub program: Arc<Program>,
@@ -20,12 +20,12 @@ pub struct Loaded {
 /// # Safety
 ///
 /// Stored code runs unchecked, so `file` must be as trusted as an executable.
-pub unsafe fn load_artifact(file: &[u8], tiering: &Tiering, limits: &Limits) -> Result<Loaded, FormatError> {
+pub unsafe fn load_artifact(file: &[u8], has_jit: bool, limits: &Limits) -> Result<Loaded, FormatError> {
     let artifact = Artifact::open(file)?;
     let program = Program::default();
     if let Some(mut units) = artifact.units()? {
         // Stored code gathers no feedback, so this is much of what the JIT will know.
-        if tiering.has_jit() {
+        if has_jit {
             *program.profile() = artifact.profile()?.resolve(&mut units).profile;
         }
         units.into_values().for_each(|unit| drop(program.add_unit(unit)));
@@ -35,4 +35,15 @@ pub unsafe fn load_artifact(file: &[u8], tiering: &Tiering, limits: &Limits) -> 
         section.code()?.into_iter().for_each(|code| program.code.add(Arc::new(code)));
     }
     Ok(Loaded { program: Arc::new(program), graph: artifact.graph().clone(), unusable: section.err() })
+}
+
+/// A program with only what needs no trust: the stored profile, if there is a JIT to use it.
+pub fn rebuild(artifact: &Artifact<'_>, has_jit: bool) -> Result<Arc<Program>, FormatError> {
+    let (program, profile) = (Program::default(), artifact.profile()?);
+    // Sources that do not compile are reported when they are run.
+    if has_jit && profile.function_count() > 0 && let Ok(mut units) = artifact.graph().units() {
+        *program.profile() = profile.resolve(&mut units).profile;
+        units.into_values().for_each(|unit| drop(program.add_unit(unit)));
+    }
+    Ok(Arc::new(program))
 }

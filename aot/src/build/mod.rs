@@ -112,6 +112,10 @@ impl Build {
         from_artifact().map_err(|cause| BuildError::Format { path: path.to_owned(), cause })
     }
 
+    pub fn graph(&self) -> &SourceGraph {
+        &self.graph
+    }
+
     /// Adds a profile to those that are merged.
     #[must_use]
     pub fn profile(mut self, profile: SavedProfile) -> Self {

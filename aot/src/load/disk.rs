@@ -1,16 +1,16 @@
 //! Sources that are read from files when they are asked for.
 
-use std::ffi::OsStr;
+
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::{env, fs, io};
 
-use base64::Engine as _;
-use seawall_bytecode::{Dependency, Goal, Source};
+
+use seawall_bytecode::Dependency;
 use url::Url;
 
 use super::resolver::Resolver;
-use super::{File, LoadError, Sources, not_found};
+use super::{File, LoadError, Sources, inline_source_map, not_found, source_map_address};
 
 /// A source's name is its path from the base folder, or its absolute path if it is elsewhere.
 pub struct Disk {
@@ -95,29 +95,14 @@ impl Sources for Disk {
         } else {
             decode(name, &fs::read(&path).map_err(unreadable(name.as_ref()))?)?
         };
-        let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();
-        let goal = match extension {
-            "json" => return Ok(File::Json(text)),
-            "mjs" | "mts" => Goal::Module,
-            "cjs" | "cts" => Goal::CommonJs,
-            _ if is_entry => Goal::ScriptOrModule,
-            _ if self.resolver().is_declared_a_module(&path) => Goal::Module,
-            _ => Goal::CommonJsOrModule,
-        };
-        let is_typescript = matches!(extension, "ts" | "mts" | "cts");
-        Ok(File::Code(Source { name: name.into(), text, goal, is_typescript, has_lone_surrogates: false }))
+        Ok(File::new(name, text, is_entry, || self.resolver().is_declared_a_module(&path)))
     }
 
     fn source_map(&self, name: &str, text: &str) -> Option<String> {
-        let mut last_comments =
-            text.lines().rev().map(str::trim).filter(|line| !line.is_empty()).take_while(|line| line.starts_with("//"));
-        let address = last_comments.find_map(|line| line.strip_prefix("//# sourceMappingURL="))?;
-        if let Some(inline) = address.strip_prefix("data:") {
-            let (_, encoded) = inline.split_once(";base64,")?;
-            return String::from_utf8(base64::prelude::BASE64_STANDARD.decode(encoded).ok()?).ok();
-        }
-        let path = self.folder_of(name).join(address).canonicalize().ok()?;
-        fs::read_to_string(Some(path).filter(|path| self.may_read(path) && path.is_file())?).ok()
+        inline_source_map(text).or_else(|| {
+            let path = self.folder_of(name).join(source_map_address(text)?).canonicalize().ok()?;
+            fs::read_to_string(Some(path).filter(|path| self.may_read(path) && path.is_file())?).ok()
+        })
     }
 
     fn absolute_path(&self, name: &str) -> String {

@@ -1,13 +1,13 @@
 //! A program's sources, and what each import in them leads to.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use seawall_bytecode::{Dependency, Goal, Unit, UnitId};
 
-use super::{Disk, File, LoadError, Sources, join_names, not_found};
+use super::{Disk, File, HOST_PREFIX, LoadError, Sources, join_names, not_found};
 use crate::format::{Stable, stable_enum, stable_struct};
 
 /// Every source that a program can reach. The entry comes first.
@@ -105,6 +105,12 @@ impl SourceGraph {
         &self.sources
     }
 
+    /// The specifiers of the modules that the program expects of its host.
+    pub fn host_modules(&self) -> BTreeSet<&str> {
+        let imports = self.sources.iter().flat_map(|source| &source.imports);
+        imports.map(|import| import.specifier.as_str()).filter(|name| name.starts_with(HOST_PREFIX)).collect()
+    }
+
     /// Compiles the sources. It fails if the program could not even start.
     #[doc(hidden)]
     pub fn units(&self) -> Result<BTreeMap<UnitId, Arc<Unit>>, LoadError> {
@@ -120,7 +126,8 @@ impl SourceGraph {
                 }
                 None => None,
             };
-            for request in interface.iter().flat_map(|interface| &interface.requests) {
+            let requests = interface.iter().flat_map(|interface| &interface.requests);
+            for request in requests.filter(|request| !request.specifier.starts_with(HOST_PREFIX)) {
                 let import = Dependency::Import(request.specifier.clone());
                 let target = self.target(name, &import).map_err(LoadError::Unresolved)?;
                 needed.extend(seen.insert(target).then_some(target));

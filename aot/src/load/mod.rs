@@ -7,10 +7,14 @@ mod resolver;
 use std::io;
 use std::sync::Arc;
 
-use seawall_bytecode::{CompileError, Dependency};
+use base64::Engine as _;
+use seawall_bytecode::{CompileError, Dependency, Goal};
 
 pub use self::disk::Disk;
 pub use self::graph::{Import, Source, SourceGraph, SourceKind};
+
+/// Starts the specifier of a module that the host gives, and that no file does.
+pub const HOST_PREFIX: &str = "host:";
 
 /// A set of sources, which are known by their names.
 pub trait Sources: Send + Sync {
@@ -33,6 +37,35 @@ pub enum File {
     Json(Arc<str>),
 }
 
+impl File {
+    /// Its kind follows from its name. `is_declared_a_module` is asked only if that leaves a doubt.
+    pub fn new(name: &str, text: Arc<str>, is_entry: bool, is_declared_a_module: impl FnOnce() -> bool) -> Self {
+        let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+        let goal = match extension {
+            "json" => return Self::Json(text),
+            "mjs" | "mts" => Goal::Module,
+            "cjs" | "cts" => Goal::CommonJs,
+            _ if is_entry => Goal::ScriptOrModule,
+            _ if is_declared_a_module() => Goal::Module,
+            _ => Goal::CommonJsOrModule,
+        };
+        let is_typescript = matches!(extension, "ts" | "mts" | "cts");
+        Self::Code(seawall_bytecode::Source { name: name.into(), text, goal, is_typescript, has_lone_surrogates: false })
+    }
+}
+
+/// The address in the comment that ends a generated file.
+fn source_map_address(text: &str) -> Option<&str> {
+    let last_lines = text.lines().rev().map(str::trim).filter(|line| !line.is_empty());
+    last_lines.take_while(|line| line.starts_with("//")).find_map(|line| line.strip_prefix("//# sourceMappingURL="))
+}
+
+/// The JSON of a source map that is in the file itself.
+pub fn inline_source_map(text: &str) -> Option<String> {
+    let (_, encoded) = source_map_address(text)?.strip_prefix("data:")?.split_once(";base64,")?;
+    String::from_utf8(base64::prelude::BASE64_STANDARD.decode(encoded).ok()?).ok()
+}
+
 /// Why a program's sources cannot be loaded.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -51,7 +84,7 @@ pub enum LoadError {
 }
 
 /// The message for a dependency that cannot be resolved. `reason` may be empty.
-fn not_found(importer: &str, dependency: &Dependency, reason: &str) -> String {
+pub fn not_found(importer: &str, dependency: &Dependency, reason: &str) -> String {
     let verb = if matches!(dependency, Dependency::Import(_)) { "imported" } else { "required" };
     let separator = if reason.is_empty() { "" } else { ": " };
     format!("Cannot find module '{}' {verb} from {importer}{separator}{reason}", dependency.specifier())

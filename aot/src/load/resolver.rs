@@ -32,6 +32,9 @@ impl Resolver {
         if specifier.starts_with("node:") {
             return Err(NO_BUILTINS.to_owned());
         }
+        if specifier.starts_with(super::HOST_PREFIX) {
+            return Err("the host gives no such module".to_owned());
+        }
         match resolver.resolve(folder, specifier) {
             Ok(resolution) => Ok(resolution.into_path_buf()),
             Err(ResolveError::NotFound(_)) if self.is_builtin(folder, specifier) => Err(NO_BUILTINS.to_owned()),

@@ -5,9 +5,9 @@ use std::fs;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail, ensure};
-use seawall::internal::{Jit, Modules, Tiering, capture_profile, load_artifact, new_isolate, run_next_task, termination};
+use seawall::internal::{Feedback, error_name, Jit, Modules, Tiering,  load_artifact, new_isolate, run_next_task, termination};
 use seawall_aot::{Build, SourceGraph};
-use seawall_bytecode::{CompileErrorKind, Goal, Source, Unit, compile};
+use seawall_bytecode::{ Goal, Source, Unit, compile};
 use seawall_vm::limits::Limits;
 use seawall_vm::module::Module;
 use seawall_vm::prelude::*;
@@ -96,7 +96,7 @@ impl<'a> Executor<'a> {
         let unit = match compile(&case.source) {
             Ok(unit) => Arc::new(unit),
             Err(error) => {
-                let kind = if error.kind == CompileErrorKind::Limit { "RangeError" } else { "SyntaxError" };
+                let kind = error_name(&error);
                 let description = format!("{kind}: {error} (line {})", error.location.line);
                 return case.judge(Err(Uncaught { phase: Phase::Parse, constructor: kind.into(), description }));
             }
@@ -114,11 +114,11 @@ impl<'a> Executor<'a> {
 
     fn execute_artifact(&self, case: &Case<'_>, unit: &Arc<Unit>, profiled: &mut Context) -> Result<()> {
         let graph = SourceGraph::collect_from(&Fixtures(case.source.clone()))?;
-        let built = Build::new(graph).profile(capture_profile(profiled)?).compile()?;
+        let built = Build::new(graph).profile(Feedback::of(profiled)?.to_saved()).compile()?;
         ensure!(built.abandoned == 0, Abandoned);
         let tiering = Tiering { jit: Some(Jit::Off), ..self.arguments.tiering.clone() };
         // SAFETY: this process has just built it.
-        let loaded = unsafe { load_artifact(&built.bytes, &tiering, &self.limits) }?;
+        let loaded = unsafe { load_artifact(&built.bytes, false, &self.limits) }?;
         loaded.unusable.map_or(Ok(()), Err)?;
         let unit = loaded.program.unit(unit.id).context("the test's bytecode was not stored")?;
         self.execute(case, &unit, loaded.program, &tiering).map(drop)
@@ -127,7 +127,7 @@ impl<'a> Executor<'a> {
     /// Gives the isolate if the test passed in it.
     fn execute(&self, case: &Case<'_>, unit: &Arc<Unit>, program: Arc<Program>, tiering: &Tiering) -> Result<Box<Context>> {
         let mut cx = new_isolate(program, tiering, &self.limits)?;
-        Modules::install(&mut cx, Box::new(Fixtures(case.source.clone())));
+        Modules::install(&mut cx, Arc::new(Fixtures(case.source.clone())));
         cx.ambient.may_block = !case.metadata.has_flag("CanBlockIsFalse");
         let verdict = Verdict::default();
         let ended = cx.enter(|cx| {

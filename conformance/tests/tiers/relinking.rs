@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
-use seawall::internal::{Jit, Tiering, feedback, new_isolate};
+use seawall::internal::{Feedback, Jit, Tiering, new_isolate};
 use seawall_bytecode::{Goal, Source, Unit, compile};
 use seawall_code::{Code, Entry, Request, Tier};
 use seawall_codegen::Target;
@@ -43,7 +43,7 @@ fn code_goes_through_bincode_and_runs_in_another_isolate() -> Result<()> {
 
     let (mut first, answer) = run(Program::default(), &[&script])?;
     assert_eq!(answer, "sum 6000");
-    let (profile, units) = feedback(&mut first)?;
+    let Feedback { profile, units } = Feedback::of(&mut first)?;
     let request = Request {
         function: script.function_id(label.context("no such function")? as u32),
         entry: Entry::Call,

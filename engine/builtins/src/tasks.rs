@@ -97,7 +97,7 @@ pub(crate) fn cancel(cx: &mut Context, id: Value) -> Completion<()> {
 }
 
 fn now(cx: &Context) -> f64 {
-    cx.ambient.elapsed().as_secs_f64() * 1000.0
+    cx.ambient.age().as_secs_f64() * 1000.0
 }
 
 // A timer's items.

@@ -78,6 +78,8 @@ pub enum Root {
     OrphanShapes,
     /// The weak list of link tables.
     LinkTables,
+    /// What a plugin's entry exports.
+    Exports,
     /// Not a root: their number.
     Count,
 }
@@ -119,6 +121,8 @@ pub struct Context {
     /// Where `console` writes. With none, it writes nothing.
     pub console: Option<Box<dyn ConsoleSink>>,
     pub module_loader: Option<Arc<dyn crate::module::Loader>>,
+    /// Whatever the embedder keeps beside the isolate.
+    pub host: Option<Box<dyn std::any::Any + Send>>,
     pub(crate) limits: limits::State,
     pub(crate) host_functions: Vec<HostFunction>,
     pub interpreter: interpreter::State,
@@ -156,6 +160,7 @@ impl Context {
             ambient: Ambient::default(),
             console: None,
             module_loader: None,
+            host: None,
             host_functions: Vec::new(),
             interpreter: interpreter::State::default(),
             tiers: tier::State::default(),

@@ -24,6 +24,8 @@ pub enum Command {
     Run(Run),
     /// Compile ahead of time to an artifact
     Build(Build),
+    /// Call a plugin once for each line of JSON on standard input
+    Call(Call),
     /// Show what an artifact holds, and whether this machine can use it
     Inspect(Inspect),
     /// Run a script, and show what each phase of the optimizer does to one of its functions
@@ -47,6 +49,8 @@ pub struct Run {
     /// Exit with status 2 where an artifact's stored code cannot be used
     #[arg(long)]
     pub require_precompiled: bool,
+    #[command(flatten)]
+    pub stand_ins: StandInOptions,
     /// The file to run, or - for standard input, and then the script's own arguments
     // One list, so that everything after the file is the script's, even if it looks like an option.
     #[arg(required = true, trailing_var_arg = true, num_args = 1.., value_names = ["FILE", "ARGS"])]
@@ -63,6 +67,11 @@ pub struct Build {
     /// Optimize from a profile that `run --save-profile` wrote; may repeat
     #[arg(long, value_name = "FILE")]
     pub profile: Vec<PathBuf>,
+    /// Profile a plugin on the JSON lines of this file, in a copy that is then discarded
+    #[arg(long, value_name = "FILE")]
+    pub train: Option<PathBuf>,
+    #[command(flatten)]
+    pub plugin_options: PluginOptions,
     /// The machine to compile for [default: this one]
     #[arg(long, value_name = "TRIPLE")]
     pub target: Option<String>,
@@ -96,6 +105,55 @@ pub enum Coverage {
 }
 
 #[derive(Args)]
+pub struct Call {
+    /// A module or an artifact
+    pub plugin: PathBuf,
+    #[command(flatten)]
+    pub plugin_options: PluginOptions,
+    /// Make a new instance for every line
+    #[arg(long)]
+    pub fresh: bool,
+    /// Wrap each answer in an object with its line, success, usage and logs
+    #[arg(long)]
+    pub envelope: bool,
+    /// Accept an artifact's stored code, as one would an executable
+    #[arg(long)]
+    pub trust: bool,
+    /// Exit with status 2 where an artifact's stored code cannot be used
+    #[arg(long)]
+    pub require_precompiled: bool,
+    /// Imports and source maps stay inside this folder [default: that of the nearest package.json, or else the file's]
+    #[arg(long, value_name = "DIR")]
+    pub root: Option<PathBuf>,
+    #[command(flatten)]
+    pub tiering: Tiering,
+    #[command(flatten)]
+    pub limits: LimitOptions,
+    /// End standard error with a line of counters, as JSON
+    #[arg(long)]
+    pub stats: bool,
+    /// Write the feedback to this file on exit, for `build --profile`
+    #[arg(long, value_name = "FILE")]
+    pub save_profile: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct PluginOptions {
+    /// The plugin's function to call
+    #[arg(long, value_name = "NAME", default_value = "handle")]
+    pub export: String,
+    #[command(flatten)]
+    pub stand_ins: StandInOptions,
+}
+
+#[derive(Args)]
+pub struct StandInOptions {
+    /// A JavaScript stand-in for the module host:NAME, which is never stored; may repeat
+    #[arg(long, value_name = "NAME=FILE", value_parser = stand_in)]
+    pub host: Vec<(String, PathBuf)>,
+}
+
+#[derive(Args)]
 pub struct Inspect {
     /// An artifact, or an executable that `build --exe` wrote
     pub artifact: PathBuf,
@@ -123,28 +181,40 @@ pub struct Repl {
 
 #[derive(Args)]
 pub struct LimitOptions {
-    /// Stop after this much wall time, waiting included, such as 250ms
-    #[arg(long, value_name = "TIME|none", default_value = "none", value_parser = time)]
-    timeout: Limit<Duration>,
+    /// Stop after this much wall time, waiting included, such as 250ms [default: 5s for each call of a plugin, or else none]
+    
+    #[arg(long, value_name = "TIME|none", value_parser = time)]
+    timeout: Option<Limit<Duration>>,
     /// Stop after this much time spent running
-    #[arg(long, value_name = "TIME|none", default_value = "none", value_parser = time)]
-    cpu_time: Limit<Duration>,
-    /// Stop on needing more memory than this, such as 64MiB
-    #[arg(long, value_name = "SIZE|none", default_value = "none", value_parser = size)]
-    memory: Limit<usize>,
+    #[arg(long, value_name = "TIME|none", value_parser = time)]
+    cpu_time: Option<Limit<Duration>>,
+    /// Stop on needing more memory than this, such as 64MiB [default: 128MiB for a plugin, or else none]
+    
+    #[arg(long, value_name = "SIZE|none", value_parser = size)]
+    memory: Option<Limit<usize>>,
     /// Stop after this many calls, loop iterations and steps of builtins; `build` stores code that counts them
-    #[arg(long, value_name = "N|none", default_value = "none", value_parser = count)]
-    fuel: Limit<u64>,
+    #[arg(long, value_name = "N|none", value_parser = count)]
+    fuel: Option<Limit<u64>>,
 }
 
-/// Under its own name, an `Option` would tell clap that the parser's values are what it holds.
+/// `None` is `none`. Clap reads an `Option` by that name as an option that may be left out.
 type Limit<T> = Option<T>;
 
 impl LimitOptions {
-    pub fn limits(&self) -> Limits {
-        let &Self { timeout, cpu_time, memory, fuel } = self;
-        Limits { timeout, cpu_time, memory, fuel }
+    /// Those that were given, and otherwise those of `default`.
+    pub fn limits(&self, default: Limits) -> Limits {
+        Limits {
+            timeout: self.timeout.unwrap_or(default.timeout),
+            cpu_time: self.cpu_time.unwrap_or(default.cpu_time),
+            memory: self.memory.unwrap_or(default.memory),
+            fuel: self.fuel.unwrap_or(default.fuel),
+        }
     }
+}
+
+fn stand_in(text: &str) -> Result<(String, PathBuf), &'static str> {
+    let (name, file) = text.split_once('=').ok_or("expected NAME=FILE")?;
+    Ok((name.to_owned(), file.into()))
 }
 
 fn time(text: &str) -> Result<Limit<Duration>, String> {

@@ -10,7 +10,7 @@ use super::arguments::{self, Coverage};
 use super::failure::{Failure, notice, print};
 
 pub fn build(arguments: &arguments::Build) -> Result<(), Failure> {
-    let limits = arguments.limits.limits();
+    let limits = arguments.limits.limits(Default::default());
     let deadline = limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
     if is_same_file(arguments) {
         return Err(Failure::usage("the output would replace the source; name another file"));
@@ -40,10 +40,15 @@ fn is_same_file(arguments: &arguments::Build) -> bool {
     input == output && std::fs::read(&input).is_ok_and(|file| !seawall_aot::internal::is_artifact(&input, &file))
 }
 
-fn configure(arguments: &arguments::Build) -> Result<Build, BuildError> {
+fn configure(arguments: &arguments::Build) -> Result<Build, Failure> {
     let mut build = Build::from_file(&arguments.file, arguments.root.as_deref())?;
     for profile in &arguments.profile {
         build = build.profile_file(profile)?;
+    }
+    if let Some(inputs) = &arguments.train {
+        let limits = crate::Limits(arguments.limits.limits(crate::Limits::default().0));
+        let profile = super::call::train(build.graph(), inputs, &arguments.plugin_options, limits)?;
+        build = build.profile(profile);
     }
     build = arguments.target.iter().fold(build, Build::target);
     build = arguments.cpu.iter().fold(build, Build::cpu);

@@ -9,20 +9,20 @@ use seawall_codegen::Target;
 use super::arguments::Explain;
 use super::failure::{Failure, print};
 use super::session::{Session, Settings};
-use crate::isolate::feedback;
+use crate::isolate::Feedback;
 
 /// How many names the message for an unknown function lists.
 const LISTED_NAMES: usize = 20;
 
 pub fn explain(arguments: &Explain) -> Result<(), Failure> {
-    let settings = Settings { limits: arguments.limits.limits(), ..Settings::default() };
+    let settings = Settings { limits: arguments.limits.limits(Default::default()), ..Settings::default() };
     let mut session = Session::open(&arguments.file, &settings)?;
     session.cx.console = None;
     // A script that fails has still left feedback.
     let mut ran = session.run();
     ran.as_mut().map_err(Failure::flush).ok();
 
-    let (profile, units) = feedback(&mut session.cx)?;
+    let Feedback { profile, units } = Feedback::of(&mut session.cx)?;
     let (profile, units) = (Arc::new(profile), Arc::new(units));
     let functions = units.values().flat_map(|unit| {
         (0..).zip(&unit.functions).map(move |(index, function)| (unit, unit.function_id(index), function))

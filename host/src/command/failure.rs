@@ -31,6 +31,11 @@ impl Failure {
         Self { status: Status::Script, lines: vec![report] }
     }
 
+    /// The script's own fault, of which the output has told.
+    pub fn reported() -> Self {
+        Self { status: Status::Script, lines: Vec::new() }
+    }
+
     pub fn usage(message: impl Display) -> Self {
         Self::new(Status::Usage, message)
     }

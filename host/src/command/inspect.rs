@@ -20,6 +20,7 @@ struct Report {
     usable: bool,
     reason: Option<String>,
     sources: Vec<SourceReport>,
+    host_modules: Vec<String>,
     profile: ProfileReport,
     bytecode_bytes: usize,
     code: Vec<CodeReport>,
@@ -104,6 +105,7 @@ impl Report {
             usable: best.is_ok(),
             reason: best.as_ref().err().map(ToString::to_string),
             sources: artifact.graph().sources().iter().map(SourceReport::new).collect(),
+            host_modules: artifact.graph().host_modules().into_iter().map(str::to_owned).collect(),
             profile: ProfileReport {
                 functions: artifact.profile()?.function_count(),
                 bytes: artifact.profile_bytes(),
@@ -125,6 +127,10 @@ impl Report {
         let ProfileReport { functions, bytes } = self.profile;
         writeln!(out, "Profile    {functions} functions, {}", size(bytes))?;
         writeln!(out, "Bytecode   {}", size(self.bytecode_bytes))?;
+
+        if !self.host_modules.is_empty() {
+            writeln!(out, "Needs      {}", printable(&self.host_modules.join(", ")))?;
+        }
 
         writeln!(out, "\nSources")?;
         for SourceReport { name, kind, typescript, bytes } in &self.sources {

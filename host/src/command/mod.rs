@@ -5,12 +5,15 @@ mod arguments;
 mod build;
 #[cfg(feature = "compiler")]
 mod explain;
+mod call;
+mod counters;
 mod failure;
 mod inspect;
 mod repl;
 mod report;
 mod run;
 mod session;
+mod stand_ins;
 
 use std::env;
 use std::fs::File;
@@ -32,6 +35,7 @@ pub fn main() -> ExitCode {
 fn dispatch(command: &Command) -> Result<(), Failure> {
     match command {
         Command::Run(arguments) => run::run(arguments),
+        Command::Call(arguments) => call::call(arguments),
         Command::Inspect(arguments) => inspect::inspect(arguments),
         Command::Repl(arguments) => repl::repl(arguments),
         #[cfg(feature = "compiler")]

@@ -1,7 +1,7 @@
 //! Shows an error with the line that it came from.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use seawall_bytecode::{CompileError, CompileErrorKind, Location, Span, line_around};
+use seawall_bytecode::{CompileError,  Location, Span, line_around};
 use seawall_vm::error::FRAMES_SLOT;
 use seawall_vm::prelude::*;
 
@@ -9,7 +9,7 @@ use seawall_vm::prelude::*;
 const CONTEXT_BYTES: usize = 70;
 
 pub fn syntax_error(name: &str, text: &str, error: &CompileError) -> String {
-    let kind = if error.kind == CompileErrorKind::Limit { "RangeError" } else { "SyntaxError" };
+    let kind = crate::modules::error_name(error);
     format!("{}\n{kind}: {error}", excerpt(name, text, error.span, error.location))
 }
 

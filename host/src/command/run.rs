@@ -1,23 +1,25 @@
 //! `seawall run`.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, mem};
 
+use seawall_aot::SavedProfile;
 use seawall_aot::internal::replace_file;
-use seawall_vm::prelude::*;
-use seawall_vm::stats::Stats;
+use seawall_vm::limits::Limits;
 
 use super::arguments::Run;
+use super::counters::Counters;
 use super::failure::{Failure, print_error};
 use super::session::{Session, Settings};
-use crate::isolate::capture_profile;
+use crate::isolate::Feedback;
 
 pub fn run(arguments: &Run) -> Result<(), Failure> {
     let (file, script_arguments) = arguments.file_and_arguments.split_first().expect("clap requires the file");
     let settings = Settings {
         tiering: arguments.tiering.clone(),
-        limits: arguments.limits.limits(),
+        limits: arguments.limits.limits(Limits::default()),
+        stand_ins: arguments.stand_ins.host.clone(),
         requires_precompiled: arguments.require_precompiled,
         arguments: texts(script_arguments.iter().cloned()),
     };
@@ -25,11 +27,14 @@ pub fn run(arguments: &Run) -> Result<(), Failure> {
 
     let mut ran = session.run();
     ran.as_mut().map_err(Failure::flush).ok();
-    let stats = arguments.stats.then(|| stats(&session.cx));
-    let mut saved = arguments.save_profile.as_ref().map_or(Ok(()), |path| save_profile(&mut session.cx, path));
+    let mut counters = Counters::default();
+    counters.add(&session.cx);
+    counters.add_fuel(session.cx.fuel_used());
+    let save = |path: &PathBuf| save_profile(&Feedback::of(&mut session.cx)?.to_saved(), path);
+    let mut saved = arguments.save_profile.as_ref().map_or(Ok(()), save);
     saved.as_mut().map_err(Failure::flush).ok();
-    if let Some(stats) = stats {
-        print_error(stats);
+    if arguments.stats {
+        print_error(counters);
     }
     // The process is about to end, which frees the heap faster.
     mem::forget(session);
@@ -48,21 +53,7 @@ fn texts(arguments: impl Iterator<Item = OsString>) -> Vec<String> {
     arguments.map(|argument| argument.to_string_lossy().into_owned()).collect()
 }
 
-fn save_profile(cx: &mut Context, path: &Path) -> Result<(), Failure> {
-    replace_file(path, &capture_profile(cx)?.to_file_bytes())
+pub fn save_profile(profile: &SavedProfile, path: &Path) -> Result<(), Failure> {
+    replace_file(path, &profile.to_file_bytes())
         .map_err(|cause| Failure::usage(format_args!("cannot write {}: {cause}", path.display())))
-}
-
-fn stats(cx: &Context) -> serde_json::Value {
-    let Stats { compiled, precompiled, abandoned, deopts } = cx.stats;
-    serde_json::json!({
-        "compiled": compiled,
-        "precompiled": precompiled,
-        "abandoned": abandoned,
-        "deopts": deopts,
-        "collections": cx.heap.collections(),
-        "guest_calls": cx.heap.guest_calls(),
-        "peak_memory": cx.heap.peak_memory(),
-        "fuel": cx.fuel_used(),
-    })
 }

@@ -1,10 +1,11 @@
 //! An isolate as the command sets it up: with its sources, its console and `seawall.args`.
 
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::fs;
 
+use seawall_aot::SourceGraph;
 use seawall_aot::internal::{Disk, Sources, is_artifact};
 use seawall_vm::console::{ConsoleLevel, ConsoleSink};
 use seawall_vm::limits::Limits;
@@ -13,6 +14,7 @@ use seawall_vm::program::Program;
 
 use super::failure::{Failure, notice};
 use super::report;
+use super::stand_ins::StandIns;
 use crate::isolate::{new_isolate, run_event_loop, termination};
 use crate::modules::Modules;
 use crate::precompiled::{Loaded, load_artifact};
@@ -26,6 +28,7 @@ pub struct Settings {
     pub tiering: Tiering,
     pub limits: Limits,
     pub requires_precompiled: bool,
+    pub stand_ins: Vec<(String, PathBuf)>,
     pub arguments: Vec<String>,
 }
 
@@ -54,24 +57,17 @@ impl Session {
     }
 
     pub fn of_source(path: &Path, contents: &[u8], settings: &Settings) -> Result<Self, Failure> {
-        Self::new(Arc::default(), Box::new(Disk::unconfined(path, contents)?), settings)
+        Self::new(Arc::default(), Disk::unconfined(path, contents)?, settings)
     }
 
     pub fn of_artifact(path: &Path, contents: &[u8], settings: &Settings) -> Result<Self, Failure> {
-        // SAFETY: to run an artifact is to run an executable, as the command's documentation says.
-        let loaded = unsafe { load_artifact(contents, &settings.tiering, &settings.limits) };
-        let Loaded { program, graph, unusable } = loaded.map_err(Failure::damaged(path))?;
-        if let Some(reason) = unusable {
-            let problem = format!("cannot use the stored code in {}", path.display());
-            if settings.requires_precompiled {
-                return Err(Failure::usage(format_args!("{problem}: {reason}")));
-            }
-            notice(format_args!("{problem}, so it runs from its sources: {reason}"));
-        }
-        Self::new(program, Box::new(graph), settings)
+        let Settings { tiering, limits, requires_precompiled, .. } = settings;
+        let (program, graph) = open_artifact(path, contents, tiering, limits, *requires_precompiled)?;
+        Self::new(program, graph, settings)
     }
 
-    fn new(program: Arc<Program>, sources: Box<dyn Sources>, settings: &Settings) -> Result<Self, Failure> {
+    fn new(program: Arc<Program>, sources: impl Sources + 'static, settings: &Settings) -> Result<Self, Failure> {
+        let sources = Arc::new(StandIns::new(sources, &settings.stand_ins)?);
         settings.tiering.check().map_err(Failure::usage)?;
         let mut cx = new_isolate(program, &settings.tiering, &settings.limits)?;
         cx.console = Some(Box::new(StandardStreams));
@@ -109,6 +105,21 @@ impl Session {
         });
         outcome.unwrap_or_else(|Thrown| Err(termination(&mut self.cx).into()))
     }
+}
+
+/// Loads a trusted artifact, and says so if its stored code cannot be used.
+pub fn open_artifact(path: &Path, contents: &[u8], tiering: &Tiering, limits: &Limits, requires_precompiled: bool) -> Result<(Arc<Program>, SourceGraph), Failure> {
+    // SAFETY: the user has asked to run it as an executable, with `run` or with `--trust`.
+    let loaded = unsafe { load_artifact(contents, tiering.has_jit(), limits) };
+    let Loaded { program, graph, unusable } = loaded.map_err(Failure::damaged(path))?;
+    if let Some(reason) = unusable {
+        let problem = format!("cannot use the stored code in {}", path.display());
+        if requires_precompiled {
+            return Err(Failure::usage(format_args!("{problem}: {reason}")));
+        }
+        notice(format_args!("{problem}, so it runs from its sources: {reason}"));
+    }
+    Ok((program, graph))
 }
 
 fn define_seawall(cx: &mut Context, arguments: &[String]) -> Completion<()> {

@@ -42,6 +42,7 @@ impl Modules {
                 return Ok(Module::named(cx, name)?.evaluate_now(cx)?.into());
             }
             Compiled::Code(_) => JsObject::new(cx)?.into(),
+            Compiled::Host => crate::embed::host_function::module_exports(cx, name)?,
         };
         let module = JsObject::new(cx)?;
         define_text(cx, module, "id", &path)?;

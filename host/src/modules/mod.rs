@@ -5,17 +5,19 @@ mod source_map;
 
 use std::any::Any;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use seawall_aot::LoadError;
 use seawall_aot::internal::{File, Sources};
-use seawall_bytecode::{CompileError, Dependency, Goal, Location, Source, Unit};
+use seawall_bytecode::{CompileError, CompileErrorKind, Dependency, Goal, Location, Source, Unit};
 use seawall_vm::error::STACK_SLOT;
 use seawall_vm::module::{Definition, Loader, Module};
 use seawall_vm::prelude::*;
 use seawall_vm::promise::JsPromise;
 
 use self::source_map::SourceMaps;
+use crate::embed::host_function;
+use crate::lock;
 
 /// The native functions that modules get. Each captures the name of its source.
 pub(crate) static GROUPS: &[Group] =
@@ -31,7 +33,7 @@ static RESOLVE: Native = Native::new("resolve", 1, |cx, call| {
 
 /// One isolate's view of a program's sources.
 pub struct Modules {
-    sources: Box<dyn Sources>,
+    sources: Arc<dyn Sources>,
     /// So that a file is read once, whether it is imported, required or both.
     files: Mutex<HashMap<String, Compiled>>,
     source_maps: SourceMaps,
@@ -43,10 +45,12 @@ pub struct Modules {
 enum Compiled {
     Code(Arc<Unit>),
     Json(Arc<str>),
+    /// Functions of the host's.
+    Host,
 }
 
 impl Modules {
-    pub fn install(cx: &mut Context, sources: Box<dyn Sources>) -> Arc<Self> {
+    pub fn install(cx: &mut Context, sources: Arc<dyn Sources>) -> Arc<Self> {
         let modules = Arc::new(Self {
             sources,
             files: Mutex::default(),
@@ -59,6 +63,19 @@ impl Modules {
             mapper.source_maps.original(&*mapper.sources, unit, location)
         }));
         modules
+    }
+
+    /// The isolate's loader, if it is one of these.
+    pub fn of(cx: &Context) -> Option<Arc<Self>> {
+        (cx.module_loader.clone()? as Arc<dyn Any + Send + Sync>).downcast().ok()
+    }
+
+    /// What the entry offers once it has run: a namespace, `module.exports`, or a script's globals.
+    pub fn entry_exports(&self, cx: &mut Context) -> Completion<Value> {
+        match self.compiled(cx, self.sources.entry())? {
+            Compiled::Code(unit) if unit.goal == Goal::Script => Ok(cx.global_object().into()),
+            _ => self.require_file(cx, self.sources.entry()),
+        }
     }
 
     /// Runs the entry as far as it goes without jobs. A module gives the promise of its evaluation.
@@ -89,6 +106,9 @@ impl Modules {
         if let Some(compiled) = lock(&self.files).get(name) {
             return Ok(compiled.clone());
         }
+        if host_function::has_module(cx, name) {
+            return Ok(Compiled::Host);
+        }
         let compiled = match self.sources.read(name) {
             Ok(File::Code(source)) => Compiled::Code(self.compile(cx, source)?),
             Ok(File::Json(text)) => Compiled::Json(text),
@@ -110,6 +130,9 @@ impl Modules {
     }
 
     fn find(&self, cx: &mut Context, importer: &str, dependency: &Dependency) -> Completion<String> {
+        if host_function::has_module(cx, dependency.specifier()) {
+            return Ok(dependency.specifier().to_owned());
+        }
         self.sources.resolve(importer, dependency).or_else(|message| {
             // Packages test for these codes when a dependency is optional.
             let code = match dependency {
@@ -151,7 +174,7 @@ impl Loader for Modules {
         Ok(match self.compiled(cx, name)? {
             Compiled::Code(unit) if unit.goal == Goal::Module => Definition::Source(unit),
             Compiled::Json(_) => Definition::Json(self.require_file(cx, name)?),
-            Compiled::Code(_) => Definition::Computed(bind(cx, &commonjs::RUN, name)?),
+            Compiled::Code(_) | Compiled::Host => Definition::Computed(bind(cx, &commonjs::RUN, name)?),
         })
     }
 
@@ -178,8 +201,7 @@ fn bind(cx: &mut Context, native: &'static Native, name: &str) -> Completion<JsO
 
 /// The isolate's loader, and the name that the running function was bound to.
 fn bound(cx: &mut Context, call: Call) -> Completion<(Arc<Modules>, String)> {
-    let loader = cx.module_loader.clone().map(|loader| loader as Arc<dyn Any + Send + Sync>);
-    let Some(modules) = loader.and_then(|loader| loader.downcast().ok()) else {
+    let Some(modules) = Modules::of(cx) else {
         return Err(cx.type_error("This script's module loader has been replaced"));
     };
     Ok((modules, cx.to_string(call.captured(0))?.to_rust_string(cx)?))
@@ -194,8 +216,7 @@ fn exception_of(cx: &mut Context, error: &LoadError) -> Completion<Value> {
     let exception = cx.catch()?;
     if let Some(error) = exception.as_object() {
         let Location { line, column } = cause.location;
-        let kind = error.get(cx, names::NAME)?;
-        let kind = cx.to_string(kind)?.to_rust_string(cx)?;
+        let kind = error_name(cause);
         let stack = cx.new_string(&format!("{kind}: {cause}\n    at {name}:{line}:{column}"))?;
         error.set_slot(cx, STACK_SLOT, stack.into());
     }
@@ -216,7 +237,7 @@ fn define_text(cx: &mut Context, object: JsObject, name: &str, text: &str) -> Co
     define(cx, object, name, text.into())
 }
 
-/// A panic elsewhere leaves these tables whole, so poisoning is ignored.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// The name of the error that a source that does not compile gives.
+pub fn error_name(error: &CompileError) -> &'static str {
+    if error.kind == CompileErrorKind::Limit { "RangeError" } else { "SyntaxError" }
 }

@@ -7,7 +7,7 @@ use oxc_sourcemap::{SourceMap, Token};
 use seawall_aot::internal::{Sources, join_names};
 use seawall_bytecode::{Goal, Location, Unit, UnitId};
 
-use super::lock;
+use crate::lock;
 
 #[derive(Default)]
 pub(super) struct SourceMaps(Mutex<HashMap<UnitId, Option<Mappings>>>);

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "compiler")]
 mod artifacts;
+mod call;
 mod globals;
 mod repl;
 mod run;

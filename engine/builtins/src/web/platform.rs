@@ -25,8 +25,11 @@ pub fn milliseconds(duration: std::time::Duration) -> Value {
     Value::double(duration.as_micros() as f64 / 1000.0)
 }
 
-fn no_entropy(cx: &mut Context, error: getrandom::Error) -> Thrown {
-    throw_dom(cx, "OperationError", &format!("The system has no random numbers: {error}"))
+fn fill_randomly(cx: &mut Context, bytes: &mut [u8]) -> Completion<()> {
+    if cx.ambient.fill_repeatably(bytes) {
+        return Ok(());
+    }
+    getrandom::fill(bytes).map_err(|error| throw_dom(cx, "OperationError", &format!("The system has no random numbers: {error}")))
 }
 
 /// <https://w3c.github.io/webcrypto/#Crypto-method-getRandomValues>
@@ -51,14 +54,16 @@ fn get_random_values(cx: &mut Context, call: Call) -> Completion<Value> {
         ));
     }
     cx.work((span.len() / 8).into())?;
-    getrandom::fill(span.bytes_mut(cx)).map_err(|error| no_entropy(cx, error))?;
+    let mut bytes = vec![0; span.len() as usize];
+    fill_randomly(cx, &mut bytes)?;
+    span.bytes_mut(cx).copy_from_slice(&bytes);
     Ok(array.into())
 }
 
 /// <https://w3c.github.io/webcrypto/#Crypto-method-randomUUID>
 fn random_uuid(cx: &mut Context, _: Call) -> Completion<Value> {
     let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(|error| no_entropy(cx, error))?;
+    fill_randomly(cx, &mut bytes)?;
     // The version is 4, and the variant is RFC 9562's.
     bytes[6] = bytes[6] & 0x0F | 0x40;
     bytes[8] = bytes[8] & 0x3F | 0x80;

@@ -16,12 +16,16 @@ use seawall_layout::{Ref, cage};
 use self::clock::CpuClock;
 use self::watchdog::{Alarm, Deadlines};
 use crate::context::{Completion, Context, Thrown, take_unwinding_fault};
+use crate::trace::{ActiveCall, StackFrame};
 
 /// The native stack that is kept for what runs between two checks: a builtin, a guest call, a
 /// collection, or the making of the RangeError.
 const NATIVE_STACK_RESERVE: usize = 80 << 10;
 /// The most native stack that one entry uses, however large the thread's is.
 const MAX_NATIVE_STACK: usize = 6 << 20;
+
+/// How many frames of a terminated script are kept.
+const STOPPED_CALLS: usize = 10;
 
 /// `None` means no limit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,11 +77,18 @@ impl InterruptHandle {
     pub fn interrupt(&self) {
         self.0.ring(Termination::Interrupted);
     }
+
+    /// Ends the current or the next [`Context::sleep`] early, and stops nothing.
+    pub fn wake(&self) {
+        self.0.wake();
+    }
 }
 
 pub(crate) struct State {
     alarm: Arc<Alarm>,
     termination: Option<Termination>,
+    /// The innermost calls when it was terminated.
+    stopped_calls: Vec<ActiveCall>,
     deadline: Option<Instant>,
     cpu_time_left: Option<Duration>,
     fuel: Option<i64>,
@@ -92,6 +103,7 @@ impl State {
         Self {
             alarm: Alarm::new(heap.interrupt_handle()),
             termination: None,
+            stopped_calls: Vec::new(),
             deadline: None,
             cpu_time_left: None,
             fuel: None,
@@ -187,8 +199,16 @@ impl Context {
     /// Stops the script. The first reason stands.
     #[cold]
     pub fn terminate(&mut self, reason: Termination) -> Thrown {
-        self.limits.termination.get_or_insert(reason);
+        if self.limits.termination.is_none() {
+            self.limits.termination = Some(reason);
+            self.limits.stopped_calls = self.active_calls().take(STOPPED_CALLS).collect();
+        }
         Thrown
+    }
+
+    /// Where the script was when it was last terminated.
+    pub fn termination_frames(&self) -> Vec<StackFrame> {
+        self.limits.stopped_calls.iter().map(|call| self.stack_frame(call.function, call.pc, false)).collect()
     }
 
     /// Why the script was stopped, if it was.

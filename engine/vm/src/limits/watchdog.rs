@@ -43,6 +43,8 @@ struct AlarmState {
     deadlines: Option<Deadlines>,
     reason: Option<Termination>,
     queued_for: Option<Instant>,
+    /// The next wait is to end at once.
+    is_woken: bool,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -81,10 +83,16 @@ impl Alarm {
         heap.clear_interrupt();
     }
 
-    /// Waits until `duration` has passed or the alarm has rung.
+    pub fn wake(&self) {
+        lock(&self.state).is_woken = true;
+        self.rung.notify_all();
+    }
+
+    /// Waits until `duration` has passed, the alarm has rung, or it is woken.
     pub fn wait(&self, duration: Duration) {
         let state = lock(&self.state);
-        drop(self.rung.wait_timeout_while(state, duration, |state| state.reason.is_none()));
+        let waited = self.rung.wait_timeout_while(state, duration, |state| state.reason.is_none() && !state.is_woken);
+        waited.unwrap_or_else(PoisonError::into_inner).0.is_woken = false;
     }
 
     /// Interrupts the script if it is to stop, and makes sure of a next look where one is needed.

@@ -1,0 +1,394 @@
+//! From a script to Rust.
+//!
+//! A small heap can describe a huge value, through sharing or holes. So what is made counts against
+//! the memory limit while the conversion lasts, and each step polls.
+
+use seawall_heap::Charge;
+use seawall_vm::buffer::{ArrayBuffer, TypedArray};
+use seawall_vm::object::KeyList;
+use seawall_vm::prelude::*;
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
+use serde::forward_to_deserialize_any;
+
+use super::{Converted, Unconverted};
+use crate::embed::handle::{Handle, IN_TRANSIT, MARKER};
+
+/// Deeper Rust values could overflow the host's stack when they are dropped.
+const MAX_DEPTH: u32 = 512;
+/// What each value is taken to need in Rust, beside its text or bytes.
+const BYTES_PER_VALUE: usize = 64;
+
+pub(in crate::embed) fn from_value<T: DeserializeOwned>(cx: &mut Context, value: Value) -> Converted<T> {
+    T::deserialize(Item::new(&mut Reader::new(cx)?, None, names::EMPTY, value))
+}
+
+/// A tuple takes the arguments in order. Any other type takes the first.
+pub(in crate::embed) fn from_arguments<T: DeserializeOwned>(cx: &mut Context, call: Call) -> Converted<T> {
+    T::deserialize(Arguments { reader: &mut Reader::new(cx)?, call, next: 0 })
+}
+
+struct Reader<'c> {
+    cx: &'c mut Context,
+    made: Charge,
+}
+
+impl<'c> Reader<'c> {
+    fn new(cx: &'c mut Context) -> Completion<Self> {
+        Ok(Self { made: cx.heap.charge(0)?, cx })
+    }
+
+    fn count(&mut self, bytes: usize) -> Completion<()> {
+        self.cx.work(1 + bytes as u64 / 64)?;
+        Ok(self.made.resize(self.cx, self.made.bytes() + BYTES_PER_VALUE + bytes)?)
+    }
+
+    fn text(&mut self, string: JsString) -> Completion<String> {
+        let bytes_per_unit = if string.is_wide(self.cx) { 3 } else { 1 };
+        self.count(string.len(self.cx) as usize * bytes_per_unit)?;
+        string.to_rust_string(self.cx)
+    }
+
+    /// What `JSON.stringify` would write for a property. It is `undefined` if that is nothing.
+    fn substitute(&mut self, key: PropertyKey, mut value: Value) -> Completion<Value> {
+        let cx = &mut *self.cx;
+        if value.is_object() {
+            let to_json = cx.get(value, names::TO_JSON)?;
+            if cx.is_callable(to_json) {
+                let name = key.to_value(cx)?;
+                value = cx.call(to_json, value, &[name])?;
+            }
+        }
+        Ok(match value.as_object().map(|object| (object, object.kind(cx))) {
+            Some((_, CellKind::NumberObject)) => cx.to_number(value)?.into(),
+            Some((_, CellKind::StringObject)) => cx.to_string(value)?.into(),
+            Some((object, CellKind::BooleanObject | CellKind::BigIntObject)) => object.slot(cx, 0),
+            Some((object, CellKind::RawJson)) => {
+                let text = object.get(cx, names::RAW_JSON)?.as_string().unwrap_or(JsString::EMPTY);
+                seawall_builtins::parse_json(cx, text)?
+            }
+            _ if value.is_symbol() || cx.is_callable(value) => Value::UNDEFINED,
+            _ if value.as_number().is_some_and(|number| !number.is_finite()) => Value::NULL,
+            _ => value,
+        })
+    }
+}
+
+/// The containers that a value is inside.
+struct Path<'p> {
+    outer: Option<&'p Path<'p>>,
+    object: JsObject,
+    depth: u32,
+}
+
+/// One value to convert.
+struct Item<'r, 'c> {
+    reader: &'r mut Reader<'c>,
+    outer: Option<&'r Path<'r>>,
+    original: Value,
+    /// The key, until [`Reader::substitute`] has been asked; then its answer.
+    substitute: Result<Value, PropertyKey>,
+}
+
+impl<'r, 'c> Item<'r, 'c> {
+    fn new(reader: &'r mut Reader<'c>, outer: Option<&'r Path<'r>>, key: PropertyKey, original: Value) -> Self {
+        Self { reader, outer, original, substitute: Err(key) }
+    }
+
+    fn value(&mut self) -> Completion<Value> {
+        let value = self.substitute.or_else(|key| self.reader.substitute(key, self.original))?;
+        self.substitute = Ok(value);
+        Ok(value)
+    }
+
+    fn enter(&mut self, object: JsObject) -> Converted<Path<'r>> {
+        self.reader.cx.check_stack()?;
+        let depth = self.outer.map_or(0, |outer| outer.depth) + 1;
+        if std::iter::successors(self.outer, |path| path.outer).any(|path| path.object == object) {
+            return Err(Unconverted::mismatch("it contains itself"));
+        } else if depth > MAX_DEPTH {
+            return Err(Unconverted::mismatch(format_args!("it is more than {MAX_DEPTH} levels deep")));
+        }
+        Ok(Path { outer: self.outer, object, depth })
+    }
+
+    fn elements(mut self, array: JsObject) -> Converted<Elements<'r, 'c>> {
+        let (path, length) = (self.enter(array)?, array.length_of_array_like(self.reader.cx)?);
+        Ok(Elements { reader: self.reader, path, indices: 0..u32::try_from(length).unwrap_or(u32::MAX) })
+    }
+
+    fn entries(mut self, object: JsObject) -> Converted<Entries<'r, 'c>> {
+        let (path, keys) = (self.enter(object)?, object.enumerable_keys(self.reader.cx)?);
+        Ok(Entries { reader: self.reader, path, keys, next: 0, current: None })
+    }
+
+    fn bytes(&mut self, object: JsObject) -> Completion<Option<Vec<u8>>> {
+        let cx = &*self.reader.cx;
+        let of_array = TypedArray::of(cx, object).filter(|array| array.element(cx) == seawall_layout::object::TypedElement::Uint8);
+        let span = of_array.map(|array| array.span(cx)).or_else(|| Some(ArrayBuffer::of(cx, object)?.span(cx)));
+        let Some(span) = span else { return Ok(None) };
+        self.reader.count(span.len() as usize)?;
+        Ok(Some(span.bytes(self.reader.cx).to_vec()))
+    }
+
+    fn bigint<'de, V: Visitor<'de>>(self, bigint: JsBigInt, visitor: V) -> Converted<V::Value> {
+        let cx = &*self.reader.cx;
+        match bigint.to_i128(cx) {
+            Some(value) => visit_integer(value, visitor),
+            None if !bigint.is_negative(cx) && bigint.bit_length(cx) <= 128 => {
+                visitor.visit_u128(bigint.digits(cx).rev().fold(0, |high, digit| high << 64 | u128::from(digit)))
+            }
+            None => Err(Unconverted::mismatch("the BigInt needs more than 128 bits")),
+        }
+    }
+}
+
+fn visit_integer<'de, V: Visitor<'de>>(value: i128, visitor: V) -> Converted<V::Value> {
+    match (u64::try_from(value), i64::try_from(value)) {
+        (Ok(value), _) => visitor.visit_u64(value),
+        (_, Ok(value)) => visitor.visit_i64(value),
+        _ => visitor.visit_i128(value),
+    }
+}
+
+impl<'de> Deserializer<'de> for Item<'_, '_> {
+    type Error = Unconverted;
+
+    fn deserialize_any<V: Visitor<'de>>(mut self, visitor: V) -> Converted<V::Value> {
+        let value = self.value()?;
+        if let Some(string) = value.as_string() {
+            return visitor.visit_string(self.reader.text(string)?);
+        }
+        self.reader.count(0)?;
+        if let Some(number) = value.as_number() {
+            let is_exact_integer = number.fract() == 0.0 && number.abs() <= MAX_SAFE_INTEGER as f64;
+            if is_exact_integer { visit_integer(number as i128, visitor) } else { visitor.visit_f64(number) }
+        } else if let Some(bigint) = value.as_bigint() {
+            self.bigint(bigint, visitor)
+        } else if let Some(object) = value.as_object() {
+            if object.is_array(self.reader.cx)? {
+                self.elements(object)?.visit_all(visitor)
+            } else {
+                visitor.visit_map(self.entries(object)?)
+            }
+        } else {
+            match value.as_boolean() {
+                Some(value) => visitor.visit_bool(value),
+                None => visitor.visit_unit(),
+            }
+        }
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(mut self, visitor: V) -> Converted<V::Value> {
+        // A function is something to a handle, though it is nothing to JSON.
+        let is_function = self.reader.cx.is_callable(self.original);
+        if !is_function && self.value()?.is_nullish() {
+            self.reader.count(0)?;
+            return visitor.visit_none();
+        }
+        visitor.visit_some(self)
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Converted<V::Value> {
+        if name != MARKER {
+            return visitor.visit_newtype_struct(self);
+        }
+        self.reader.count(0)?;
+        IN_TRANSIT.set(Some(Handle::new(self.reader.cx, self.original)));
+        visitor.visit_unit()
+    }
+
+    fn deserialize_byte_buf<V: Visitor<'de>>(mut self, visitor: V) -> Converted<V::Value> {
+        match self.original.as_object().map(|object| self.bytes(object)).transpose()?.flatten() {
+            Some(bytes) => visitor.visit_byte_buf(bytes),
+            None => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Converted<V::Value> {
+        self.deserialize_byte_buf(visitor)
+    }
+
+    /// A typed array is a sequence to a type that asks for one, such as `Vec<u8>`.
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Converted<V::Value> {
+        match self.original.as_object().filter(|object| object.kind(self.reader.cx) == CellKind::TypedArray) {
+            Some(array) => self.elements(array)?.visit_all(visitor),
+            None => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(mut self, _: &'static str, _: &'static [&'static str], visitor: V) -> Converted<V::Value> {
+        let value = self.value()?;
+        match (value.as_string(), value.as_object()) {
+            (Some(variant), _) => visitor.visit_enum(self.reader.text(variant)?.into_deserializer()),
+            (_, Some(object)) => visitor.visit_enum(MapAccessDeserializer::new(self.entries(object)?)),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Converted<V::Value> {
+        self.reader.count(0)?;
+        visitor.visit_unit()
+    }
+
+    forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string unit unit_struct
+        tuple tuple_struct map struct identifier
+    }
+}
+
+struct Elements<'r, 'c> {
+    reader: &'r mut Reader<'c>,
+    path: Path<'r>,
+    indices: std::ops::Range<u32>,
+}
+
+impl Elements<'_, '_> {
+    fn visit_all<'de, V: Visitor<'de>>(mut self, visitor: V) -> Converted<V::Value> {
+        let value = visitor.visit_seq(&mut self)?;
+        match self.indices.len() {
+            0 => Ok(value),
+            left => Err(Unconverted::mismatch(format_args!("the array has {left} items too many"))),
+        }
+    }
+}
+
+impl<'de> de::SeqAccess<'de> for Elements<'_, '_> {
+    type Error = Unconverted;
+
+    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Converted<Option<T::Value>> {
+        let Some(key) = self.indices.next().map(PropertyKey::index) else { return Ok(None) };
+        let value = self.path.object.get(self.reader.cx, key)?;
+        let item = seed.deserialize(Item::new(self.reader, Some(&self.path), key, value));
+        item.map(Some).map_err(|error| error.under(self.reader.cx, key))
+    }
+}
+
+struct Entries<'r, 'c> {
+    reader: &'r mut Reader<'c>,
+    path: Path<'r>,
+    keys: KeyList,
+    next: u32,
+    /// The key that was given last, its value, and that value's substitute.
+    current: Option<(PropertyKey, Value, Value)>,
+}
+
+impl<'de> de::MapAccess<'de> for Entries<'_, '_> {
+    type Error = Unconverted;
+
+    fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Converted<Option<K::Value>> {
+        while self.next < self.keys.len() {
+            let key = self.keys.get(self.reader.cx, self.next);
+            self.next += 1;
+            self.reader.cx.work(1)?;
+            let original = self.path.object.get(self.reader.cx, key)?;
+            let substitute = self.reader.substitute(key, original)?;
+            if !substitute.is_undefined() {
+                self.current = Some((key, original, substitute));
+                let name = key.to_value(self.reader.cx)?.as_string().unwrap_or(JsString::EMPTY);
+                return seed.deserialize(Key(self.reader.text(name)?)).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Converted<V::Value> {
+        let (key, original, value) = self.current.take().ok_or_else(|| Unconverted::mismatch("a value has no key"))?;
+        let item = Item { reader: self.reader, outer: Some(&self.path), original, substitute: Ok(value) };
+        seed.deserialize(item).map_err(|error| error.under(self.reader.cx, key))
+    }
+}
+
+/// A property's name, which a map with integer keys reads as a number.
+struct Key(String);
+
+macro_rules! integer_keys {
+    ($($method:ident)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Converted<V::Value> {
+            match self.0.parse() {
+                Ok(integer) => visit_integer(integer, visitor),
+                Err(_) => visitor.visit_string(self.0),
+            }
+        }
+    )*};
+}
+
+impl<'de> Deserializer<'de> for Key {
+    type Error = Unconverted;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Converted<V::Value> {
+        visitor.visit_string(self.0)
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Converted<V::Value> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(self, _: &'static str, _: &'static [&'static str], visitor: V) -> Converted<V::Value> {
+        visitor.visit_enum(self.0.into_deserializer())
+    }
+
+    integer_keys! {
+        deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128
+        deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128
+    }
+
+    forward_to_deserialize_any! {
+        bool f32 f64 char str string bytes byte_buf option unit unit_struct seq tuple tuple_struct
+        map struct identifier ignored_any
+    }
+}
+
+/// A call's arguments, as an endless sequence.
+struct Arguments<'r, 'c> {
+    reader: &'r mut Reader<'c>,
+    call: Call,
+    next: u32,
+}
+
+impl<'c> Arguments<'_, 'c> {
+    fn convert<T>(&mut self, convert: impl FnOnce(Item<'_, 'c>) -> Converted<T>) -> Converted<T> {
+        let (key, value) = (PropertyKey::index(self.next), self.call.argument(self.next));
+        self.next += 1;
+        convert(Item::new(self.reader, None, key, value)).map_err(|error| error.under(self.reader.cx, key))
+    }
+}
+
+impl<'de> de::SeqAccess<'de> for Arguments<'_, '_> {
+    type Error = Unconverted;
+
+    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Converted<Option<T::Value>> {
+        self.convert(|item| seed.deserialize(item)).map(Some)
+    }
+}
+
+macro_rules! first_argument {
+    ($($method:ident($($argument:ident: $type:ty),*))*) => {$(
+        fn $method<V: Visitor<'de>>(mut self, $($argument: $type,)* visitor: V) -> Converted<V::Value> {
+            self.convert(|item| item.$method($($argument,)* visitor))
+        }
+    )*};
+}
+
+impl<'de> Deserializer<'de> for Arguments<'_, '_> {
+    type Error = Unconverted;
+
+    fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Converted<V::Value> {
+        SeqAccessDeserializer::new(self).deserialize_any(visitor)
+    }
+
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Converted<V::Value> {
+        visitor.visit_unit()
+    }
+
+    first_argument! {
+        deserialize_any() deserialize_option() deserialize_bytes() deserialize_byte_buf() deserialize_seq()
+        deserialize_ignored_any() deserialize_newtype_struct(name: &'static str)
+        deserialize_enum(name: &'static str, variants: &'static [&'static str])
+    }
+
+    forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string unit_struct tuple_struct
+        map struct identifier
+    }
+}

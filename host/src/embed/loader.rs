@@ -1,0 +1,84 @@
+//! Sources that the host supplies.
+
+use std::io;
+use std::sync::Arc;
+
+use seawall_aot::LoadError;
+use seawall_aot::internal::{File, Sources, inline_source_map, join_names, not_found};
+use seawall_bytecode::Dependency;
+
+use super::host_function::HostResult;
+
+/// Supplies a plugin's modules, for [`crate::Engine::load_with`].
+///
+/// It is asked while scripts run too, when they use `import()` or `require`. A name's extension
+/// decides its module's kind, as a file's would.
+pub trait ModuleLoader: Send + Sync + 'static {
+    /// The text of the module called `name`.
+    fn load(&self, name: &str) -> HostResult<String>;
+
+    /// The name that `specifier` means in the module `importer`. By default, one that starts with
+    /// `./` or `../` is joined to the importer's name, and any other is a name as it is.
+    fn resolve(&self, importer: &str, specifier: &str) -> HostResult<String> {
+        let is_relative = specifier.starts_with("./") || specifier.starts_with("../");
+        Ok(if is_relative { join_names(importer, specifier) } else { specifier.to_owned() })
+    }
+}
+
+pub(super) struct Loaded {
+    entry: String,
+    loader: Box<dyn ModuleLoader>,
+}
+
+/// A plugin of one source.
+struct Single(Arc<str>);
+
+impl ModuleLoader for Single {
+    fn load(&self, _: &str) -> HostResult<String> {
+        Ok(self.0.to_string())
+    }
+
+    fn resolve(&self, _: &str, _: &str) -> HostResult<String> {
+        Err("this plugin can import only the host's modules".into())
+    }
+}
+
+impl Loaded {
+    pub fn new(entry: &str, loader: Box<dyn ModuleLoader>) -> Self {
+        Self { entry: entry.to_owned(), loader }
+    }
+
+    pub fn single(name: &str, source: &str) -> Self {
+        Self::new(name, Box::new(Single(source.into())))
+    }
+}
+
+/// A panic must not unwind through a script's frames.
+fn guarded(ask: impl FnOnce() -> HostResult<String>) -> HostResult<String> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(ask)).unwrap_or_else(|_| Err("the module loader panicked".into()))
+}
+
+impl Sources for Loaded {
+    fn entry(&self) -> &str {
+        &self.entry
+    }
+
+    fn resolve(&self, importer: &str, dependency: &Dependency) -> Result<String, String> {
+        let name = guarded(|| self.loader.resolve(importer.trim_start_matches('/'), dependency.specifier()));
+        name.map_err(|reason| not_found(importer, dependency, &reason.to_string()))
+    }
+
+    fn read(&self, name: &str) -> Result<File, LoadError> {
+        let unreadable = |cause| LoadError::Unreadable { name: name.to_owned(), cause: io::Error::other(cause) };
+        let text = guarded(|| self.loader.load(name)).map_err(unreadable)?;
+        Ok(File::new(name, text.trim_start_matches('\u{FEFF}').into(), name == self.entry, || false))
+    }
+
+    fn source_map(&self, _: &str, text: &str) -> Option<String> {
+        inline_source_map(text)
+    }
+
+    fn absolute_path(&self, name: &str) -> String {
+        format!("/{name}")
+    }
+}

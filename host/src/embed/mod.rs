@@ -1,0 +1,27 @@
+//! The embedding API. `docs/embedding.md` is its guide.
+
+mod asynchronous;
+mod call;
+mod convert;
+mod engine;
+mod error;
+mod handle;
+pub(crate) mod host_function;
+mod instance;
+mod limits;
+mod loader;
+mod mailbox;
+mod plugin;
+mod pool;
+mod workers;
+
+pub use self::call::{CallOptions, Outcome, Usage};
+pub use self::engine::{Engine, EngineBuilder, Level};
+pub use self::error::{Error, Exception, Frame, Stop};
+pub use self::handle::Handle;
+pub use self::host_function::{Caller, HostResult};
+pub use self::instance::Instance;
+pub use self::limits::{Interrupt, Limits};
+pub use self::loader::ModuleLoader;
+pub use self::plugin::Plugin;
+pub use self::pool::Pool;
