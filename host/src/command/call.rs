@@ -13,13 +13,15 @@ use serde_json::{Value as Json, json};
 
 use super::arguments::{Call, PluginOptions};
 use super::counters::Counters;
-use super::failure::{Failure, notice, print, print_error};
+use super::failure::{Failure, print, print_error};
 use super::run::save_profile;
 use super::session::open_artifact;
 use super::stand_ins::StandIns;
 use crate::isolate::Feedback;
 use crate::tiering::Tiering;
-use crate::{CallOptions, Engine, Error, Instance, Level, Limits, Outcome, Plugin, Stop, Usage, lock};
+use crate::{
+    CallOptions, Engine, Error, Instance, Level, Limits, Outcome, Plugin, Stop, Usage, lock,
+};
 
 /// The most console output that the envelope of one line holds.
 const MAX_LOG_BYTES: usize = 1 << 20;
@@ -28,23 +30,26 @@ pub fn call(arguments: &Call) -> Result<(), Failure> {
     arguments.tiering.check().map_err(Failure::usage)?;
     let limits = Limits(arguments.limits.limits(Limits::default().0));
     let (program, graph) = open(arguments, &limits)?;
-    let mut caller = Caller::load(program, graph, &arguments.plugin_options, &arguments.tiering, limits)?;
+    let mut caller =
+        Caller::load(program, graph, &arguments.plugin_options, &arguments.tiering, limits)?;
     caller.is_fresh = arguments.fresh;
     caller.feedback = arguments.save_profile.is_some().then(Feedback::default);
 
     let mut has_failed = false;
-    let mut answered = for_each_line(io::stdin().lock(), "standard input".as_ref(), |number, line| {
-        let logs = Arc::new(Mutex::new(Logs::default()));
-        let options = if arguments.envelope { Logs::options(&logs) } else { CallOptions::new() };
-        let Outcome { result, usage } = caller.call(line, &options);
-        has_failed |= result.is_err();
-        let result = result.map_err(|error| describe(&error, number));
-        print(|out| match result {
-            Ok(value) if !arguments.envelope => writeln!(out, "{value}"),
-            Err(error) if !arguments.envelope => writeln!(out, r#"{{"error":{error}}}"#),
-            result => writeln!(out, "{}", envelope(number, &result, &usage, &lock(&logs))),
-        })
-    });
+    let mut answered =
+        for_each_line(io::stdin().lock(), "standard input".as_ref(), |number, line| {
+            let logs = Arc::new(Mutex::new(Logs::default()));
+            let options =
+                if arguments.envelope { Logs::options(&logs) } else { CallOptions::new() };
+            let Outcome { result, usage } = caller.call(line, &options);
+            has_failed |= result.is_err();
+            let result = result.map_err(|error| describe(&error, number));
+            print(|out| match result {
+                Ok(value) if !arguments.envelope => writeln!(out, "{value}"),
+                Err(error) if !arguments.envelope => writeln!(out, r#"{{"error":{error}}}"#),
+                result => writeln!(out, "{}", envelope(number, &result, &usage, &lock(&logs))),
+            })
+        });
     answered.as_mut().map_err(Failure::flush).ok();
 
     caller.retire();
@@ -61,19 +66,32 @@ pub fn call(arguments: &Call) -> Result<(), Failure> {
 
 /// Calls a copy of the plugin on each line of `inputs`, and gives its profile.
 #[cfg(feature = "compiler")]
-pub fn train(graph: &SourceGraph, inputs: &Path, options: &PluginOptions, limits: Limits) -> Result<seawall_aot::SavedProfile, Failure> {
+pub fn train(
+    graph: &SourceGraph,
+    inputs: &Path,
+    options: &PluginOptions,
+    limits: Limits,
+) -> Result<seawall_aot::SavedProfile, Failure> {
     // The interpreter sees every path that the inputs take, and always the same ones.
     let tiering = Tiering { jit: Some(crate::tiering::Jit::Off), ..Tiering::default() };
     let file = fs::File::open(inputs).map_err(Failure::unreadable(inputs))?;
     let mut caller = Caller::load(Arc::default(), graph.clone(), options, &tiering, limits)?;
     caller.feedback = Some(Feedback::default());
-    let options = CallOptions::new().console(|_, _| {}).repeatable(0, std::time::SystemTime::UNIX_EPOCH);
-    for_each_line(io::BufReader::new(file), inputs, |number, line| match caller.call(line, &options).result {
-        Ok(_) => Ok(()),
-        Err(Error::Stopped { reason, .. }) => Err(Failure::limit(format_args!("{}:{number}: {reason}", inputs.display()))),
-        Err(error) => {
-            notice(format_args!("warning: {}:{number}: {error}", inputs.display()));
-            Ok(())
+    let options =
+        CallOptions::new().console(|_, _| {}).repeatable(0, std::time::SystemTime::UNIX_EPOCH);
+    for_each_line(io::BufReader::new(file), inputs, |number, line| {
+        match caller.call(line, &options).result {
+            Ok(_) => Ok(()),
+            Err(Error::Stopped { reason, .. }) => {
+                Err(Failure::limit(format_args!("{}:{number}: {reason}", inputs.display())))
+            }
+            Err(error) => {
+                super::failure::notice(format_args!(
+                    "warning: {}:{number}: {error}",
+                    inputs.display()
+                ));
+                Ok(())
+            }
         }
     })?;
     caller.retire();
@@ -85,14 +103,23 @@ fn open(arguments: &Call, limits: &Limits) -> Result<(Arc<Program>, SourceGraph)
     let contents = fs::read(path).map_err(Failure::unreadable(path))?;
     let is_artifact = is_artifact(path, &contents);
     if is_artifact && arguments.trust {
-        return open_artifact(path, &contents, &arguments.tiering, &limits.0, arguments.require_precompiled);
+        return open_artifact(
+            path,
+            &contents,
+            &arguments.tiering,
+            &limits.0,
+            arguments.require_precompiled,
+        );
     } else if arguments.require_precompiled {
-        return Err(Failure::usage("only an artifact has stored code, and only --trust accepts it"));
+        return Err(Failure::usage(
+            "only an artifact has stored code, and only --trust accepts it",
+        ));
     } else if !is_artifact {
         return Ok((Arc::default(), SourceGraph::collect(path, arguments.root.as_deref())?));
     }
     let artifact = Artifact::open(&contents).map_err(Failure::damaged(path))?;
-    let program = crate::precompiled::rebuild(&artifact, arguments.tiering.has_jit()).map_err(Failure::damaged(path))?;
+    let program = crate::precompiled::rebuild(&artifact, arguments.tiering.has_jit())
+        .map_err(Failure::damaged(path))?;
     Ok((program, artifact.graph().clone()))
 }
 
@@ -124,29 +151,48 @@ struct Caller {
 }
 
 impl Caller {
-    fn load(program: Arc<Program>, graph: SourceGraph, options: &PluginOptions, tiering: &Tiering, limits: Limits) -> Result<Self, Failure> {
-        let mut builder = Engine::builder().limits(limits).console(|_, message| print_error(message));
+    fn load(
+        program: Arc<Program>,
+        graph: SourceGraph,
+        options: &PluginOptions,
+        tiering: &Tiering,
+        limits: Limits,
+    ) -> Result<Self, Failure> {
+        let mut builder =
+            Engine::builder().limits(limits).console(|_, message| print_error(message));
         builder.tiering = tiering.clone();
         let sources: Arc<dyn Sources> = Arc::new(StandIns::new(graph, &options.stand_ins.host)?);
         let plugin = Plugin::new(&builder.build(), program, sources)?;
         let mut instance = plugin.instantiate()?;
         instance.require_export(&options.export)?;
         let (export, instance) = (options.export.clone(), Some(instance));
-        Ok(Self { plugin, export, instance, is_fresh: false, counters: Counters::default(), feedback: None })
+        Ok(Self {
+            plugin,
+            export,
+            instance,
+            is_fresh: false,
+            counters: Counters::default(),
+            feedback: None,
+        })
     }
 
     fn call(&mut self, line: Option<&str>, options: &CallOptions) -> Outcome<String> {
         let Some(line) = line else {
-            return Outcome::refused(Error::Conversion { path: "input".into(), message: "it is not UTF-8".into() });
+            return Outcome::refused(Error::Conversion {
+                path: "input".into(),
+                message: "it is not UTF-8".into(),
+            });
         };
-        let mut instance = match self.instance.take().map_or_else(|| self.plugin.instantiate(), Ok) {
+        let mut instance = match self.instance.take().map_or_else(|| self.plugin.instantiate(), Ok)
+        {
             Ok(instance) => instance,
             Err(error) => return Outcome::refused(error),
         };
         let export = mem::take(&mut self.export);
         let outcome = instance.call_json(&export, line, options, |spent| self.record(spent));
         self.counters.add_fuel(outcome.usage.fuel);
-        (self.export, self.instance) = (export, Some(instance).filter(|instance| !instance.is_spent()));
+        (self.export, self.instance) =
+            (export, Some(instance).filter(|instance| !instance.is_spent()));
         if self.is_fresh {
             self.retire();
         }
@@ -205,10 +251,13 @@ fn describe(error: &Error, line: usize) -> String {
             (kind, error.to_string(), &stack[..])
         }
         Error::Load(_) | Error::MissingExport { .. } => ("exception", error.to_string(), &[][..]),
-        Error::Panic(_) | Error::Spent | Error::System(_) => ("internal", error.to_string(), &[][..]),
+        Error::Panic(_) | Error::Spent | Error::System(_) => {
+            ("internal", error.to_string(), &[][..])
+        }
     };
     let stack: Vec<String> = stack.iter().map(ToString::to_string).collect();
-    let stack = if stack.is_empty() { String::new() } else { format!(r#","stack":{}"#, json!(stack)) };
+    let stack =
+        if stack.is_empty() { String::new() } else { format!(r#","stack":{}"#, json!(stack)) };
     format!(r#"{{"kind":"{kind}","message":{}{stack}}}"#, json!(message))
 }
 
