@@ -1,4 +1,4 @@
-//! Internal to Seawall: the tiering policy and the compile thread.
+//! Internal to Seawall: the tiering policy and the compile threads.
 #![forbid(unsafe_code)]
 
 mod policy;
@@ -16,6 +16,7 @@ use crate::queue::Queue;
 
 /// The optimizer and Cranelift recurse, and the script's own thread may have little stack left.
 const STACK_BYTES: usize = 64 << 20;
+const MAX_THREADS: usize = 3;
 
 /// The environment variable that has abandoned compilations reported on standard error.
 const REPORT_VARIABLE: &str = "SEAWALL_REPORT_ABANDONED";
@@ -28,11 +29,11 @@ pub struct JitOptions {
     pub stress_deopt: bool,
 }
 
-/// Compiles for any number of isolates, on one thread that starts with the first request and ends
+/// Compiles for any number of isolates, on threads that start with the first request and end
 /// when this is dropped.
 pub struct Jit {
     options: JitOptions,
-    /// `None` if the thread could not be started.
+    /// `None` if no thread could be started.
     queue: OnceLock<Option<Arc<Queue>>>,
 }
 
@@ -48,7 +49,7 @@ impl Compiler for Jit {
     }
 
     fn submit(&self, job: Job) {
-        match self.queue.get_or_init(start_thread) {
+        match self.queue.get_or_init(start_threads) {
             Some(queue) if self.options.eager => queue.push_and_wait(job),
             Some(queue) => queue.push(job),
             None => {}
@@ -64,23 +65,33 @@ impl Drop for Jit {
     }
 }
 
-fn start_thread() -> Option<Arc<Queue>> {
+/// One core is left to the script.
+fn start_threads() -> Option<Arc<Queue>> {
     let queue = Arc::new(Queue::default());
-    let served = Arc::clone(&queue);
-    let builder = thread::Builder::new().name("seawall-jit".into()).stack_size(STACK_BYTES);
-    let serve = move || {
-        let target = Target::host();
-        served.serve(|job| compile(job, &target));
+    let spare_cores = thread::available_parallelism().map_or(1, |cores| cores.get() - 1);
+    let start_thread = |_: &usize| {
+        let served = Arc::clone(&queue);
+        let serve = move || {
+            let target = Target::host();
+            served.serve(|job| compile(job, &target));
+        };
+        thread::Builder::new()
+            .name("seawall-jit".into())
+            .stack_size(STACK_BYTES)
+            .spawn(serve)
+            .is_ok()
     };
-    builder.spawn(serve).ok().map(|_| queue)
+    let started = (0..spare_cores.clamp(1, MAX_THREADS)).filter(start_thread).count();
+    (started > 0).then_some(queue)
 }
 
 /// A failed assertion in the compiler abandons that one compilation, and the function is interpreted.
 fn compile(job: Job, target: &Target) {
-    match panic::catch_unwind(AssertUnwindSafe(|| seawall_codegen::compile(job.request(), target))) {
+    let Some(request) = job.take_request() else { return };
+    match panic::catch_unwind(AssertUnwindSafe(|| seawall_codegen::compile(&request, target))) {
         Ok(Ok(code)) => job.finish(code),
-        Ok(Err(error)) => report_abandoned(job.request(), &error),
-        Err(_) => report_abandoned(job.request(), &"the compiler panicked"),
+        Ok(Err(error)) => report_abandoned(&request, &error),
+        Err(_) => report_abandoned(&request, &"the compiler panicked"),
     }
 }
 

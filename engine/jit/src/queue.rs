@@ -1,4 +1,4 @@
-//! The jobs that wait for the compile thread.
+//! The jobs that wait for the compile threads.
 
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -19,7 +19,7 @@ struct State {
 
 struct Waiting {
     job: Job,
-    instructions: u64,
+
     /// Dropped once the job is over, which wakes whoever waits for it.
     waiter: Option<Sender<()>>,
 }
@@ -28,7 +28,7 @@ impl Waiting {
     /// Hot functions come first, and of those the small ones, which hold the others up least.
     fn priority(&self) -> u64 {
         const FIXED_COST: u64 = 200;
-        ((u64::from(self.job.demand()) + 1) << 20) / (self.instructions + FIXED_COST)
+        ((u64::from(self.job.demand()) + 1) << 20) / (self.job.instructions() as u64 + FIXED_COST)
     }
 }
 
@@ -44,20 +44,18 @@ impl Queue {
     }
 
     fn add(&self, job: Job, waiter: Option<Sender<()>>) {
-        let function = job.request().bytecode(job.request().function);
-        let instructions = function.map_or(0, |function| function.code.len() as u64);
-        self.lock().waiting.push(Waiting { job, instructions, waiter });
+        self.lock().waiting.push(Waiting { job, waiter });
         self.changed.notify_one();
     }
 
     pub(crate) fn close(&self) {
         self.lock().is_closed = true;
-        self.changed.notify_one();
+        self.changed.notify_all();
     }
 
     /// Runs jobs until the queue is closed.
     pub(crate) fn serve(&self, mut run: impl FnMut(Job)) {
-        while let Some(Waiting { job, waiter, .. }) = self.take_most_urgent() {
+        while let Some(Waiting { job, waiter }) = self.take_most_urgent() {
             if !job.is_orphaned() {
                 run(job);
             }
@@ -67,7 +65,8 @@ impl Queue {
 
     fn take_most_urgent(&self) -> Option<Waiting> {
         let is_idle = |state: &mut State| state.waiting.is_empty() && !state.is_closed;
-        let mut state = self.changed.wait_while(self.lock(), is_idle).unwrap_or_else(PoisonError::into_inner);
+        let mut state =
+            self.changed.wait_while(self.lock(), is_idle).unwrap_or_else(PoisonError::into_inner);
         let urgent = (0..state.waiting.len()).max_by_key(|&index| state.waiting[index].priority());
         urgent.filter(|_| !state.is_closed).map(|index| state.waiting.swap_remove(index))
     }

@@ -23,7 +23,7 @@ impl Compiler for Recorder {
     }
 
     fn submit(&self, job: Job) {
-        let code = seawall_codegen::compile(job.request(), &Target::host()).unwrap();
+        let code = seawall_codegen::compile(&job.take_request().unwrap(), &Target::host()).unwrap();
         self.0
             .lock()
             .unwrap()

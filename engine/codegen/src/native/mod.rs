@@ -7,6 +7,7 @@ mod memory;
 mod tests;
 mod translate;
 
+use std::cell::Cell;
 use std::fmt::Write;
 
 use cranelift_codegen::control::ControlPlane;
@@ -19,13 +20,22 @@ use crate::{CompileError, Target};
 /// reserves below the limit.
 const MAX_FRAME_BYTES: u32 = 40 << 10;
 
+/// The buffers that made more machine code than this are too large to keep.
+const MAX_KEPT_BYTES: usize = 64 << 10;
+
 /// Appends the disassembly to `report`, if there is one.
 pub(crate) fn emit(
     function: &low::Function,
     target: &Target,
     report: Option<&mut String>,
 ) -> Result<Vec<u8>, CompileError> {
-    let mut context = Context::for_function(translate::translate(function, target.isa()));
+    thread_local! {
+        /// Kept for its buffers. A compilation that fails takes it along.
+        static CONTEXT: Cell<Option<Box<Context>>> = const { Cell::new(None) };
+    }
+    let mut context = CONTEXT.take().unwrap_or_else(|| Box::new(Context::new()));
+    context.clear();
+    translate::translate(function, target.isa(), &mut context.func);
     context.set_disasm(report.is_some());
     let compiled =
         context.compile(target.isa(), &mut ControlPlane::default()).map_err(|error| {
@@ -46,5 +56,7 @@ pub(crate) fn emit(
         writeln!(report, "== machine code ({}, {bytes} bytes)\n{listing}", target.triple())
             .unwrap_or_default();
     }
-    Ok(compiled.code_buffer().to_vec())
+    let machine_code = compiled.code_buffer().to_vec();
+    CONTEXT.set(Some(context).filter(|_| machine_code.len() <= MAX_KEPT_BYTES));
+    Ok(machine_code)
 }

@@ -26,8 +26,8 @@ pub(super) struct Translator<'a> {
     overflows: SecondaryMap<low::Value, PackedOption<ir::Value>>,
 }
 
-pub(super) fn translate(source: &low::Function, isa: &dyn TargetIsa) -> ir::Function {
-    let mut function = ir::Function::new();
+/// `function` is empty.
+pub(super) fn translate(source: &low::Function, isa: &dyn TargetIsa, function: &mut ir::Function) {
     function.signature = calls::entry_signature(isa);
     let mut blocks = SecondaryMap::with_capacity(source.blocks.len());
     let mut values = SecondaryMap::with_capacity(source.instructions.len());
@@ -55,7 +55,7 @@ pub(super) fn translate(source: &low::Function, isa: &dyn TargetIsa) -> ir::Func
     }
     let mut translator = Translator {
         source,
-        cursor: FuncCursor::new(&mut function),
+        cursor: FuncCursor::new(function),
         isa,
         cage: None,
         inherited_cages: SecondaryMap::new(),
@@ -66,7 +66,6 @@ pub(super) fn translate(source: &low::Function, isa: &dyn TargetIsa) -> ir::Func
         overflows: SecondaryMap::new(),
     };
     source.order.iter().for_each(|&id| translator.fill_block(id));
-    function
 }
 
 pub(super) fn machine_type(ty: Type) -> ir::Type {

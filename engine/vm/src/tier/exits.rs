@@ -1,8 +1,9 @@
 //! What becomes of code that has exited.
 //!
-//! An exit is cured by linking again, or else it is a strike. The JIT's code is discarded at its first
-//! strike, and the failure is counted against its site; stored code that nothing can replace is
-//! given many. Cures, strikes and discards are all bounded, so no function deoptimizes forever.
+//! An exit is cured by linking again, or else it is a strike. Small code is discarded at its first
+//! strike, and the failure is counted against its site. Code that is dear to compile again is given
+//! more, and stored code that nothing can replace many.
+//! Cures, strikes and discards are all bounded, so no function deoptimizes forever.
 
 use std::sync::Arc;
 
@@ -16,6 +17,10 @@ use crate::prelude::*;
 
 /// With no compiler, speculative code is still the fastest there is if it exits only now and then.
 const STRIKES_WITH_NO_COMPILER: u32 = 500;
+/// With one, code this large gets a strike for each so many bytes. The exits then cost much less than
+/// compiling again, and gather the feedback of several rare paths for one compilation.
+const TOLERANT_BYTES: usize = 2048;
+const BYTES_PER_STRIKE: usize = 64;
 /// The cures that code is allowed, besides two for each of its links.
 const SPARE_RELINKS: u32 = 16;
 /// The most guards that pass between two that fail under stress.
@@ -90,20 +95,34 @@ pub(super) fn settle(cx: &mut Context, record: usize) -> Completion<()> {
 }
 
 fn strike(cx: &mut Context, index: CodeIndex, blame: SiteId) {
-    let allowed = if cx.tiers.compiler.is_some() { 0 } else { STRIKES_WITH_NO_COMPILER };
+    let allowed = match cx.tiers.code(index).code.machine_code.len() {
+        _ if cx.tiers.compiler.is_none() => STRIKES_WITH_NO_COMPILER,
+        bytes if bytes >= TOLERANT_BYTES && !cx.tiers.policy.is_eager => {
+            (bytes / BYTES_PER_STRIKE) as u32
+        }
+        _ => 0,
+    };
     let installed = cx.tiers.code_mut(index);
-    installed.strikes = installed.strikes.saturating_add(1);
-    if !installed.is_active || installed.strikes <= allowed {
+    if !installed.is_active {
         return;
     }
+    installed.strikes += 1;
+    if !installed.blamed.contains(&blame) {
+        installed.blamed.push(blame);
+    }
+    if installed.strikes <= allowed {
+        return;
+    }
+    let blamed = std::mem::take(&mut installed.blamed);
     let (record, function, compilation) =
         (installed.record, installed.code.function, Arc::clone(&installed.compilation));
     if !compilation.is_stored {
         cx.program.code.withdraw(function, &compilation);
     }
     let mut profile = cx.program.profile();
-    *profile.functions.entry(blame.function).or_default().failures.entry(blame.pc).or_default() +=
-        1;
+    for SiteId { function, pc } in blamed {
+        *profile.functions.entry(function).or_default().failures.entry(pc).or_default() += 1;
+    }
     drop(profile);
 
     report::trace(format_args!("discard {}", report::place(cx, function, None)));

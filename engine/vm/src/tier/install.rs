@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use seawall_bytecode::SiteId;
 use seawall_code::{Code, Entry, Tier};
 use seawall_heap::Cage;
 use seawall_layout::Ref;
@@ -37,6 +38,8 @@ pub(super) struct Installed {
     /// The exits that linking again has cured, and those that it has not.
     pub(super) relinks: u32,
     pub(super) strikes: u32,
+    /// The sites of its strikes.
+    pub(super) blamed: Vec<SiteId>,
 }
 
 impl State {
@@ -74,6 +77,7 @@ pub(super) fn install(
         is_active: true,
         relinks: 0,
         strikes: 0,
+        blamed: Vec::new(),
     });
     let index = CodeIndex(cx.tiers.installed.len() as u32);
     cx.heap.set_item(links.cell(), 0, Value::uint32(index.0));

@@ -22,6 +22,9 @@ const MAX_INNER_REQUESTS: u32 = 48;
 /// A function that cannot get code looks for it less and less often.
 const MAX_POLL_DOUBLINGS: u32 = 5;
 
+/// A queued request gets a fresh profile after this many polls, and whenever they have doubled.
+const FIRST_REFRESH_DEMAND: u32 = 8;
+
 /// A compilation that a function is waiting for.
 pub(super) struct Pending {
     compilation: Arc<Compilation>,
@@ -234,8 +237,14 @@ fn advance(cx: &mut Context, record: usize, entry: Entry, is_first_call: bool) -
 /// Installs the pending code if it has arrived.
 fn receive(cx: &mut Context, record: usize) -> Completion<()> {
     let state = &mut cx.tiers.records[record];
-    state.pending.iter().for_each(|pending| pending.compilation.note_demand());
-    let Some(pending) = state.pending.take_if(|pending| pending.compilation.is_finished()) else {
+    if let Some(Pending { compilation, .. }) =
+        state.pending.as_ref().filter(|pending| !pending.compilation.is_finished())
+    {
+        let (demand, compilation) = (compilation.note_demand(), Arc::clone(compilation));
+        let is_stale = demand >= FIRST_REFRESH_DEMAND && demand.is_power_of_two();
+        return if is_stale { refresh_request(cx, record, compilation) } else { Ok(()) };
+    }
+    let Some(pending) = state.pending.take() else {
         return Ok(());
     };
     let template = state.template;
@@ -299,6 +308,37 @@ fn request(
     entry: Entry,
     tier: Tier,
 ) -> Completion<()> {
+    let (request, witnesses) = describe(cx, record, entry, tier)?;
+    report::trace(format_args!("request {} {entry:?}", report::place(cx, request.function, None)));
+    let (job, compilation) = cx.program.code.start(request);
+    cx.tiers.records[record].pending = Some(Pending { compilation, witnesses });
+    compiler.submit(job);
+    Ok(())
+}
+
+/// Gives a request that is still queued what the interpreter has seen since it was made.
+fn refresh_request(
+    cx: &mut Context,
+    record: usize,
+    compilation: Arc<Compilation>,
+) -> Completion<()> {
+    if compilation.request().is_none() || compilation.is_metered != cx.tiers.is_metered {
+        return Ok(());
+    }
+    let (fresh, witnesses) = describe(cx, record, compilation.entry, compilation.tier)?;
+    let is_replaced = compilation.request().as_mut().map(|queued| *queued = fresh).is_some();
+    if is_replaced {
+        cx.tiers.records[record].pending = Some(Pending { compilation, witnesses });
+    }
+    Ok(())
+}
+
+fn describe(
+    cx: &mut Context,
+    record: usize,
+    entry: Entry,
+    tier: Tier,
+) -> Completion<(Request, Option<Witnesses>)> {
     let template = cx.tiers.records[record].template;
     let function = template.id(cx);
     let (profile, witnesses) = match tier {
@@ -312,8 +352,7 @@ fn request(
     let ids = profile.functions.keys().chain([&function]).map(|function| function.unit);
     let units: BTreeMap<_, _> =
         ids.filter_map(|id| Some((id, Arc::clone(cx.interpreter.units.find(id)?)))).collect();
-    report::trace(format_args!("request {} {entry:?}", report::place(cx, function, None)));
-    let (job, compilation) = cx.program.code.start(Request {
+    let request = Request {
         function,
         entry,
         tier,
@@ -321,10 +360,8 @@ fn request(
         stress_guards: cx.tiers.policy.stress_guards,
         profile: Arc::new(profile),
         units: Arc::new(units),
-    });
-    cx.tiers.records[record].pending = Some(Pending { compilation, witnesses });
-    compiler.submit(job);
-    Ok(())
+    };
+    Ok((request, witnesses))
 }
 
 /// What the program's profile says of the functions in `collected`, their failures included.

@@ -51,13 +51,19 @@ impl Default for Policy {
 
 /// A request for code, and the place where isolates look for the answer.
 pub struct Job {
-    request: Request,
+    instructions: usize,
     compilation: Arc<Compilation>,
 }
 
 impl Job {
-    pub fn request(&self) -> &Request {
-        &self.request
+    /// The request, with the freshest profile that it has been given. It can be taken only once.
+    pub fn take_request(&self) -> Option<Request> {
+        self.compilation.request().take()
+    }
+
+    /// The length of the function's own bytecode.
+    pub fn instructions(&self) -> usize {
+        self.instructions
     }
 
     /// How often isolates have looked for the answer, which tells how hot the function is.
@@ -90,6 +96,8 @@ pub(super) struct Compilation {
     /// It came from an artifact, not from the JIT.
     pub(super) is_stored: bool,
     demand: AtomicU32,
+    /// Present until the compiler starts on it.
+    request: Mutex<Option<Request>>,
     /// `None` if it was abandoned.
     code: OnceLock<Option<Arc<Code>>>,
     /// `None` if the system refused.
@@ -101,8 +109,13 @@ impl Compilation {
         self.code.get().is_some()
     }
 
-    pub(super) fn note_demand(&self) {
-        self.demand.fetch_add(1, Relaxed);
+    /// Gives the demand so far.
+    pub(super) fn note_demand(&self) -> u32 {
+        self.demand.fetch_add(1, Relaxed).wrapping_add(1)
+    }
+
+    pub(super) fn request(&self) -> MutexGuard<'_, Option<Request>> {
+        self.request.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The code, if it is finished and can run. Stored code is mapped when it is first wanted.
@@ -128,6 +141,7 @@ impl CodeStore {
             is_metered: code.is_metered,
             is_stored: true,
             demand: AtomicU32::new(0),
+            request: Mutex::new(None),
             code: OnceLock::from(Some(Arc::clone(&code))),
             executable: OnceLock::new(),
         };
@@ -151,6 +165,8 @@ impl CodeStore {
 
     /// Promises the answer to a request, so that other isolates do not ask for the same.
     pub(super) fn start(&self, request: Request) -> (Job, Arc<Compilation>) {
+        let function = request.function;
+        let instructions = request.bytecode(function).map_or(0, |function| function.code.len());
         let compilation = Arc::new(Compilation {
             entry: request.entry,
             tier: request.tier,
@@ -159,9 +175,10 @@ impl CodeStore {
             demand: AtomicU32::new(0),
             code: OnceLock::new(),
             executable: OnceLock::new(),
+            request: Mutex::new(Some(request)),
         });
-        self.lock().entry(request.function).or_default().push(Arc::clone(&compilation));
-        (Job { request, compilation: Arc::clone(&compilation) }, compilation)
+        self.lock().entry(function).or_default().push(Arc::clone(&compilation));
+        (Job { instructions, compilation: Arc::clone(&compilation) }, compilation)
     }
 
     /// Keeps other isolates from installing code that has failed.
