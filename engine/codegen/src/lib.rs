@@ -20,6 +20,8 @@ pub enum CompileError {
     Relocation,
     #[error("the function needs {0} bytes of native stack")]
     FrameTooLarge(u32),
+    #[error("the function has {0} low IR instructions")]
+    TooLong(usize),
 }
 
 pub fn compile(request: &Request, target: &Target) -> Result<Code, CompileError> {

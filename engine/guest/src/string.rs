@@ -3,7 +3,7 @@
 use core::arch::wasm32::v128;
 
 use seawall_layout::CellKind;
-use seawall_layout::cell::{ITEMS, KIND, LENGTH, VARIANT};
+use seawall_layout::cell::{KIND, LENGTH, VARIANT};
 use seawall_layout::string::{CHARS, ROPE_LEFT, ROPE_RIGHT, SLICE_BASE, SLICE_START, WIDE};
 
 use crate::memory::{Plain, items, items_mut, read, write};
@@ -130,15 +130,6 @@ extern "C" fn string_add(sum: u32, left: u32, right: u32) {
     let width = width_log2(sum);
     write_leaf(left, sum + CHARS, width);
     write_leaf(right, sum + CHARS + (length(left) << width), width);
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn string_join(sum: u32, parts: u32) {
-    let (mut to, width) = (sum + CHARS, width_log2(sum));
-    for &part in items::<u32>(parts + ITEMS, read(parts + LENGTH)) {
-        write_string(part, to, width);
-        to += length(part) << width;
-    }
 }
 
 #[unsafe(no_mangle)]

@@ -42,15 +42,6 @@ impl Cage {
         Self(base)
     }
 
-    /// # Safety
-    ///
-    /// `base` is what [`Self::base`] returned for a heap that is still alive.
-    #[inline(always)]
-    pub unsafe fn from_base(base: *mut u8) -> Self {
-        // SAFETY: no mapping is at zero.
-        Self(unsafe { NonNull::new_unchecked(base) })
-    }
-
     /// The address of offset zero. [`HOST_CONTEXT_BYTES`] below it are the VM's.
     #[inline(always)]
     pub fn base(self) -> *mut u8 {
@@ -69,7 +60,6 @@ impl Cage {
         u16 set_u16: u16;
         u32 set_u32: u32;
         u64 set_u64: u64;
-        f64 set_f64: f64;
         value set_value: Value;
         reference set_reference: Ref;
     }

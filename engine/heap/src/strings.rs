@@ -3,7 +3,7 @@
 use seawall_layout::string::{
     CHARS, HASH, MIN_NODE_LENGTH, ROPE_LEFT, ROPE_RIGHT, SLICE_BASE, SLICE_START, WIDE,
 };
-use seawall_layout::{CellKind, Ref, cage, cell};
+use seawall_layout::{CellKind, Ref, cell};
 
 use crate::{Cage, Fault, Heap};
 
@@ -44,22 +44,6 @@ impl Heap {
         self.set_reference(rope, ROPE_LEFT, left);
         self.set_reference(rope, ROPE_RIGHT, right);
         Ok(rope)
-    }
-
-    /// The flat string of all `parts`, in one guest call. The caller has checked the sum of their
-    /// lengths. `parts` is a local array or a [`crate::RootedVec`].
-    pub fn concat_all(&mut self, parts: &[Ref]) -> Result<Ref, Fault> {
-        let length = parts.iter().map(|&part| self.length(part)).sum();
-        if length == 0 {
-            return Ok(cage::EMPTY_STRING);
-        }
-        let list = self.new_refs(parts.len() as u32)?;
-        for (index, &part) in (0..).zip(parts) {
-            self.store_ref_item(list, index, part);
-        }
-        let sum = self.new_flat_string(length, parts.iter().any(|&part| self.is_wide(part)))?;
-        self.string_join(sum.offset(), list.offset())?;
-        Ok(sum)
     }
 
     /// Turns a rope, in place, into a slice of a flat string. Other strings are left alone.

@@ -45,12 +45,7 @@ fn random_rope(heap: &mut Heap, random: &mut fastrand::Rng, depth: u32) -> (Ref,
     }
     let (left, left_units) = random_rope(heap, random, depth - 1);
     let (right, right_units) = random_rope(heap, random, depth - 1);
-    let sum = if random.u8(..9) == 0 && !left_units.is_empty() {
-        heap.concat_all(&[left, right])
-    } else {
-        heap.concat(left, right)
-    };
-    (sum.unwrap(), [left_units, right_units].concat())
+    (heap.concat(left, right).unwrap(), [left_units, right_units].concat())
 }
 
 #[test]

@@ -31,8 +31,6 @@ guest_exports! {
 
     /// Fills the flat string `sum` with two strings that are no ropes.
     pub(crate) fn string_add(sum: u32, left: u32, right: u32) -> ();
-    /// Fills the flat string `sum` with the strings in a `Refs` cell.
-    pub(crate) fn string_join(sum: u32, parts: u32) -> ();
     /// Fills the flat string `flat` with a rope's characters.
     pub(crate) fn string_flatten(flat: u32, rope: u32) -> ();
     /// Searches strings that are no ropes. The result is `u32::MAX` if there is no match.

@@ -13,7 +13,7 @@ use crate::prelude::*;
 use crate::{function, native};
 
 /// A name that the source spells out gets a shared shape up to this many properties.
-pub(crate) const MAX_SHARED_PROPERTIES: u32 = 256;
+pub(crate) const MAX_SHARED_PROPERTIES: u32 = 1024;
 /// A computed key gets a new shared shape up to this many; more are likely a map's.
 const MAX_SHARED_COMPUTED: u32 = 48;
 /// A computed key does not add to a shape that this many already follow.
