@@ -14,7 +14,7 @@ use super::table::{name_hash, spread};
 use crate::prelude::*;
 
 /// An object that would be further than this from its root gets a unique shape.
-const MAX_DEPTH: u16 = 320;
+const MAX_DEPTH: u16 = 1088;
 
 /// One change to a shape.
 #[derive(Clone, Copy)]
