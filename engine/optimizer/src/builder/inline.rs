@@ -13,8 +13,10 @@ use crate::graph::{NodeId, Op};
 /// A function of no more instructions than this is inlined wherever it has been called.
 const SMALL_SIZE: usize = 24;
 const MAX_SIZE: usize = 260;
-/// Instructions that may be inlined in one compilation. Small functions may take it to twice this.
-const BUDGET: usize = 700;
+/// Instructions that may be inlined in one compilation.
+const BUDGET: usize = 450;
+/// What small functions that are called often may add to that.
+const SMALL_BUDGET: usize = 250;
 const MAX_DEPTH: usize = 7;
 /// How often a larger function must be called, for each call of the function being compiled.
 const MIN_FREQUENCY: f64 = 0.25;
@@ -42,7 +44,8 @@ impl Builder<'_> {
         }
         let size = function.code.len();
         if size <= SMALL_SIZE {
-            return repeats <= 1 && self.inlined_size + size <= 2 * BUDGET;
+            let budget = if self.frequency() >= MIN_FREQUENCY { BUDGET + SMALL_BUDGET } else { BUDGET / 2 };
+            return repeats <= 1 && self.inlined_size + size <= budget;
         }
         repeats == 0
             && size <= MAX_SIZE

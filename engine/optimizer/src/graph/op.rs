@@ -331,7 +331,7 @@ impl Traits {
 }
 
 impl Op {
-    #[inline]
+    #[inline(always)]
     pub fn traits(self) -> Traits {
         use Class::*;
         use Repr::*;

@@ -33,7 +33,7 @@ impl Lowering<'_> {
         fast: impl FnOnce(&mut Self, BlockId, BlockId),
         slow: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
-        if self.has_never_run(node) {
+        if self.is_crowded() || self.has_never_run(node) {
             return slow(self);
         }
         let (miss, (done, result)) = (self.block(), self.join(Type::I64));
@@ -43,6 +43,13 @@ impl Lowering<'_> {
         let value = slow(self);
         self.fall_into(done, &[value]);
         result
+    }
+
+    /// The register allocator's time grows with blocks times live values, and fast paths make the blocks.
+    fn is_crowded(&self) -> bool {
+        const MAX_INSTRUCTIONS_TIMES_REGISTERS: usize = 400_000;
+        let function = self.request.bytecode(self.request.function);
+        function.is_some_and(|it| it.code.len() * usize::from(it.register_count) > MAX_INSTRUCTIONS_TIMES_REGISTERS)
     }
 
     fn has_never_run(&self, node: NodeId) -> bool {
