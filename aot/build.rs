@@ -30,7 +30,8 @@ fn main() -> io::Result<()> {
         hasher.update(&contents);
     }
 
-    let lock_file = ["../Cargo.lock", "Cargo.lock"].into_iter().find(|path| Path::new(path).exists());
+    let lock_file =
+        ["../Cargo.lock", "Cargo.lock"].into_iter().find(|path| Path::new(path).exists());
     if let Some(lock_file) = lock_file {
         println!("cargo::rerun-if-changed={lock_file}");
         let lock = fs::read_to_string(lock_file)?;

@@ -127,7 +127,8 @@ impl<'a> Artifact<'a> {
     pub fn best_code(&self, needs_fuel: bool) -> Result<&CodeSection<'a>, Unusable> {
         let usable = self.code.iter().filter(|section| section.header.check(needs_fuel).is_ok());
         usable.max_by_key(|section| section.header.cpu_features.len()).ok_or_else(|| {
-            let reasons = self.code.iter().filter_map(|section| section.header.check(needs_fuel).err());
+            let reasons =
+                self.code.iter().filter_map(|section| section.header.check(needs_fuel).err());
             reasons.min().unwrap_or(Unusable::Absent)
         })
     }
@@ -135,7 +136,8 @@ impl<'a> Artifact<'a> {
     /// The stored bytecode, if it is this engine's. It is as trusted as an executable.
     #[doc(hidden)]
     pub fn units(&self) -> Result<Option<BTreeMap<UnitId, Arc<Unit>>>, FormatError> {
-        let Some(section) = self.bytecode.iter().find(|section| section.engine_id == ENGINE_ID) else {
+        let Some(section) = self.bytecode.iter().find(|section| section.engine_id == ENGINE_ID)
+        else {
             return Ok(None);
         };
         let restore = |(source, mut unit): StoredUnit| {

@@ -25,12 +25,15 @@ pub use profile::SavedProfile;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::executable::embedded_artifact;
-    pub use crate::load::{Disk, File, HOST_PREFIX, Sources, inline_source_map, join_names, not_found};
+    pub use crate::load::{
+        Disk, File, HOST_PREFIX, Sources, inline_source_map, join_names, not_found,
+    };
     pub use crate::output::replace_file;
 
     /// Whether a file is meant as an artifact, even if it is too damaged to be one.
     pub fn is_artifact(path: &std::path::Path, contents: &[u8]) -> bool {
-        crate::FileKind::of(contents).is_some() || path.extension().is_some_and(|kind| kind == "swl")
+        crate::FileKind::of(contents).is_some()
+            || path.extension().is_some_and(|kind| kind == "swl")
     }
 }
 

@@ -11,10 +11,10 @@ pub(crate) fn is_host(triple: &str) -> bool {
 
 /// Whether the CPU has the feature that Cranelift calls `name`. An unknown one counts as missing.
 pub(crate) fn has_feature(name: &str) -> bool {
-    #[cfg(target_arch = "x86_64")]
-    use std::arch::is_x86_feature_detected as detected;
     #[cfg(target_arch = "aarch64")]
     use std::arch::is_aarch64_feature_detected as detected;
+    #[cfg(target_arch = "x86_64")]
+    use std::arch::is_x86_feature_detected as detected;
 
     let features: &[(&str, bool)] = &cfg_select! {
         target_arch = "x86_64" => [

@@ -19,7 +19,10 @@ pub(crate) fn replace(path: &Path, contents: &[u8], is_executable: bool) -> io::
     let mut options = fs::File::options();
     options.write(true).create_new(true);
     #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if is_executable { 0o777 } else { 0o666 });
+    std::os::unix::fs::OpenOptionsExt::mode(
+        &mut options,
+        if is_executable { 0o777 } else { 0o666 },
+    );
     let mut file = tempfile::Builder::new()
         .make_in(folder.unwrap_or(Path::new(".")), |temporary| options.open(temporary))?;
     file.as_file_mut().write_all(contents)?;

@@ -13,7 +13,9 @@ fn compile_time(criterion: &mut Criterion) {
         let source = Source::new(script.name, &script.text, Goal::Script);
         group.bench_function("bytecode", |bencher| bencher.iter(|| compile(&source).unwrap()));
         // A profile adds speculative code to the generic code.
-        for (name, build) in [("generic", script.build()), ("generic-and-speculative", script.trained_build())] {
+        for (name, build) in
+            [("generic", script.build()), ("generic-and-speculative", script.trained_build())]
+        {
             group.bench_function(name, |bencher| bencher.iter(|| build.compile().unwrap()));
         }
     }
@@ -22,13 +24,20 @@ fn compile_time(criterion: &mut Criterion) {
 fn runtime(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("runtime");
     empty_isolate().enter(|cx| {
-        let [short, other, long] = ["sea", "wall", "long enough for a rope"].map(|text| cx.new_string(text).unwrap());
+        let [short, other, long] =
+            ["sea", "wall", "long enough for a rope"].map(|text| cx.new_string(text).unwrap());
         group.bench_function("guest-call", |bencher| {
             bencher.iter(|| cx.heap.index_of(black_box(other).cell(), short.cell(), 0).unwrap());
         });
-        group.bench_function("string-add-copy", |bencher| bencher.iter(|| cx.concat(black_box(short), other).unwrap()));
-        group.bench_function("string-add-rope", |bencher| bencher.iter(|| cx.concat(black_box(long), other).unwrap()));
-        group.bench_function("allocate-object", |bencher| bencher.iter(|| JsObject::new(cx).unwrap()));
+        group.bench_function("string-add-copy", |bencher| {
+            bencher.iter(|| cx.concat(black_box(short), other).unwrap())
+        });
+        group.bench_function("string-add-rope", |bencher| {
+            bencher.iter(|| cx.concat(black_box(long), other).unwrap())
+        });
+        group.bench_function("allocate-object", |bencher| {
+            bencher.iter(|| JsObject::new(cx).unwrap())
+        });
     });
     group.bench_function("new-isolate", |bencher| bencher.iter(empty_isolate));
 }
@@ -38,12 +47,16 @@ fn plugins(criterion: &mut Criterion) {
     let library = std::env::var_os("PLUGIN").map(|path| std::fs::read_to_string(path).unwrap());
     let source = format!("{}\nexport const successor = (n) => n + 1;", library.unwrap_or_default());
     let plugin = seawall::Engine::new().load("plugin.mjs", &source).unwrap();
-    let call = |instance: &mut seawall::Instance| instance.call::<u32>("successor", &black_box(1)).unwrap();
+    let call = |instance: &mut seawall::Instance| {
+        instance.call::<u32>("successor", &black_box(1)).unwrap()
+    };
 
     let mut group = criterion.benchmark_group("plugin");
     let mut warm = plugin.instantiate().unwrap();
     group.bench_function("warm-call", |bencher| bencher.iter(|| call(&mut warm)));
-    group.bench_function("fresh-instance-call", |bencher| bencher.iter(|| call(&mut plugin.instantiate().unwrap())));
+    group.bench_function("fresh-instance-call", |bencher| {
+        bencher.iter(|| call(&mut plugin.instantiate().unwrap()))
+    });
 }
 
 criterion_group!(benches, compile_time, runtime, plugins);

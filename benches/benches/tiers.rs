@@ -6,7 +6,8 @@ use criterion::{Criterion, criterion_group, criterion_main};
 use seawall_benches::scripts;
 
 /// A fresh engine loads the program, makes this many calls, and is dropped.
-const COLD_STARTS: [(&str, usize); 4] = [("load", 0), ("first-result", 1), ("10-results", 10), ("100-results", 100)];
+const COLD_STARTS: [(&str, usize); 4] =
+    [("load", 0), ("first-result", 1), ("10-results", 10), ("100-results", 100)];
 
 fn tiers(criterion: &mut Criterion) {
     for script in scripts() {

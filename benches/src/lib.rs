@@ -51,7 +51,8 @@ impl Script {
 
     /// Every way to run the script, after checking that they agree on its answer.
     pub fn contenders(&self) -> Vec<Contender<'_>> {
-        let [generic, speculative] = [self.build(), self.trained_build()].map(|build| build.compile().unwrap().bytes);
+        let [generic, speculative] =
+            [self.build(), self.trained_build()].map(|build| build.compile().unwrap().bytes);
         let contenders: Vec<Contender<'_>> = vec![
             ("interpreter", Box::new(|| Box::new(Seawall::from_source(self, Jit::Off)))),
             ("jit", Box::new(|| Box::new(Seawall::from_source(self, Jit::Native)))),

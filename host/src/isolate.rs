@@ -36,7 +36,8 @@ impl Runtime {
         #[cfg(feature = "compiler")]
         let compiler = tiering.has_jit().then(|| {
             let (eager, stress_deopt) = (is_stressed(Stress::Eager), is_stressed(Stress::Deopt));
-            seawall_jit::Jit::new(seawall_jit::JitOptions { eager, stress_deopt }) as Arc<dyn Compiler>
+            seawall_jit::Jit::new(seawall_jit::JitOptions { eager, stress_deopt })
+                as Arc<dyn Compiler>
         });
         #[cfg(not(feature = "compiler"))]
         let compiler = None;
@@ -48,7 +49,11 @@ impl Runtime {
     }
 
     /// An isolate with the standard library, whose limits have started.
-    pub fn new_isolate(&self, program: Arc<Program>, limits: &Limits) -> Result<Box<Context>, Termination> {
+    pub fn new_isolate(
+        &self,
+        program: Arc<Program>,
+        limits: &Limits,
+    ) -> Result<Box<Context>, Termination> {
         let heap = HeapOptions { memory_limit: limits.memory, stress: self.stresses_gc };
         let mut cx = Context::new(program, &LIBRARY, heap)?;
         cx.set_compiler(self.compiler.clone());
@@ -58,14 +63,21 @@ impl Runtime {
 
     /// An isolate that starts as a copy of another, with no limits yet.
     pub fn restore(&self, snapshot: &Snapshot) -> Result<Box<Context>, Termination> {
-        let mut cx = Context::from_snapshot(snapshot, HeapOptions { memory_limit: None, stress: self.stresses_gc })?;
+        let mut cx = Context::from_snapshot(
+            snapshot,
+            HeapOptions { memory_limit: None, stress: self.stresses_gc },
+        )?;
         cx.set_compiler(self.compiler.clone());
         Ok(cx)
     }
 }
 
 /// An isolate with a runtime of its own.
-pub fn new_isolate(program: Arc<Program>, tiering: &Tiering, limits: &Limits) -> Result<Box<Context>, Termination> {
+pub fn new_isolate(
+    program: Arc<Program>,
+    tiering: &Tiering,
+    limits: &Limits,
+) -> Result<Box<Context>, Termination> {
     Runtime::new(tiering).new_isolate(program, limits)
 }
 
@@ -114,7 +126,8 @@ impl Feedback {
         // The program's profile already holds that of the earlier isolates.
         self.profile.clone_from(&cx.program.profile());
         self.units.append(&mut cx.program.units());
-        self.units.extend(cx.interpreter.units.all().iter().map(|unit| (unit.id, Arc::clone(unit))));
+        self.units
+            .extend(cx.interpreter.units.all().iter().map(|unit| (unit.id, Arc::clone(unit))));
         // A stand-in for a host module is never stored.
         self.units.retain(|_, unit| !unit.name.starts_with(HOST_PREFIX));
         Ok(())

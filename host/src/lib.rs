@@ -24,8 +24,8 @@ mod tiering;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use crate::embed::{
-    CallOptions, Caller, Engine, EngineBuilder, Error, Exception, Frame, Handle, HostResult, Instance, Interrupt, Level,
-    Limits, ModuleLoader, Outcome, Plugin, Pool, Stop, Usage,
+    CallOptions, Caller, Engine, EngineBuilder, Error, Exception, Frame, Handle, HostResult,
+    Instance, Interrupt, Level, Limits, ModuleLoader, Outcome, Plugin, Pool, Stop, Usage,
 };
 
 /// Internal to Seawall, for its command, tests and benchmarks. It may change in any release.

@@ -125,7 +125,8 @@ impl Build {
 
     pub fn profile_file(self, path: &Path) -> Result<Self, BuildError> {
         let profile = SavedProfile::from_file_bytes(&read(path)?);
-        Ok(self.profile(profile.map_err(|cause| BuildError::Format { path: path.to_owned(), cause })?))
+        Ok(self
+            .profile(profile.map_err(|cause| BuildError::Format { path: path.to_owned(), cause })?))
     }
 
     /// Compiles for this target triple instead of this machine's.
@@ -175,7 +176,8 @@ impl Build {
             is_metered: self.is_metered,
         };
         let done = AtomicUsize::new(0);
-        let advance = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, jobs.len() * targets.len());
+        let advance =
+            || progress(done.fetch_add(1, Ordering::Relaxed) + 1, jobs.len() * targets.len());
         let (mut code_sections, mut manifest, mut abandoned) = (Vec::new(), Vec::new(), 0);
         for target in &targets {
             let code = batch.compile(target, &advance, &mut warnings)?;
@@ -195,7 +197,10 @@ impl Build {
         Ok(Built {
             bytes: container::write(FileKind::Artifact, all),
             functions: manifest.len(),
-            speculative_functions: manifest.iter().filter(|code| code.speculative_entries > 0).count(),
+            speculative_functions: manifest
+                .iter()
+                .filter(|code| code.speculative_entries > 0)
+                .count(),
             abandoned,
             target: targets[0].triple(),
             cpus: targets.iter().map(|target| target.cpu().to_owned()).collect(),
@@ -218,7 +223,10 @@ impl Build {
             engine_id: ENGINE_ID.to_owned(),
             target: target.triple(),
             cpu: target.cpu().to_owned(),
-            cpu_features: features.iter().map(|name| name.trim_start_matches("has_").to_owned()).collect(),
+            cpu_features: features
+                .iter()
+                .map(|name| name.trim_start_matches("has_").to_owned())
+                .collect(),
             is_metered: self.is_metered,
         }
     }
@@ -277,7 +285,8 @@ impl Batch<'_> {
         let results: Option<Vec<_>> = pool.install(|| self.jobs.par_iter().map(compile).collect());
 
         let results = results.ok_or(BuildError::Cancelled)?.into_iter();
-        let code = results.filter_map(|result| result.map_err(|why| warnings.push(why)).ok()).collect();
+        let code =
+            results.filter_map(|result| result.map_err(|why| warnings.push(why)).ok()).collect();
         warnings.dedup();
         Ok(code)
     }

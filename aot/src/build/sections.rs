@@ -11,7 +11,8 @@ use crate::format::stable::{Stable, encode};
 use crate::{CodeHeader, ENGINE_ID, SourceGraph, StoredFunction};
 
 pub(super) fn bytecode(graph: &SourceGraph, units: impl Iterator<Item = Unit>) -> Vec<u8> {
-    let texts: HashMap<&str, u32> = graph.sources().iter().map(|source| &*source.text).zip(0..).collect();
+    let texts: HashMap<&str, u32> =
+        graph.sources().iter().map(|source| &*source.text).zip(0..).collect();
     let without_text = |mut unit: Unit| {
         let source = texts.get(&*unit.source).copied();
         if source.is_some() {
@@ -50,7 +51,8 @@ pub(super) fn manifest(code: &[Code], units: &BTreeMap<UnitId, Arc<Unit>>) -> Ve
             machine_code_bytes: entries.iter().map(|code| code.machine_code.len() as u64).sum(),
         }
     };
-    let mut manifest: Vec<_> = code.chunk_by(|a, b| a.function == b.function).map(describe).collect();
+    let mut manifest: Vec<_> =
+        code.chunk_by(|a, b| a.function == b.function).map(describe).collect();
     manifest.sort_by(|a, b| (&a.source, a.line).cmp(&(&b.source, b.line)));
     manifest
 }

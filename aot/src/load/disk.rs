@@ -1,10 +1,8 @@
 //! Sources that are read from files when they are asked for.
 
-
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::{env, fs, io};
-
 
 use seawall_bytecode::Dependency;
 use url::Url;
@@ -39,7 +37,11 @@ impl Disk {
         let folder = file.parent().unwrap_or(&file);
         let root = match root {
             Some(root) => root.canonicalize().map_err(unreadable(root))?,
-            None => folder.ancestors().find(|at| at.join("package.json").is_file()).unwrap_or(folder).into(),
+            None => folder
+                .ancestors()
+                .find(|at| at.join("package.json").is_file())
+                .unwrap_or(folder)
+                .into(),
         };
         if !file.starts_with(&root) {
             let (name, root) = (entry.display().to_string(), root.display().to_string());
@@ -48,7 +50,12 @@ impl Disk {
         Self::new(root, true, &file, &fs::read(&file).map_err(unreadable(entry))?)
     }
 
-    fn new(base: PathBuf, is_confined: bool, entry: &Path, contents: &[u8]) -> Result<Self, LoadError> {
+    fn new(
+        base: PathBuf,
+        is_confined: bool,
+        entry: &Path,
+        contents: &[u8],
+    ) -> Result<Self, LoadError> {
         let entry = name_from(&base, entry);
         let entry_text = decode(&entry, contents)?;
         Ok(Self { base, is_confined, entry, entry_text, resolver: OnceLock::new() })
@@ -78,7 +85,9 @@ impl Sources for Disk {
     fn resolve(&self, importer: &str, dependency: &Dependency) -> Result<String, String> {
         let file_url = Url::parse(dependency.specifier()).ok().filter(|url| url.scheme() == "file");
         let path = match file_url.and_then(|url| url.to_file_path().ok()) {
-            Some(path) => path.canonicalize().ok().filter(|path| path.is_file()).ok_or(String::new()),
+            Some(path) => {
+                path.canonicalize().ok().filter(|path| path.is_file()).ok_or(String::new())
+            }
             None => self.resolver().resolve(&self.folder_of(importer), dependency),
         };
         match path {
@@ -101,7 +110,8 @@ impl Sources for Disk {
     fn source_map(&self, name: &str, text: &str) -> Option<String> {
         inline_source_map(text).or_else(|| {
             let path = self.folder_of(name).join(source_map_address(text)?).canonicalize().ok()?;
-            fs::read_to_string(Some(path).filter(|path| self.may_read(path) && path.is_file())?).ok()
+            fs::read_to_string(Some(path).filter(|path| self.may_read(path) && path.is_file())?)
+                .ok()
         })
     }
 
@@ -111,7 +121,10 @@ impl Sources for Disk {
 }
 
 fn name_from(base: &Path, path: &Path) -> String {
-    path.strip_prefix(base).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    path.strip_prefix(base)
+        .unwrap_or(path)
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// Drops a byte order mark.

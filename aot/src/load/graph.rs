@@ -108,7 +108,10 @@ impl SourceGraph {
     /// The specifiers of the modules that the program expects of its host.
     pub fn host_modules(&self) -> BTreeSet<&str> {
         let imports = self.sources.iter().flat_map(|source| &source.imports);
-        imports.map(|import| import.specifier.as_str()).filter(|name| name.starts_with(HOST_PREFIX)).collect()
+        imports
+            .map(|import| import.specifier.as_str())
+            .filter(|name| name.starts_with(HOST_PREFIX))
+            .collect()
     }
 
     /// Compiles the sources. It fails if the program could not even start.
@@ -145,7 +148,10 @@ impl SourceGraph {
 
     fn target(&self, importer: &str, dependency: &Dependency) -> Result<usize, String> {
         // CommonJS knows itself by its absolute path.
-        let importer = importer.strip_prefix('/').filter(|_| self.index(importer).is_none()).unwrap_or(importer);
+        let importer = importer
+            .strip_prefix('/')
+            .filter(|_| self.index(importer).is_none())
+            .unwrap_or(importer);
         let wanted = (dependency.specifier(), matches!(dependency, Dependency::Require(_)));
         let imports = self.index(importer).map(|index| &self.sources[index].imports[..]);
         let is_wanted = |import: &&Import| (import.specifier.as_str(), import.is_require) == wanted;
@@ -169,7 +175,8 @@ impl Sources for SourceGraph {
     }
 
     fn read(&self, name: &str) -> Result<File, LoadError> {
-        let missing = || LoadError::Unreadable { name: name.into(), cause: io::ErrorKind::NotFound.into() };
+        let missing =
+            || LoadError::Unreadable { name: name.into(), cause: io::ErrorKind::NotFound.into() };
         Ok(self.sources[self.index(name).ok_or_else(missing)?].file())
     }
 
@@ -201,7 +208,10 @@ impl Source {
             }
         };
         let source_map = files.source_map(name, &text);
-        Ok((Self { name: name.into(), kind, is_typescript, text, imports: Vec::new(), source_map }, dependencies))
+        Ok((
+            Self { name: name.into(), kind, is_typescript, text, imports: Vec::new(), source_map },
+            dependencies,
+        ))
     }
 
     fn file(&self) -> File {
@@ -213,7 +223,13 @@ impl Source {
             SourceKind::CommonJs => Goal::CommonJs,
         };
         let (name, is_typescript) = (self.name.clone(), self.is_typescript);
-        File::Code(seawall_bytecode::Source { name, text, goal, is_typescript, has_lone_surrogates: false })
+        File::Code(seawall_bytecode::Source {
+            name,
+            text,
+            goal,
+            is_typescript,
+            has_lone_surrogates: false,
+        })
     }
 
     fn compile(&self) -> Option<Result<Unit, seawall_bytecode::CompileError>> {
@@ -231,7 +247,8 @@ fn all_dependencies(unit: &Unit) -> Vec<Dependency> {
     let mut all: Vec<_> = imports.chain(unit.dependencies.iter().cloned()).collect();
     let mut seen = HashSet::new();
     all.retain(|dependency| {
-        (unit.goal == Goal::CommonJs || matches!(dependency, Dependency::Import(_))) && seen.insert(dependency.clone())
+        (unit.goal == Goal::CommonJs || matches!(dependency, Dependency::Import(_)))
+            && seen.insert(dependency.clone())
     });
     all
 }

@@ -39,7 +39,12 @@ pub enum File {
 
 impl File {
     /// Its kind follows from its name. `is_declared_a_module` is asked only if that leaves a doubt.
-    pub fn new(name: &str, text: Arc<str>, is_entry: bool, is_declared_a_module: impl FnOnce() -> bool) -> Self {
+    pub fn new(
+        name: &str,
+        text: Arc<str>,
+        is_entry: bool,
+        is_declared_a_module: impl FnOnce() -> bool,
+    ) -> Self {
         let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
         let goal = match extension {
             "json" => return Self::Json(text),
@@ -50,14 +55,22 @@ impl File {
             _ => Goal::CommonJsOrModule,
         };
         let is_typescript = matches!(extension, "ts" | "mts" | "cts");
-        Self::Code(seawall_bytecode::Source { name: name.into(), text, goal, is_typescript, has_lone_surrogates: false })
+        Self::Code(seawall_bytecode::Source {
+            name: name.into(),
+            text,
+            goal,
+            is_typescript,
+            has_lone_surrogates: false,
+        })
     }
 }
 
 /// The address in the comment that ends a generated file.
 fn source_map_address(text: &str) -> Option<&str> {
     let last_lines = text.lines().rev().map(str::trim).filter(|line| !line.is_empty());
-    last_lines.take_while(|line| line.starts_with("//")).find_map(|line| line.strip_prefix("//# sourceMappingURL="))
+    last_lines
+        .take_while(|line| line.starts_with("//"))
+        .find_map(|line| line.strip_prefix("//# sourceMappingURL="))
 }
 
 /// The JSON of a source map that is in the file itself.
@@ -87,17 +100,23 @@ pub enum LoadError {
 pub fn not_found(importer: &str, dependency: &Dependency, reason: &str) -> String {
     let verb = if matches!(dependency, Dependency::Import(_)) { "imported" } else { "required" };
     let separator = if reason.is_empty() { "" } else { ": " };
-    format!("Cannot find module '{}' {verb} from {importer}{separator}{reason}", dependency.specifier())
+    format!(
+        "Cannot find module '{}' {verb} from {importer}{separator}{reason}",
+        dependency.specifier()
+    )
 }
 
 /// The name that the relative path `path` has, seen from the source called `from`.
 pub fn join_names(from: &str, path: &str) -> String {
-    let mut parts: Vec<&str> = if path.starts_with('/') { vec!["", ""] } else { from.split('/').collect() };
+    let mut parts: Vec<&str> =
+        if path.starts_with('/') { vec!["", ""] } else { from.split('/').collect() };
     parts.pop();
     for part in path.split('/') {
         match part {
             "" | "." => {}
-            ".." if parts.last().is_some_and(|&last| !matches!(last, "" | "..")) => drop(parts.pop()),
+            ".." if parts.last().is_some_and(|&last| !matches!(last, "" | "..")) => {
+                drop(parts.pop())
+            }
             _ => parts.push(part),
         }
     }

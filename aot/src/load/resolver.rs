@@ -4,7 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use oxc_resolver::{
-    FileMetadata, FileSystem, FileSystemOs, ModuleType, ResolveError, ResolveOptions, ResolverGeneric,
+    FileMetadata, FileSystem, FileSystemOs, ModuleType, ResolveError, ResolveOptions,
+    ResolverGeneric,
 };
 use seawall_bytecode::Dependency;
 
@@ -37,7 +38,9 @@ impl Resolver {
         }
         match resolver.resolve(folder, specifier) {
             Ok(resolution) => Ok(resolution.into_path_buf()),
-            Err(ResolveError::NotFound(_)) if self.is_builtin(folder, specifier) => Err(NO_BUILTINS.to_owned()),
+            Err(ResolveError::NotFound(_)) if self.is_builtin(folder, specifier) => {
+                Err(NO_BUILTINS.to_owned())
+            }
             Err(ResolveError::NotFound(_) | ResolveError::ExtensionAlias(..)) => Err(String::new()),
             Err(ResolveError::Json(error)) => {
                 Err(format!("{} is not valid: {}", error.path.display(), error.message))
@@ -48,7 +51,8 @@ impl Resolver {
 
     /// Whether the nearest `package.json` says that the file is an ES module.
     pub fn is_declared_a_module(&self, file: &Path) -> bool {
-        let resolution = file.to_str().and_then(|path| self.import.resolve(file.parent()?, path).ok());
+        let resolution =
+            file.to_str().and_then(|path| self.import.resolve(file.parent()?, path).ok());
         resolution.and_then(|found| found.module_type()) == Some(ModuleType::Module)
     }
 
@@ -83,7 +87,9 @@ struct Confined {
 impl Confined {
     fn admit<'a>(&self, path: &'a Path) -> io::Result<&'a Path> {
         match &self.root {
-            Some(root) if !path.canonicalize()?.starts_with(root) => Err(io::ErrorKind::NotFound.into()),
+            Some(root) if !path.canonicalize()?.starts_with(root) => {
+                Err(io::ErrorKind::NotFound.into())
+            }
             _ => Ok(path),
         }
     }

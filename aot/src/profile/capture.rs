@@ -104,7 +104,8 @@ fn sites(
             writer.site(site);
         }
         let failures = seen.failures.get(&pc).copied().unwrap_or(0);
-        let is_hot_entry = super::entry_after(function, pc).is_some_and(|at| hot_entries.contains(&at));
+        let is_hot_entry =
+            super::entry_after(function, pc).is_some_and(|at| hot_entries.contains(&at));
         let has_news = !writer.out.is_empty() || failures > 0 || is_hot_entry;
         has_news.then(|| ProfiledSite { name, failures, is_hot_entry, feedback: writer.out.into() })
     };

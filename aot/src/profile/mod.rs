@@ -89,7 +89,10 @@ impl SavedProfile {
 
     /// The contents of a profile file.
     pub fn to_file_bytes(&self) -> Vec<u8> {
-        container::write(FileKind::Profile, [Section { tag: PROFILE_TAG, payload: &self.to_bytes() }])
+        container::write(
+            FileKind::Profile,
+            [Section { tag: PROFILE_TAG, payload: &self.to_bytes() }],
+        )
     }
 
     /// How many functions it has feedback for.

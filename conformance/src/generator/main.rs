@@ -9,7 +9,8 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 
 /// Each is compared with the interpreter. Those that name the profile run from an artifact.
-const MODES: &[&str] = &["--stress eager", "--stress eager --stress deopt --fuel 999999999", "--profile"];
+const MODES: &[&str] =
+    &["--stress eager", "--stress eager --stress deopt --fuel 999999999", "--profile"];
 
 #[derive(Parser)]
 struct Options {
@@ -35,9 +36,11 @@ impl Subject<'_> {
     /// The exit status, the output, and whether a compilation was given up.
     fn command(&self, arguments: &str) -> Result<(Option<i32>, Vec<u8>, bool)> {
         let mut command = Command::new(self.seawall);
-        let output = command.current_dir(self.folder).args(arguments.split_whitespace()).output()?;
+        let output =
+            command.current_dir(self.folder).args(arguments.split_whitespace()).output()?;
         let stats = String::from_utf8_lossy(&output.stderr);
-        let counters: Option<serde_json::Value> = stats.lines().last().and_then(|line| line.parse().ok());
+        let counters: Option<serde_json::Value> =
+            stats.lines().last().and_then(|line| line.parse().ok());
         let gave_up = counters.is_some_and(|counters| counters["abandoned"] != 0);
         Ok((output.status.code(), output.stdout, gave_up))
     }
@@ -46,7 +49,8 @@ impl Subject<'_> {
     fn disagrees(&self, program: &str, mode: &str) -> Result<bool> {
         const RUN: &str = "run --stats --memory 512MiB";
         std::fs::write(self.folder.join("program.js"), program)?;
-        let expected = self.command(&format!("{RUN} --cpu-time 2s --jit off --save-profile profile program.js"))?;
+        let expected = self
+            .command(&format!("{RUN} --cpu-time 2s --jit off --save-profile profile program.js"))?;
         if expected.0 != Some(0) {
             return Ok(false);
         }

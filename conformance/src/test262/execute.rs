@@ -5,9 +5,12 @@ use std::fs;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail, ensure};
-use seawall::internal::{Feedback, error_name, Jit, Modules, Tiering,  load_artifact, new_isolate, run_next_task, termination};
+use seawall::internal::{
+    Feedback, Jit, Modules, Tiering, error_name, load_artifact, new_isolate, run_next_task,
+    termination,
+};
 use seawall_aot::{Build, SourceGraph};
-use seawall_bytecode::{ Goal, Source, Unit, compile};
+use seawall_bytecode::{Goal, Source, Unit, compile};
 use seawall_vm::limits::Limits;
 use seawall_vm::module::Module;
 use seawall_vm::prelude::*;
@@ -50,7 +53,11 @@ struct Abandoned;
 
 impl<'a> Executor<'a> {
     pub fn new(suite: Suite, arguments: &'a Arguments) -> Self {
-        let limits = Limits { timeout: Some(arguments.timeout), memory: Some(MEMORY_LIMIT), ..Limits::default() };
+        let limits = Limits {
+            timeout: Some(arguments.timeout),
+            memory: Some(MEMORY_LIMIT),
+            ..Limits::default()
+        };
         Self { suite, arguments, limits, harness: HashMap::new() }
     }
 
@@ -68,10 +75,15 @@ impl<'a> Executor<'a> {
         if !self.suite.counts(&metadata, &text) {
             return Ok(Outcome::NotCounted);
         }
-        let harness: Vec<_> = metadata.harness().into_iter().map(|file| self.harness_unit(file)).collect::<Result<_>>()?;
+        let harness: Vec<_> = metadata
+            .harness()
+            .into_iter()
+            .map(|file| self.harness_unit(file))
+            .collect::<Result<_>>()?;
         for mode in metadata.modes() {
             // A script may import its own file, which is then a module with a name of its own.
-            let script = |text: &str| Source::new(format!("{}#script", path.display()), text, Goal::Script);
+            let script =
+                |text: &str| Source::new(format!("{}#script", path.display()), text, Goal::Script);
             let source = match mode {
                 Mode::Sloppy => script(&text),
                 Mode::Strict => script(&format!("\"use strict\";\n{text}")),
@@ -85,8 +97,10 @@ impl<'a> Executor<'a> {
 
     fn harness_unit(&mut self, file: &str) -> Result<Arc<Unit>> {
         if !self.harness.contains_key(file) {
-            let text = fs::read_to_string(self.suite.harness_path(file)).with_context(|| file.to_owned())?;
-            let unit = compile(&Source::new(file, &text, Goal::Script)).with_context(|| file.to_owned())?;
+            let text = fs::read_to_string(self.suite.harness_path(file))
+                .with_context(|| file.to_owned())?;
+            let unit = compile(&Source::new(file, &text, Goal::Script))
+                .with_context(|| file.to_owned())?;
             self.harness.insert(file.to_owned(), Arc::new(unit));
         }
         Ok(Arc::clone(&self.harness[file]))
@@ -98,21 +112,31 @@ impl<'a> Executor<'a> {
             Err(error) => {
                 let kind = error_name(&error);
                 let description = format!("{kind}: {error} (line {})", error.location.line);
-                return case.judge(Err(Uncaught { phase: Phase::Parse, constructor: kind.into(), description }));
+                return case.judge(Err(Uncaught {
+                    phase: Phase::Parse,
+                    constructor: kind.into(),
+                    description,
+                }));
             }
         };
         let program = Arc::new(Program::default());
         program.add_unit(Arc::clone(&unit));
         let mut cx = self.execute(case, &unit, program, &self.arguments.tiering)?;
 
-        let never_starts = case.metadata.negative.as_ref().is_some_and(|error| error.phase != Phase::Runtime);
+        let never_starts =
+            case.metadata.negative.as_ref().is_some_and(|error| error.phase != Phase::Runtime);
         if self.arguments.artifacts && !never_starts {
             self.execute_artifact(case, &unit, &mut cx).context("from an artifact")?;
         }
         Ok(())
     }
 
-    fn execute_artifact(&self, case: &Case<'_>, unit: &Arc<Unit>, profiled: &mut Context) -> Result<()> {
+    fn execute_artifact(
+        &self,
+        case: &Case<'_>,
+        unit: &Arc<Unit>,
+        profiled: &mut Context,
+    ) -> Result<()> {
         let graph = SourceGraph::collect_from(&Fixtures(case.source.clone()))?;
         let built = Build::new(graph).profile(Feedback::of(profiled)?.to_saved()).compile()?;
         ensure!(built.abandoned == 0, Abandoned);
@@ -125,7 +149,13 @@ impl<'a> Executor<'a> {
     }
 
     /// Gives the isolate if the test passed in it.
-    fn execute(&self, case: &Case<'_>, unit: &Arc<Unit>, program: Arc<Program>, tiering: &Tiering) -> Result<Box<Context>> {
+    fn execute(
+        &self,
+        case: &Case<'_>,
+        unit: &Arc<Unit>,
+        program: Arc<Program>,
+        tiering: &Tiering,
+    ) -> Result<Box<Context>> {
         let mut cx = new_isolate(program, tiering, &self.limits)?;
         Modules::install(&mut cx, Arc::new(Fixtures(case.source.clone())));
         cx.ambient.may_block = !case.metadata.has_flag("CanBlockIsFalse");
@@ -133,7 +163,8 @@ impl<'a> Executor<'a> {
         let ended = cx.enter(|cx| {
             let mut phase = Phase::Runtime;
             let ran = case.evaluate(cx, unit, &verdict, &mut phase);
-            cx.attempt(ran)?.map_or_else(|exception| describe(cx, exception, phase).map(Err), |()| Ok(Ok(())))
+            cx.attempt(ran)?
+                .map_or_else(|exception| describe(cx, exception, phase).map(Err), |()| Ok(Ok(())))
         });
         ensure!(cx.stats.abandoned == 0, Abandoned);
         case.judge(ended.map_err(|Thrown| termination(&mut cx))?)?;
@@ -149,7 +180,13 @@ impl<'a> Executor<'a> {
 
 impl Case<'_> {
     /// Leaves in `phase` how far it got.
-    fn evaluate(&self, cx: &mut Context, unit: &Arc<Unit>, verdict: &Verdict, phase: &mut Phase) -> Completion<()> {
+    fn evaluate(
+        &self,
+        cx: &mut Context,
+        unit: &Arc<Unit>,
+        verdict: &Verdict,
+        phase: &mut Phase,
+    ) -> Completion<()> {
         define_globals(cx, verdict)?;
         self.harness.iter().try_for_each(|file| cx.run_script(file).map(drop))?;
         let evaluation = if unit.goal == Goal::Module {
@@ -178,10 +215,19 @@ impl Case<'_> {
         match (&self.metadata.negative, ended) {
             (None, Ok(())) => Ok(()),
             (None, Err(uncaught)) => bail!("{}", uncaught.description),
-            (Some(wanted), Err(got)) if wanted.phase == got.phase && wanted.constructor == got.constructor => Ok(()),
+            (Some(wanted), Err(got))
+                if wanted.phase == got.phase && wanted.constructor == got.constructor =>
+            {
+                Ok(())
+            }
             (Some(wanted), ended) => {
                 let got = ended.err().map(|got| format!("{:?} {}", got.phase, got.description));
-                bail!("expected {:?} {}, got {}", wanted.phase, wanted.constructor, got.as_deref().unwrap_or("no error"))
+                bail!(
+                    "expected {:?} {}, got {}",
+                    wanted.phase,
+                    wanted.constructor,
+                    got.as_deref().unwrap_or("no error")
+                )
             }
         }
     }
@@ -193,5 +239,9 @@ fn describe(cx: &mut Context, exception: Value, phase: Phase) -> Completion<Unca
         let text = value.and_then(|value| cx.to_string(value)?.to_rust_string(cx));
         Completion::Ok(cx.attempt(text)?.unwrap_or_else(|_| cx.describe(exception)))
     };
-    Ok(Uncaught { phase, constructor: text(&[names::CONSTRUCTOR, names::NAME])?, description: text(&[])? })
+    Ok(Uncaught {
+        phase,
+        constructor: text(&[names::CONSTRUCTOR, names::NAME])?,
+        description: text(&[])?,
+    })
 }

@@ -8,7 +8,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-const HEADER: &str = "# The test262 tests that are known to fail. `test262 --update` rewrites this file.\n";
+const HEADER: &str =
+    "# The test262 tests that are known to fail. `test262 --update` rewrites this file.\n";
 
 #[derive(Default)]
 pub struct Expectations {
@@ -17,19 +18,24 @@ pub struct Expectations {
 
 impl Expectations {
     pub fn read(path: &Path) -> Result<Self> {
-        let text = fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let text =
+            fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
         Ok(Self::parse(&text))
     }
 
     fn parse(text: &str) -> Self {
-        let names = text.lines().filter_map(|line| line.split('#').next()?.split_whitespace().next());
+        let names =
+            text.lines().filter_map(|line| line.split('#').next()?.split_whitespace().next());
         Self { failing: names.map(str::to_owned).collect() }
     }
 
     /// Notes a test's result, and returns whether it is the expected one.
     pub fn record(&mut self, name: &str, has_passed: bool) -> bool {
-        let has_changed =
-            if has_passed { self.failing.remove(name) } else { self.failing.insert(name.to_owned()) };
+        let has_changed = if has_passed {
+            self.failing.remove(name)
+        } else {
+            self.failing.insert(name.to_owned())
+        };
         !has_changed
     }
 

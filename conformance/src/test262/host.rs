@@ -46,7 +46,8 @@ pub fn define_globals(cx: &mut Context, verdict: &Verdict) -> Completion<JsObjec
 }
 
 fn detach_array_buffer(cx: &mut Context, call: Call) -> Completion<Value> {
-    let object = call.argument(0).as_object().filter(|object| object.kind(cx) == CellKind::ArrayBuffer);
+    let object =
+        call.argument(0).as_object().filter(|object| object.kind(cx) == CellKind::ArrayBuffer);
     match object.and_then(|object| ArrayBuffer::of(cx, object)) {
         Some(buffer) => buffer.detach(cx),
         None => return Err(cx.value_error(call.argument(0), "is not an ArrayBuffer")),
@@ -85,7 +86,8 @@ impl Sources for Fixtures {
         if name == self.entry() {
             return Ok(File::Code(self.0.clone()));
         }
-        let text = fs::read_to_string(name).map_err(|cause| LoadError::Unreadable { name: name.into(), cause })?;
+        let text = fs::read_to_string(name)
+            .map_err(|cause| LoadError::Unreadable { name: name.into(), cause })?;
         Ok(if name.ends_with(".json") {
             File::Json(text.into())
         } else {

@@ -101,7 +101,9 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
     ensure!(total > 0, "no test matches");
 
     let percent = 100.0 * passed as f64 / total as f64;
-    eprintln!("{passed} of {total} passed ({percent:.2}%); {failed} failed, {broke} broke the engine");
+    eprintln!(
+        "{passed} of {total} passed ({percent:.2}%); {failed} failed, {broke} broke the engine"
+    );
     if let Some(path) = &arguments.expectations {
         eprintln!("{surprises} differ from {}", path.display());
         if arguments.update {

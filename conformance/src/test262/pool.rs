@@ -94,7 +94,9 @@ impl Worker {
         let (sender, answers) = channel();
         thread::spawn(move || {
             let lines = output.lines().map_while(Result::ok);
-            lines.filter_map(|line| serde_json::from_str(&line).ok()).try_for_each(|answer| sender.send(answer))
+            lines
+                .filter_map(|line| serde_json::from_str(&line).ok())
+                .try_for_each(|answer| sender.send(answer))
         });
         Ok(Self { process, names, answers })
     }

@@ -55,7 +55,8 @@ impl Suite {
             self.selection != Selection::All && (name == "intl402" || name == "staging")
         };
         let mut names = Vec::new();
-        for entry in WalkDir::new(&tests).into_iter().filter_entry(|at| !is_skipped(at.file_name())) {
+        for entry in WalkDir::new(&tests).into_iter().filter_entry(|at| !is_skipped(at.file_name()))
+        {
             let name = entry?.path().strip_prefix(&tests)?.to_string_lossy().replace('\\', "/");
             let is_test = name.ends_with(".js") && !name.contains("_FIXTURE");
             let matches = |filter: &String| name.contains(filter.trim_start_matches("test/"));

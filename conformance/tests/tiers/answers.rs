@@ -20,7 +20,12 @@ fn check_answers(run: impl Fn(&Path) -> Result<Finished>) {
             bail!("line {line} is {printed:?}, not {expected:?}");
         }
         let counts = [&printed, &expected].map(|text| text.lines().count());
-        ensure!(printed == expected, "printed {} lines, and {} were expected", counts[0], counts[1]);
+        ensure!(
+            printed == expected,
+            "printed {} lines, and {} were expected",
+            counts[0],
+            counts[1]
+        );
         Ok(())
     });
 }

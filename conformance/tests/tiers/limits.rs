@@ -7,7 +7,8 @@ use anyhow::{Result, ensure};
 
 use crate::support::{Workshop, check_each, run, seawall};
 
-const TIERS: [&str; 4] = ["--jit off", "--jit native", "--stress eager", "--stress eager --stress deopt"];
+const TIERS: [&str; 4] =
+    ["--jit off", "--jit native", "--stress eager", "--stress eager --stress deopt"];
 const LIMIT_STATUS: i32 = 3;
 
 /// Each way to run a script: the options, and the file.
@@ -18,15 +19,20 @@ fn ways(script: &Path, artifact: &Path) -> Vec<(&'static str, PathBuf)> {
 }
 
 fn check_stopped(limits: &str, build_options: &str) {
-    check_each("limits", |_| true, |script| {
-        let workshop = Workshop::new()?;
-        for (tier, file) in ways(script, &workshop.build(build_options, script)?) {
-            let stopped = seawall(&format!("run {tier} {limits}"), &[&file])?;
-            let stopped = stopped.expect_status(LIMIT_STATUS).map_err(|error| error.context(tier))?;
-            ensure!(stopped.stdout.is_empty(), "under {tier} it printed {}", stopped.stdout);
-        }
-        Ok(())
-    });
+    check_each(
+        "limits",
+        |_| true,
+        |script| {
+            let workshop = Workshop::new()?;
+            for (tier, file) in ways(script, &workshop.build(build_options, script)?) {
+                let stopped = seawall(&format!("run {tier} {limits}"), &[&file])?;
+                let stopped =
+                    stopped.expect_status(LIMIT_STATUS).map_err(|error| error.context(tier))?;
+                ensure!(stopped.stdout.is_empty(), "under {tier} it printed {}", stopped.stdout);
+            }
+            Ok(())
+        },
+    );
 }
 
 #[test]
@@ -46,19 +52,23 @@ fn fuel_or_memory_stops_each() {
 
 #[test]
 fn every_tier_uses_the_same_fuel() {
-    check_each("fuel", |_| true, |script| {
-        let used = |tier, file: &Path, fuel| -> Result<u64> {
-            run(&format!("{tier} --fuel {fuel}"), file)?.stat("fuel")
-        };
-        let needed = used("--jit off", script, u64::from(u32::MAX))?;
-        let workshop = Workshop::new()?;
-        workshop.profile(script)?;
-        for (tier, file) in ways(script, &workshop.build("--fuel 1", script)?) {
-            let used = used(tier, &file, needed).map_err(|error| error.context(tier))?;
-            ensure!(used == needed, "under {tier} it used {used} fuel, not {needed}");
-            let starved = seawall(&format!("run {tier} --fuel {}", needed - 1), &[&file])?;
-            starved.expect_status(LIMIT_STATUS).map_err(|error| error.context(tier))?;
-        }
-        Ok(())
-    });
+    check_each(
+        "fuel",
+        |_| true,
+        |script| {
+            let used = |tier, file: &Path, fuel| -> Result<u64> {
+                run(&format!("{tier} --fuel {fuel}"), file)?.stat("fuel")
+            };
+            let needed = used("--jit off", script, u64::from(u32::MAX))?;
+            let workshop = Workshop::new()?;
+            workshop.profile(script)?;
+            for (tier, file) in ways(script, &workshop.build("--fuel 1", script)?) {
+                let used = used(tier, &file, needed).map_err(|error| error.context(tier))?;
+                ensure!(used == needed, "under {tier} it used {used} fuel, not {needed}");
+                let starved = seawall(&format!("run {tier} --fuel {}", needed - 1), &[&file])?;
+                starved.expect_status(LIMIT_STATUS).map_err(|error| error.context(tier))?;
+            }
+            Ok(())
+        },
+    );
 }

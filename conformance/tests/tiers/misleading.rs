@@ -76,7 +76,14 @@ impl Liar {
     }
 
     fn kinds(&mut self) -> Kinds {
-        let all = [Kinds::INT32, Kinds::INT32, Kinds::NUMBER, Kinds::STRING, Kinds::BOOLEAN, Kinds::OBJECT];
+        let all = [
+            Kinds::INT32,
+            Kinds::INT32,
+            Kinds::NUMBER,
+            Kinds::STRING,
+            Kinds::BOOLEAN,
+            Kinds::OBJECT,
+        ];
         all[self.random.usize(..all.len())]
     }
 

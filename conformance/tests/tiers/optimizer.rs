@@ -14,7 +14,8 @@ fn check(source: &str, warm_up: &str, others: &[&str], expected: Expect) {
     let script = folder.path().join("script.js");
     let warm = format!("{source}\nfor (var round = 0; round < 40; round++) {warm_up};\n");
     fs::write(&script, &warm).unwrap();
-    let report = seawall("explain --function f", &[&script]).unwrap().expect_status(0).unwrap().stdout;
+    let report =
+        seawall("explain --function f", &[&script]).unwrap().expect_status(0).unwrap().stdout;
     let (_, graph) = report.split_once("and schedule ==\n").unwrap();
     let lines = graph.lines().take_while(|line| !line.is_empty());
     // Places in the bytecode would tie the snapshots to the front end.
@@ -23,7 +24,8 @@ fn check(source: &str, warm_up: &str, others: &[&str], expected: Expect) {
 
     for call in others {
         fs::write(&script, format!("{warm}console.log({call});")).unwrap();
-        let [interpreted, compiled] = ["--jit off", "--stress eager"].map(|it| run(it, &script).unwrap().stdout);
+        let [interpreted, compiled] =
+            ["--jit off", "--stress eager"].map(|it| run(it, &script).unwrap().stdout);
         assert_eq!(compiled, interpreted, "{call}");
     }
 }
@@ -35,7 +37,12 @@ fn subtracting_a_constant_checks_only_the_variable() {
 
 #[test]
 fn masked_value_needs_no_overflow_check() {
-    check("function f(x) { return (x & 255) + 1 + 2 }", "f(7)", &["f(-1)", "f(2 ** 31)"], expect![[""]]);
+    check(
+        "function f(x) { return (x & 255) + 1 + 2 }",
+        "f(7)",
+        &["f(-1)", "f(2 ** 31)"],
+        expect![[""]],
+    );
 }
 
 #[test]
@@ -45,12 +52,22 @@ fn int32_identities_vanish_but_their_guard_stays() {
 
 #[test]
 fn adding_zero_to_a_double_stays_and_doubles_do_not_reassociate() {
-    check("function f(x) { return x + 0 + 1 + 2 }", "f(0.5)", &["f(2 ** 53)", "f(-0)"], expect![[""]]);
+    check(
+        "function f(x) { return x + 0 + 1 + 2 }",
+        "f(0.5)",
+        &["f(2 ** 53)", "f(-0)"],
+        expect![[""]],
+    );
 }
 
 #[test]
 fn equal_sums_are_computed_once() {
-    check("function f(x) { return (x + 1) * (x + 1) }", "f(7)", &["f(65535)", "f(-1)"], expect![[""]]);
+    check(
+        "function f(x) { return (x + 1) * (x + 1) }",
+        "f(7)",
+        &["f(65535)", "f(-1)"],
+        expect![[""]],
+    );
 }
 
 #[test]
@@ -67,7 +84,8 @@ fn load_is_repeated_only_after_a_call() {
 
 #[test]
 fn index_below_the_length_needs_no_bounds_check() {
-    let source = "function f(a) { var s = 0; for (var i = 0; i < a.length; i++) s ^= a[i]; return s }";
+    let source =
+        "function f(a) { var s = 0; for (var i = 0; i < a.length; i++) s ^= a[i]; return s }";
     check(source, "f([1, 2, 3])", &["f([1, , 3])", "f([])", "f({ length: 2 })"], expect![[""]]);
 }
 

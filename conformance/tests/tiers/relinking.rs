@@ -54,7 +54,8 @@ fn code_goes_through_bincode_and_runs_in_another_isolate() -> Result<()> {
         units: Arc::new(units),
     };
     let config = bincode::config::standard();
-    let bytes = bincode::encode_to_vec(seawall_codegen::compile(&request, &Target::host())?, config)?;
+    let bytes =
+        bincode::encode_to_vec(seawall_codegen::compile(&request, &Target::host())?, config)?;
     drop((first, request));
 
     let (code, _): (Code, _) = bincode::decode_from_slice(&bytes, config)?;

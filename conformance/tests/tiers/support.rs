@@ -42,7 +42,8 @@ pub fn seawall(options: &str, paths: &[&dyn AsRef<OsStr>]) -> Result<Finished> {
 
 /// Runs a file to a successful end, with no compilation given up.
 pub fn run(options: &str, file: &Path) -> Result<Finished> {
-    let finished = seawall(&format!("run --stats --timeout 300s {options}"), &[&file])?.expect_status(0)?;
+    let finished =
+        seawall(&format!("run --stats --timeout 300s {options}"), &[&file])?.expect_status(0)?;
     ensure!(finished.stat("abandoned")? == 0, "a compilation was abandoned");
     Ok(finished)
 }
@@ -62,7 +63,9 @@ impl Workshop {
     /// Runs the script in the interpreter, and keeps its profile.
     pub fn profile(&self, script: &Path) -> Result<()> {
         let arguments: [&dyn AsRef<OsStr>; _] = [&self.profile_path(), &script];
-        seawall("run --jit off --timeout 300s --save-profile", &arguments)?.expect_status(0).map(drop)
+        seawall("run --jit off --timeout 300s --save-profile", &arguments)?
+            .expect_status(0)
+            .map(drop)
     }
 
     /// Builds the script, with the profile if there is one.
@@ -89,7 +92,8 @@ pub fn check_each(folder: &str, is_test: fn(&Path) -> bool, check: impl Fn(&Path
     assert!(!scripts.is_empty(), "{} holds no scripts", folder.display());
     scripts.retain(|path| path.to_string_lossy().contains(&filter));
 
-    let failure = |script: &PathBuf| Some(format!("{}: {:#}", script.display(), check(script).err()?));
+    let failure =
+        |script: &PathBuf| Some(format!("{}: {:#}", script.display(), check(script).err()?));
     let failures: Vec<_> = scripts.iter().filter_map(failure).collect();
     assert!(failures.is_empty(), "{} scripts failed:\n{}", failures.len(), failures.join("\n"));
 }

@@ -30,18 +30,27 @@ impl Executable {
         // SAFETY: `sysconf` has no preconditions.
         let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
         let bytes = machine_code.len().max(1).next_multiple_of(page);
-        let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+        let (access, flags) =
+            (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
         // SAFETY: the kernel chooses an unused range.
         let pages = unsafe { libc::mmap(ptr::null_mut(), bytes, access, flags, -1, 0) };
-        let pages = NonNull::new(pages).filter(|pages| pages.as_ptr() != libc::MAP_FAILED).ok_or_else(refusal)?;
-        let executable = Self { pages: pages.cast(), bytes, start: staggered_start(bytes - machine_code.len()) };
+        let pages = NonNull::new(pages)
+            .filter(|pages| pages.as_ptr() != libc::MAP_FAILED)
+            .ok_or_else(refusal)?;
+        let executable =
+            Self { pages: pages.cast(), bytes, start: staggered_start(bytes - machine_code.len()) };
         // SAFETY: the code fits between its start and the end of the new pages.
         unsafe {
-            ptr::copy_nonoverlapping(machine_code.as_ptr(), executable.address(), machine_code.len());
+            ptr::copy_nonoverlapping(
+                machine_code.as_ptr(),
+                executable.address(),
+                machine_code.len(),
+            );
             publish(executable.address(), machine_code.len());
         }
         // SAFETY: these are the pages that were just mapped.
-        if unsafe { libc::mprotect(pages.as_ptr(), bytes, libc::PROT_READ | libc::PROT_EXEC) } != 0 {
+        if unsafe { libc::mprotect(pages.as_ptr(), bytes, libc::PROT_READ | libc::PROT_EXEC) } != 0
+        {
             return Err(refusal());
         }
         Ok(executable)

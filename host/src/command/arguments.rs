@@ -182,14 +182,14 @@ pub struct Repl {
 #[derive(Args)]
 pub struct LimitOptions {
     /// Stop after this much wall time, waiting included, such as 250ms [default: 5s for each call of a plugin, or else none]
-    
+
     #[arg(long, value_name = "TIME|none", value_parser = time)]
     timeout: Option<Limit<Duration>>,
     /// Stop after this much time spent running
     #[arg(long, value_name = "TIME|none", value_parser = time)]
     cpu_time: Option<Limit<Duration>>,
     /// Stop on needing more memory than this, such as 64MiB [default: 128MiB for a plugin, or else none]
-    
+
     #[arg(long, value_name = "SIZE|none", value_parser = size)]
     memory: Option<Limit<usize>>,
     /// Stop after this many calls, loop iterations and steps of builtins; `build` stores code that counts them
@@ -222,7 +222,11 @@ fn time(text: &str) -> Result<Limit<Duration>, String> {
 }
 
 fn size(text: &str) -> Result<Limit<usize>, String> {
-    limit(text, |text| text.parse::<ByteSize>().ok()?.as_u64().try_into().ok(), "a size such as 64MiB")
+    limit(
+        text,
+        |text| text.parse::<ByteSize>().ok()?.as_u64().try_into().ok(),
+        "a size such as 64MiB",
+    )
 }
 
 fn count(text: &str) -> Result<Limit<u64>, String> {

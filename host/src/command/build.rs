@@ -34,10 +34,13 @@ pub fn build(arguments: &arguments::Build) -> Result<(), Failure> {
 
 /// An artifact may be rebuilt in place, but a source is not to be lost.
 fn is_same_file(arguments: &arguments::Build) -> bool {
-    let (Ok(input), Ok(output)) = (arguments.file.canonicalize(), arguments.output.canonicalize()) else {
+    let (Ok(input), Ok(output)) = (arguments.file.canonicalize(), arguments.output.canonicalize())
+    else {
         return false;
     };
-    input == output && std::fs::read(&input).is_ok_and(|file| !seawall_aot::internal::is_artifact(&input, &file))
+    input == output
+        && std::fs::read(&input)
+            .is_ok_and(|file| !seawall_aot::internal::is_artifact(&input, &file))
 }
 
 fn configure(arguments: &arguments::Build) -> Result<Build, Failure> {

@@ -15,7 +15,8 @@ use crate::isolate::Feedback;
 const LISTED_NAMES: usize = 20;
 
 pub fn explain(arguments: &Explain) -> Result<(), Failure> {
-    let settings = Settings { limits: arguments.limits.limits(Default::default()), ..Settings::default() };
+    let settings =
+        Settings { limits: arguments.limits.limits(Default::default()), ..Settings::default() };
     let mut session = Session::open(&arguments.file, &settings)?;
     session.cx.console = None;
     // A script that fails has still left feedback.
@@ -25,7 +26,9 @@ pub fn explain(arguments: &Explain) -> Result<(), Failure> {
     let Feedback { profile, units } = Feedback::of(&mut session.cx)?;
     let (profile, units) = (Arc::new(profile), Arc::new(units));
     let functions = units.values().flat_map(|unit| {
-        (0..).zip(&unit.functions).map(move |(index, function)| (unit, unit.function_id(index), function))
+        (0..)
+            .zip(&unit.functions)
+            .map(move |(index, function)| (unit, unit.function_id(index), function))
     });
     let (named, others): (Vec<_>, Vec<_>) =
         functions.partition(|(_, _, function)| function.name.to_string() == arguments.function);
@@ -50,7 +53,9 @@ pub fn explain(arguments: &Explain) -> Result<(), Failure> {
         let phases = phases.unwrap_or_else(|error| format!("The compiler gave up: {error}"));
         let line = unit.location(function.span.start).line;
         let basis = if has_run { "from its feedback" } else { "generically, because it never ran" };
-        print(|out| writeln!(out, "{} ({}:{line}), compiled {basis}\n\n{phases}", function.name, unit.name))?;
+        print(|out| {
+            writeln!(out, "{} ({}:{line}), compiled {basis}\n\n{phases}", function.name, unit.name)
+        })?;
     }
     ran
 }

@@ -91,7 +91,9 @@ impl From<Termination> for Failure {
 impl From<LoadError> for Failure {
     fn from(error: LoadError) -> Self {
         match error {
-            LoadError::Syntax { name, text, cause } => Self::script(report::syntax_error(&name, &text, &cause)),
+            LoadError::Syntax { name, text, cause } => {
+                Self::script(report::syntax_error(&name, &text, &cause))
+            }
             LoadError::Unresolved(_) => Self::script(format!("Error: {error}")),
             _ => Self::usage(error),
         }

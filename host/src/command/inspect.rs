@@ -4,7 +4,9 @@ use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 
 use bytesize::ByteSize;
-use seawall_aot::{Artifact, CodeSection, ENGINE_ID, FORMAT_VERSION, FormatError, Source, SourceKind};
+use seawall_aot::{
+    Artifact, CodeSection, ENGINE_ID, FORMAT_VERSION, FormatError, Source, SourceKind,
+};
 use serde::Serialize;
 
 use super::arguments::Inspect;
@@ -95,7 +97,10 @@ impl Report {
         let artifact = Artifact::open(bytes)?;
         let best = artifact.best_code(false);
         let is_best = |section| best.as_ref().is_ok_and(|&best| std::ptr::eq(best, section));
-        let code = artifact.code_sections().iter().map(|section| CodeReport::new(section, is_best(section)));
+        let code = artifact
+            .code_sections()
+            .iter()
+            .map(|section| CodeReport::new(section, is_best(section)));
         let bytecode = artifact.bytecode_sections();
         Ok(Self {
             format_version: FORMAT_VERSION,
@@ -122,7 +127,9 @@ impl Report {
         writeln!(out, "Engine id  {} ({whose} engine)", printable(engine_id))?;
         match &self.reason {
             None => writeln!(out, "Usable     yes, this machine can use the stored code")?,
-            Some(reason) => writeln!(out, "Usable     no, it runs from its sources: {}", printable(reason))?,
+            Some(reason) => {
+                writeln!(out, "Usable     no, it runs from its sources: {}", printable(reason))?
+            }
         }
         let ProfileReport { functions, bytes } = self.profile;
         writeln!(out, "Profile    {functions} functions, {}", size(bytes))?;
@@ -149,7 +156,12 @@ impl SourceReport {
             SourceKind::CommonJs => "commonjs",
             SourceKind::Json => "json",
         };
-        Self { name: source.name.clone(), kind, typescript: source.is_typescript, bytes: source.text.len() }
+        Self {
+            name: source.name.clone(),
+            kind,
+            typescript: source.is_typescript,
+            bytes: source.text.len(),
+        }
     }
 }
 
@@ -180,7 +192,8 @@ impl CodeReport {
     }
 
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        let features = if self.cpu_features.is_empty() { "none" } else { &self.cpu_features.join(" ") };
+        let features =
+            if self.cpu_features.is_empty() { "none" } else { &self.cpu_features.join(" ") };
         let verdict = match &self.reason {
             Some(reason) => &format!("no, {reason}"),
             None if self.chosen => "yes",

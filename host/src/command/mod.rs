@@ -3,10 +3,10 @@
 mod arguments;
 #[cfg(feature = "compiler")]
 mod build;
-#[cfg(feature = "compiler")]
-mod explain;
 mod call;
 mod counters;
+#[cfg(feature = "compiler")]
+mod explain;
 mod failure;
 mod inspect;
 mod repl;

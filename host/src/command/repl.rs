@@ -48,7 +48,10 @@ pub fn repl(arguments: &Repl) -> Result<(), Failure> {
 }
 
 /// Prints what `body` gives or throws. Only a failure to print ends the session.
-fn respond(session: &mut Session, body: impl FnOnce(&mut Context) -> Completion<Option<String>>) -> Result<(), Failure> {
+fn respond(
+    session: &mut Session,
+    body: impl FnOnce(&mut Context) -> Completion<Option<String>>,
+) -> Result<(), Failure> {
     session.cx.start_limits(&Limits::default());
     match session.enter(false, body) {
         Ok(printed) => print(|out| printed.map_or(Ok(()), |printed| writeln!(out, "{printed}"))),
@@ -76,7 +79,11 @@ fn evaluate(cx: &mut Context, source: &Source) -> Completion<Option<String>> {
         value = match promise.settlement(cx) {
             Some(Ok(list)) => cx.get(list, PropertyKey::index(0))?,
             Some(Err(reason)) => return Err(cx.throw(reason)),
-            None => return Err(cx.throw_error(ErrorKind::Error, &"The awaited promise can never settle")),
+            None => {
+                return Err(
+                    cx.throw_error(ErrorKind::Error, &"The awaited promise can never settle")
+                );
+            }
         };
     }
     seawall_builtins::inspect(cx, value).map(Some)
@@ -112,7 +119,13 @@ impl Input {
     fn read(&mut self) -> rustyline::Result<Option<Source>> {
         let mut text = String::new();
         loop {
-            let prompt = if !self.is_terminal { "" } else if text.is_empty() { "> " } else { "... " };
+            let prompt = if !self.is_terminal {
+                ""
+            } else if text.is_empty() {
+                "> "
+            } else {
+                "... "
+            };
             let is_last = match self.editor.readline(prompt) {
                 Ok(line) if text.is_empty() && line.trim() == ".exit" => return Ok(None),
                 Ok(line) if text.is_empty() && line.trim().is_empty() => continue,
@@ -129,7 +142,9 @@ impl Input {
                 Err(error) => return Err(error),
             };
             let parsed = parse(text.trim_end_matches('\n'));
-            if !is_last && parsed.as_ref().is_err_and(|error| error.kind == CompileErrorKind::Unfinished) {
+            if !is_last
+                && parsed.as_ref().is_err_and(|error| error.kind == CompileErrorKind::Unfinished)
+            {
                 continue;
             }
             self.remember(text.trim_end());
@@ -168,6 +183,7 @@ fn parse(text: &str) -> Result<Source, seawall_bytecode::CompileError> {
 }
 
 fn history_path() -> Option<PathBuf> {
-    let state = env::var_os("XDG_STATE_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let state =
+        env::var_os("XDG_STATE_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
     Some(state.or_else(|| Some(env::home_dir()?.join(".local/state")))?.join("seawall/history"))
 }

@@ -1,7 +1,7 @@
 //! Shows an error with the line that it came from.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use seawall_bytecode::{CompileError,  Location, Span, line_around};
+use seawall_bytecode::{CompileError, Location, Span, line_around};
 use seawall_vm::error::FRAMES_SLOT;
 use seawall_vm::prelude::*;
 

@@ -15,7 +15,8 @@ use super::session::{Session, Settings};
 use crate::isolate::Feedback;
 
 pub fn run(arguments: &Run) -> Result<(), Failure> {
-    let (file, script_arguments) = arguments.file_and_arguments.split_first().expect("clap requires the file");
+    let (file, script_arguments) =
+        arguments.file_and_arguments.split_first().expect("clap requires the file");
     let settings = Settings {
         tiering: arguments.tiering.clone(),
         limits: arguments.limits.limits(Limits::default()),

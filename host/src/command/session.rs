@@ -1,9 +1,9 @@
 //! An isolate as the command sets it up: with its sources, its console and `seawall.args`.
 
+use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::fs;
 
 use seawall_aot::SourceGraph;
 use seawall_aot::internal::{Disk, Sources, is_artifact};
@@ -51,7 +51,10 @@ impl Session {
             return Self::of_artifact(path, &contents, settings);
         }
         if settings.requires_precompiled {
-            return Err(Failure::usage(format_args!("{} is no artifact, so it has no stored code", path.display())));
+            return Err(Failure::usage(format_args!(
+                "{} is no artifact, so it has no stored code",
+                path.display()
+            )));
         }
         Self::of_source(path, &contents, settings)
     }
@@ -62,11 +65,16 @@ impl Session {
 
     pub fn of_artifact(path: &Path, contents: &[u8], settings: &Settings) -> Result<Self, Failure> {
         let Settings { tiering, limits, requires_precompiled, .. } = settings;
-        let (program, graph) = open_artifact(path, contents, tiering, limits, *requires_precompiled)?;
+        let (program, graph) =
+            open_artifact(path, contents, tiering, limits, *requires_precompiled)?;
         Self::new(program, graph, settings)
     }
 
-    fn new(program: Arc<Program>, sources: impl Sources + 'static, settings: &Settings) -> Result<Self, Failure> {
+    fn new(
+        program: Arc<Program>,
+        sources: impl Sources + 'static,
+        settings: &Settings,
+    ) -> Result<Self, Failure> {
         let sources = Arc::new(StandIns::new(sources, &settings.stand_ins)?);
         settings.tiering.check().map_err(Failure::usage)?;
         let mut cx = new_isolate(program, &settings.tiering, &settings.limits)?;
@@ -85,13 +93,19 @@ impl Session {
             Ok(evaluation.is_none_or(|promise| promise.settlement(cx).is_some()))
         })?;
         if !has_finished {
-            return Err(Failure::script("The promise of a top-level await never settled".to_owned()));
+            return Err(Failure::script(
+                "The promise of a top-level await never settled".to_owned(),
+            ));
         }
         Ok(())
     }
 
     /// Runs `body`, and describes what it throws, with the line of source if `shows_line`.
-    pub fn enter<T>(&mut self, shows_line: bool, body: impl FnOnce(&mut Context) -> Completion<T>) -> Result<T, Failure> {
+    pub fn enter<T>(
+        &mut self,
+        shows_line: bool,
+        body: impl FnOnce(&mut Context) -> Completion<T>,
+    ) -> Result<T, Failure> {
         let outcome = self.cx.enter(|cx| {
             let completion = body(cx);
             let exception = match cx.attempt(completion)? {
@@ -108,7 +122,13 @@ impl Session {
 }
 
 /// Loads a trusted artifact, and says so if its stored code cannot be used.
-pub fn open_artifact(path: &Path, contents: &[u8], tiering: &Tiering, limits: &Limits, requires_precompiled: bool) -> Result<(Arc<Program>, SourceGraph), Failure> {
+pub fn open_artifact(
+    path: &Path,
+    contents: &[u8],
+    tiering: &Tiering,
+    limits: &Limits,
+    requires_precompiled: bool,
+) -> Result<(Arc<Program>, SourceGraph), Failure> {
     // SAFETY: the user has asked to run it as an executable, with `run` or with `--trust`.
     let loaded = unsafe { load_artifact(contents, tiering.has_jit(), limits) };
     let Loaded { program, graph, unusable } = loaded.map_err(Failure::damaged(path))?;
@@ -128,7 +148,8 @@ fn define_seawall(cx: &mut Context, arguments: &[String]) -> Completion<()> {
         let argument = cx.new_string(argument)?;
         list.push(cx, argument.into())?;
     }
-    let (seawall, args_key, seawall_key) = (JsObject::new(cx)?, cx.key("args")?, cx.key("seawall")?);
+    let (seawall, args_key, seawall_key) =
+        (JsObject::new(cx)?, cx.key("args")?, cx.key("seawall")?);
     seawall.define_data(cx, args_key, list.into(), Attributes::ALL)?;
     cx.global_object().define_data(cx, seawall_key, seawall.into(), Attributes::HIDDEN)
 }

@@ -20,7 +20,10 @@ impl<S: Sources> StandIns<S> {
     pub fn new(program: S, stand_ins: &[(String, PathBuf)]) -> Result<Self, Failure> {
         let open = |(name, path): &(String, PathBuf)| {
             let contents = fs::read(path).map_err(Failure::unreadable(path))?;
-            Ok((format!("{HOST_PREFIX}{}", name.trim_start_matches(HOST_PREFIX)), Disk::unconfined(path, &contents)?))
+            Ok((
+                format!("{HOST_PREFIX}{}", name.trim_start_matches(HOST_PREFIX)),
+                Disk::unconfined(path, &contents)?,
+            ))
         };
         Ok(Self { program, modules: stand_ins.iter().map(open).collect::<Result<_, Failure>>()? })
     }
@@ -40,7 +43,9 @@ impl<S: Sources> Sources for StandIns<S> {
     fn resolve(&self, importer: &str, dependency: &Dependency) -> Result<String, String> {
         match (self.modules.get_key_value(dependency.specifier()), self.owner(importer)) {
             (Some((module, disk)), _) => Ok(format!("{module}|{}", disk.entry())),
-            (None, Some((module, disk, file))) => Ok(format!("{module}|{}", disk.resolve(file, dependency)?)),
+            (None, Some((module, disk, file))) => {
+                Ok(format!("{module}|{}", disk.resolve(file, dependency)?))
+            }
             (None, None) => self.program.resolve(importer, dependency),
         }
     }

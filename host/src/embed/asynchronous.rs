@@ -48,7 +48,8 @@ pub(super) async fn on_worker<T: Send + 'static>(
         drop(slot);
         waiter.into_iter().for_each(Waker::wake);
     };
-    workers::spawn(Box::new(job)).map_err(|error| Error::System(format!("cannot start a thread: {error}")))?;
+    workers::spawn(Box::new(job))
+        .map_err(|error| Error::System(format!("cannot start a thread: {error}")))?;
 
     let mut futures = Vec::new();
     let result = poll_fn(|task| {

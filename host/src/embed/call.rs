@@ -115,12 +115,17 @@ pub(super) fn run<T>(
     let limits = options.limits.unwrap_or(host.engine.0.limits);
     let console = options.console.as_ref().or(host.engine.0.console.as_ref()).cloned();
     cx.console = console.map(|console| Box::new(Sink(console)) as _);
-    let since_1970 = |now: SystemTime| now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+    let since_1970 =
+        |now: SystemTime| now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
     cx.ambient.set_repeatable(options.repeatable.map(|(seed, now)| (seed, since_1970(now))));
     cx.heap.reset_peak_memory();
     cx.start_limits(&limits.0);
 
-    let attached: Vec<_> = options.interrupts.iter().map(|interrupt| interrupt.attach(cx.interrupt_handle())).collect();
+    let attached: Vec<_> = options
+        .interrupts
+        .iter()
+        .map(|interrupt| interrupt.attach(cx.interrupt_handle()))
+        .collect();
     let result = cx.enter(|cx| {
         let result = cx.poll().map_err(Failed::from).and_then(|()| body(cx));
         // A type that ignores errors could have hidden a termination.
@@ -145,9 +150,15 @@ pub(super) fn run<T>(
 
 /// Runs the jobs, and if `value` is a promise or like one, also timers and host futures until it
 /// settles.
-pub(super) fn await_value(cx: &mut Context, value: Value, options: &CallOptions) -> Completion<Value> {
+pub(super) fn await_value(
+    cx: &mut Context,
+    value: Value,
+    options: &CallOptions,
+) -> Completion<Value> {
     let promise = match value.as_object() {
-        Some(object) if object.has_property(cx, names::THEN)? => Some(JsPromise::coerce(cx, value)?),
+        Some(object) if object.has_property(cx, names::THEN)? => {
+            Some(JsPromise::coerce(cx, value)?)
+        }
         _ => None,
     };
     promise.iter().for_each(|promise| promise.mark_handled(cx));
@@ -169,7 +180,9 @@ fn advance(cx: &mut Context, futures: Option<&mut Vec<Task>>) -> Completion<()> 
         }
         let answers = mailbox.take_answers();
         if !answers.is_empty() {
-            return answers.into_iter().try_for_each(|(promise, answer)| settle(cx, promise, answer));
+            return answers
+                .into_iter()
+                .try_for_each(|(promise, answer)| settle(cx, promise, answer));
         }
     }
     match tasks::run_next(cx)? {
@@ -199,6 +212,7 @@ impl ConsoleSink for Sink {
             ConsoleLevel::Warn => Level::Warn,
             ConsoleLevel::Error => Level::Error,
         };
-        catch_unwind(AssertUnwindSafe(|| self.0(level, message))).map_err(|_| io::ErrorKind::Other.into())
+        catch_unwind(AssertUnwindSafe(|| self.0(level, message)))
+            .map_err(|_| io::ErrorKind::Other.into())
     }
 }

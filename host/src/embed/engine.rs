@@ -126,7 +126,13 @@ impl EngineBuilder {
 
     pub fn build(self) -> Engine {
         let Self { functions, safe_to_snapshot, limits, console, tiering } = self;
-        Engine(Arc::new(Shared { functions, safe_to_snapshot, limits, console, runtime: Runtime::new(&tiering) }))
+        Engine(Arc::new(Shared {
+            functions,
+            safe_to_snapshot,
+            limits,
+            console,
+            runtime: Runtime::new(&tiering),
+        }))
     }
 }
 
@@ -157,7 +163,8 @@ impl Engine {
     /// folder of the file's nearest `package.json`, or else its own.
     pub fn load_file(&self, path: impl AsRef<Path>, root: Option<&Path>) -> Result<Plugin, Error> {
         let path = path.as_ref();
-        let contents = std::fs::read(path).map_err(|error| Error::Load(format!("cannot read {}: {error}", path.display())))?;
+        let contents = std::fs::read(path)
+            .map_err(|error| Error::Load(format!("cannot read {}: {error}", path.display())))?;
         if is_artifact(path, &contents) {
             return self.load_artifact(&contents);
         }
@@ -168,7 +175,8 @@ impl Engine {
     /// artifact is as safe as their script.
     pub fn load_artifact(&self, artifact: &[u8]) -> Result<Plugin, Error> {
         let artifact = Artifact::open(artifact).map_err(Error::of_format)?;
-        let program = crate::precompiled::rebuild(&artifact, self.0.runtime.has_jit()).map_err(Error::of_format)?;
+        let program = crate::precompiled::rebuild(&artifact, self.0.runtime.has_jit())
+            .map_err(Error::of_format)?;
         Plugin::new(self, program, Arc::new(artifact.graph().clone()))
     }
 
@@ -198,6 +206,8 @@ impl Default for Engine {
 
 impl fmt::Debug for Engine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Engine").field("functions", &self.0.functions.keys()).finish_non_exhaustive()
+        f.debug_struct("Engine")
+            .field("functions", &self.0.functions.keys())
+            .finish_non_exhaustive()
     }
 }

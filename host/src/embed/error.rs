@@ -126,16 +126,22 @@ impl Error {
     /// Takes what was thrown, or the reason for the termination.
     pub(super) fn catch(cx: &mut Context) -> Self {
         let caught = cx.catch().and_then(|thrown| {
-            Ok(match crate::modules::Modules::of(cx).and_then(|modules| modules.take_load_error(thrown)) {
-                Some(error) => Self::of_load(error),
-                None => Self::Exception(Box::new(Exception::of(cx, thrown, MAX_CAUSES)?)),
-            })
+            Ok(
+                match crate::modules::Modules::of(cx)
+                    .and_then(|modules| modules.take_load_error(thrown))
+                {
+                    Some(error) => Self::of_load(error),
+                    None => Self::Exception(Box::new(Exception::of(cx, thrown, MAX_CAUSES)?)),
+                },
+            )
         });
         caught.unwrap_or_else(|Thrown| Self::of_termination(cx))
     }
 
     pub(crate) fn of_load(error: LoadError) -> Self {
-        let LoadError::Syntax { name: file, cause, .. } = error else { return Self::Load(error.to_string()) };
+        let LoadError::Syntax { name: file, cause, .. } = error else {
+            return Self::Load(error.to_string());
+        };
         let (line, column) = (cause.location.line, cause.location.column);
         Self::Exception(Box::new(Exception {
             name: crate::modules::error_name(&cause).to_owned(),
@@ -160,19 +166,24 @@ impl Exception {
     /// It runs getters, and takes one that throws as a missing property.
     fn of(cx: &mut Context, thrown: Value, causes: u32) -> Completion<Self> {
         let property = |cx: &mut Context, key| {
-            let value = thrown.as_object().map_or(Ok(Value::UNDEFINED), |object| object.get(cx, key));
+            let value =
+                thrown.as_object().map_or(Ok(Value::UNDEFINED), |object| object.get(cx, key));
             Completion::Ok(cx.attempt(value)?.unwrap_or(Value::UNDEFINED))
         };
-        let text = |cx: &mut Context, text: Option<JsString>| text.map(|text| text.to_rust_string(cx)).transpose();
+        let text = |cx: &mut Context, text: Option<JsString>| {
+            text.map(|text| text.to_rust_string(cx)).transpose()
+        };
         let (name, message) = (property(cx, names::NAME)?, property(cx, names::MESSAGE)?);
         let json = seawall_builtins::stringify_json(cx, thrown);
         let json = cx.attempt(json)?.ok().flatten();
         let json = text(cx, json)?;
         let message = text(cx, message.as_string().or(thrown.as_string()))?;
 
-        let cause = Some(property(cx, names::CAUSE)?).filter(|cause| causes > 0 && !cause.is_undefined());
+        let cause =
+            Some(property(cx, names::CAUSE)?).filter(|cause| causes > 0 && !cause.is_undefined());
         let error = thrown.as_object().filter(|object| object.kind(cx) == CellKind::Error);
-        let frames = error.map(|error| cx.stack_frames(error.slot(cx, FRAMES_SLOT))).unwrap_or_default();
+        let frames =
+            error.map(|error| cx.stack_frames(error.slot(cx, FRAMES_SLOT))).unwrap_or_default();
         Ok(Self {
             name: text(cx, name.as_string())?.unwrap_or_default(),
             message: message.or_else(|| json.clone()).unwrap_or_else(|| cx.describe(thrown)),
@@ -205,8 +216,12 @@ impl Frame {
 impl fmt::Display for Frame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self { function, file, line, column } if function.is_empty() => write!(f, "{file}:{line}:{column}"),
-            Self { function, file, line, column } => write!(f, "{function} ({file}:{line}:{column})"),
+            Self { function, file, line, column } if function.is_empty() => {
+                write!(f, "{file}:{line}:{column}")
+            }
+            Self { function, file, line, column } => {
+                write!(f, "{function} ({file}:{line}:{column})")
+            }
         }
     }
 }

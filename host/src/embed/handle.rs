@@ -26,7 +26,10 @@ pub struct Handle {
 
 impl Handle {
     pub(super) fn new(cx: &mut Context, value: Value) -> Self {
-        Self { value: cx.heap.root_value(value), instance: super::host_function::state(cx).instance }
+        Self {
+            value: cx.heap.root_value(value),
+            instance: super::host_function::state(cx).instance,
+        }
     }
 
     pub(super) fn value(&self, cx: &mut Context) -> Option<Value> {
@@ -53,6 +56,8 @@ impl Serialize for Handle {
 impl<'de> Deserialize<'de> for Handle {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_newtype_struct(MARKER, de::IgnoredAny)?;
-        IN_TRANSIT.take().ok_or_else(|| de::Error::custom("a handle can only come straight from a script"))
+        IN_TRANSIT
+            .take()
+            .ok_or_else(|| de::Error::custom("a handle can only come straight from a script"))
     }
 }

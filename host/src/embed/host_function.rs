@@ -33,9 +33,10 @@ static DISPATCH: Native = Native::new("", 0, |cx, call| {
     let (engine, is_top_level) = (state(cx).engine.clone(), state(cx).is_top_level);
     match engine.0.functions.get(&name) {
         None => Err(cx.type_error(format_args!("The host has no function {name}"))),
-        Some(_) if is_top_level && !engine.0.safe_to_snapshot.contains(&name) => {
-            Err(cx.type_error(format_args!("The host function {name} cannot be called from a plugin's top level")))
-        }
+        Some(_) if is_top_level && !engine.0.safe_to_snapshot.contains(&name) => Err(cx
+            .type_error(format_args!(
+                "The host function {name} cannot be called from a plugin's top level"
+            ))),
         Some(body) => match catch_unwind(AssertUnwindSafe(|| body(cx, call, &name))) {
             Ok(result) if !cx.is_terminating() => result,
             Ok(_) => Err(Thrown),
@@ -89,7 +90,10 @@ fn find_state(cx: &mut Context) -> Option<&mut HostState> {
 
 /// Terminates the script, for a reason that [`panic_message`] gives.
 pub(super) fn record_panic(cx: &mut Context, panic: &(dyn Any + Send)) -> Thrown {
-    let message = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
+    let message = panic
+        .downcast_ref::<&str>()
+        .copied()
+        .or(panic.downcast_ref::<String>().map(String::as_str));
     state(cx).panic.get_or_insert(message.unwrap_or("no message").to_owned());
     cx.terminate(Termination::Interrupted)
 }
@@ -99,10 +103,18 @@ pub(super) fn panic_message(cx: &mut Context) -> Option<String> {
 }
 
 /// Defines on `object` the functions whose registered names start with `prefix`.
-pub(super) fn define_all(cx: &mut Context, object: JsObject, prefix: &str, attributes: Attributes) -> Completion<()> {
+pub(super) fn define_all(
+    cx: &mut Context,
+    object: JsObject,
+    prefix: &str,
+    attributes: Attributes,
+) -> Completion<()> {
     let engine = state(cx).engine.clone();
     for registered in engine.0.functions.keys() {
-        let Some(name) = registered.strip_prefix(prefix).filter(|name| !name.starts_with("host:")) else { continue };
+        let Some(name) = registered.strip_prefix(prefix).filter(|name| !name.starts_with("host:"))
+        else {
+            continue;
+        };
         let (registered, key) = (cx.new_string(registered)?, cx.key(name)?);
         let function = DISPATCH.instantiate(cx, &[registered.into()])?;
         cx.set_function_name(function, key, "")?;
@@ -113,8 +125,10 @@ pub(super) fn define_all(cx: &mut Context, object: JsObject, prefix: &str, attri
 
 /// Whether the host has functions in the module that `specifier` names.
 pub(crate) fn has_module(cx: &mut Context, specifier: &str) -> bool {
-    let is_inside = |name: &String| name.strip_prefix(specifier).is_some_and(|rest| rest.starts_with('/'));
-    specifier.starts_with("host:") && find_state(cx).is_some_and(|state| state.engine.0.functions.keys().any(is_inside))
+    let is_inside =
+        |name: &String| name.strip_prefix(specifier).is_some_and(|rest| rest.starts_with('/'));
+    specifier.starts_with("host:")
+        && find_state(cx).is_some_and(|state| state.engine.0.functions.keys().any(is_inside))
 }
 
 /// An object of a host module's functions.
@@ -134,7 +148,9 @@ pub(super) fn synchronous<A: DeserializeOwned, R: Serialize>(
     })
 }
 
-pub(super) fn asynchronous<A, R, F>(function: impl Fn(&mut Caller<'_>, A) -> F + Send + Sync + 'static) -> Body
+pub(super) fn asynchronous<A, R, F>(
+    function: impl Fn(&mut Caller<'_>, A) -> F + Send + Sync + 'static,
+) -> Body
 where
     A: DeserializeOwned,
     R: Serialize + Send + 'static,
@@ -142,7 +158,9 @@ where
 {
     Box::new(move |cx, call, name| {
         if state(cx).pending.len() >= MAX_PENDING_CALLS {
-            return Err(cx.range_error(format_args!("More than {MAX_PENDING_CALLS} host calls are pending")));
+            return Err(cx.range_error(format_args!(
+                "More than {MAX_PENDING_CALLS} host calls are pending"
+            )));
         }
         let (arguments, promise) = (arguments(cx, call, name)?, JsPromise::new(cx)?);
         let (future, name) = (function(&mut Caller { cx }, arguments), name.to_owned());
@@ -162,9 +180,11 @@ where
 
 /// Settles the promise of the async host call with this number.
 pub(super) fn settle(cx: &mut Context, promise: u64, answer: Answer) -> Completion<()> {
-    let answer = catch_unwind(AssertUnwindSafe(|| answer(cx))).unwrap_or_else(|panic| Err(record_panic(cx, &*panic)));
+    let answer = catch_unwind(AssertUnwindSafe(|| answer(cx)))
+        .unwrap_or_else(|panic| Err(record_panic(cx, &*panic)));
     let settlement = cx.attempt(answer)?;
-    let promise = state(cx).pending.remove(&promise).and_then(|promise| JsPromise::of(cx, promise.get()));
+    let promise =
+        state(cx).pending.remove(&promise).and_then(|promise| JsPromise::of(cx, promise.get()));
     promise.map_or(Ok(()), |promise| promise.settle(cx, settlement))
 }
 
@@ -175,7 +195,9 @@ fn arguments<A: DeserializeOwned>(cx: &mut Context, call: Call, name: &str) -> C
 fn deliver<R: Serialize>(cx: &mut Context, result: HostResult<R>, name: &str) -> Completion<Value> {
     match result {
         _ if cx.is_terminating() => Err(Thrown),
-        Ok(value) => to_value(cx, &value).map_err(|error| error.throw(cx, format_args!("{name}: result"))),
+        Ok(value) => {
+            to_value(cx, &value).map_err(|error| error.throw(cx, format_args!("{name}: result")))
+        }
         Err(error) => Err(cx.throw_error(ErrorKind::Error, &error)),
     }
 }
@@ -198,15 +220,24 @@ impl Caller<'_> {
     }
 
     /// Calls one of the script's functions with a tuple of arguments. A promise is not awaited.
-    pub fn call<O: DeserializeOwned>(&mut self, function: &Handle, arguments: impl Serialize) -> Result<O, Error> {
+    pub fn call<O: DeserializeOwned>(
+        &mut self,
+        function: &Handle,
+        arguments: impl Serialize,
+    ) -> Result<O, Error> {
         let cx = &mut *self.cx;
-        let result = call_handle(cx, function, &arguments).and_then(|value| from_value(cx, value).map_err(|error| error.of("result")));
+        let result = call_handle(cx, function, &arguments)
+            .and_then(|value| from_value(cx, value).map_err(|error| error.of("result")));
         result.map_err(|failed| failed.into_error(cx))
     }
 }
 
 /// A sequence is spread, a unit is no arguments, and anything else is the only one.
-pub(super) fn call_handle(cx: &mut Context, function: &Handle, arguments: &impl Serialize) -> Result<Value, Failed> {
+pub(super) fn call_handle(
+    cx: &mut Context,
+    function: &Handle,
+    arguments: &impl Serialize,
+) -> Result<Value, Failed> {
     if cx.is_terminating() {
         return Err(Failed::Thrown);
     }

@@ -32,12 +32,21 @@ impl Instance {
     }
 
     /// Calls an exported function with one argument, and awaits its result if that is a promise.
-    pub fn call<O: DeserializeOwned>(&mut self, export: &str, input: &(impl Serialize + ?Sized)) -> Result<O, Error> {
+    pub fn call<O: DeserializeOwned>(
+        &mut self,
+        export: &str,
+        input: &(impl Serialize + ?Sized),
+    ) -> Result<O, Error> {
         self.call_with(export, input, &CallOptions::new()).result
     }
 
     /// As [`Self::call`], with options, and with the call's usage.
-    pub fn call_with<O: DeserializeOwned>(&mut self, export: &str, input: &(impl Serialize + ?Sized), options: &CallOptions) -> Outcome<O> {
+    pub fn call_with<O: DeserializeOwned>(
+        &mut self,
+        export: &str,
+        input: &(impl Serialize + ?Sized),
+        options: &CallOptions,
+    ) -> Outcome<O> {
         self.evaluate(options, |cx| {
             let input = to_value(cx, input).map_err(|error| error.of("input"))?;
             call_export(cx, export, input)
@@ -46,13 +55,19 @@ impl Instance {
 
     /// As [`Self::call_with`], on a thread of Seawall's own, so that a busy script holds up no
     /// executor. Dropping the future stops the script, and leaves the instance spent.
-    pub async fn call_async<I, O>(&mut self, export: &str, input: I, options: CallOptions) -> Outcome<O>
+    pub async fn call_async<I, O>(
+        &mut self,
+        export: &str,
+        input: I,
+        options: CallOptions,
+    ) -> Outcome<O>
     where
         I: Serialize + Send + 'static,
         O: DeserializeOwned + Send + 'static,
     {
         let (mut moved, export) = (Self { cx: self.cx.take() }, export.to_owned());
-        let finished = on_worker(options, move |options| (moved.call_with(&export, &input, options), moved));
+        let finished =
+            on_worker(options, move |options| (moved.call_with(&export, &input, options), moved));
         finished.await.map_or_else(Outcome::refused, |(outcome, moved)| {
             *self = moved;
             outcome
@@ -68,7 +83,12 @@ impl Instance {
     }
 
     /// Calls one of the script's functions with a tuple of arguments, and awaits its result.
-    pub fn call_handle<O: DeserializeOwned>(&mut self, function: &Handle, arguments: impl Serialize, options: &CallOptions) -> Outcome<O> {
+    pub fn call_handle<O: DeserializeOwned>(
+        &mut self,
+        function: &Handle,
+        arguments: impl Serialize,
+        options: &CallOptions,
+    ) -> Outcome<O> {
         self.evaluate(options, |cx| call_handle(cx, function, &arguments))
     }
 
@@ -77,13 +97,25 @@ impl Instance {
     }
 
     /// As [`Self::call_with`], from and to JSON text. An input that is no JSON is a conversion error.
-    pub(crate) fn call_json(&mut self, export: &str, input: &str, options: &CallOptions, observe: impl FnOnce(&mut Context)) -> Outcome<String> {
+    pub(crate) fn call_json(
+        &mut self,
+        export: &str,
+        input: &str,
+        options: &CallOptions,
+        observe: impl FnOnce(&mut Context),
+    ) -> Outcome<String> {
         let body = |cx: &mut Context| {
             let text = cx.new_string(input)?;
-            let input = seawall_builtins::parse_json(cx, text).map_err(|Thrown| match Error::catch(cx) {
-                Error::Exception(cause) => Failed::With(Error::Conversion { path: "input".into(), message: cause.message }),
-                other => Failed::With(other),
-            })?;
+            let input =
+                seawall_builtins::parse_json(cx, text).map_err(|Thrown| {
+                    match Error::catch(cx) {
+                        Error::Exception(cause) => Failed::With(Error::Conversion {
+                            path: "input".into(),
+                            message: cause.message,
+                        }),
+                        other => Failed::With(other),
+                    }
+                })?;
             let answer = call_export(cx, export, input)?;
             let answer = await_value(cx, answer, options)?;
             let json = seawall_builtins::stringify_json(cx, answer)?;
@@ -101,7 +133,11 @@ impl Instance {
         self.cx.as_deref_mut()
     }
 
-    fn evaluate<O: DeserializeOwned>(&mut self, options: &CallOptions, start: impl FnOnce(&mut Context) -> Result<Value, Failed>) -> Outcome<O> {
+    fn evaluate<O: DeserializeOwned>(
+        &mut self,
+        options: &CallOptions,
+        start: impl FnOnce(&mut Context) -> Result<Value, Failed>,
+    ) -> Outcome<O> {
         let body = |cx: &mut Context| {
             let answer = start(cx)?;
             let answer = await_value(cx, answer, options)?;
@@ -111,7 +147,12 @@ impl Instance {
     }
 
     /// `observe` sees an isolate that the call has spent, before it is dropped.
-    fn run<T>(&mut self, options: &CallOptions, body: impl FnOnce(&mut Context) -> Result<T, Failed>, observe: impl FnOnce(&mut Context)) -> Outcome<T> {
+    fn run<T>(
+        &mut self,
+        options: &CallOptions,
+        body: impl FnOnce(&mut Context) -> Result<T, Failed>,
+        observe: impl FnOnce(&mut Context),
+    ) -> Outcome<T> {
         let Some(mut cx) = self.cx.take() else { return Outcome::refused(Error::Spent) };
         let outcome = call::run(&mut cx, options, body);
         if cx.is_terminating() {

@@ -55,7 +55,8 @@ impl Loaded {
 
 /// A panic must not unwind through a script's frames.
 fn guarded(ask: impl FnOnce() -> HostResult<String>) -> HostResult<String> {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(ask)).unwrap_or_else(|_| Err("the module loader panicked".into()))
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(ask))
+        .unwrap_or_else(|_| Err("the module loader panicked".into()))
 }
 
 impl Sources for Loaded {
@@ -64,14 +65,19 @@ impl Sources for Loaded {
     }
 
     fn resolve(&self, importer: &str, dependency: &Dependency) -> Result<String, String> {
-        let name = guarded(|| self.loader.resolve(importer.trim_start_matches('/'), dependency.specifier()));
+        let name = guarded(|| {
+            self.loader.resolve(importer.trim_start_matches('/'), dependency.specifier())
+        });
         name.map_err(|reason| not_found(importer, dependency, &reason.to_string()))
     }
 
     fn read(&self, name: &str) -> Result<File, LoadError> {
-        let unreadable = |cause| LoadError::Unreadable { name: name.to_owned(), cause: io::Error::other(cause) };
+        let unreadable =
+            |cause| LoadError::Unreadable { name: name.to_owned(), cause: io::Error::other(cause) };
         let text = guarded(|| self.loader.load(name)).map_err(unreadable)?;
-        Ok(File::new(name, text.trim_start_matches('\u{FEFF}').into(), name == self.entry, || false))
+        Ok(File::new(name, text.trim_start_matches('\u{FEFF}').into(), name == self.entry, || {
+            false
+        }))
     }
 
     fn source_map(&self, _: &str, text: &str) -> Option<String> {

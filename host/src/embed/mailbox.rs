@@ -51,7 +51,8 @@ impl Mailbox {
         drop(contents);
 
         tasks.retain_mut(|(promise, future)| {
-            let poll = AssertUnwindSafe(|| future.as_mut().poll(&mut task::Context::from_waker(waker)));
+            let poll =
+                AssertUnwindSafe(|| future.as_mut().poll(&mut task::Context::from_waker(waker)));
             let answer: Answer = match catch_unwind(poll) {
                 Ok(Poll::Pending) => return true,
                 Ok(Poll::Ready(answer)) => answer,

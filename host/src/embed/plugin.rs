@@ -30,7 +30,11 @@ struct Shared {
 }
 
 impl Plugin {
-    pub(crate) fn new(engine: &Engine, program: Arc<Program>, sources: Arc<dyn Sources>) -> Result<Self, Error> {
+    pub(crate) fn new(
+        engine: &Engine,
+        program: Arc<Program>,
+        sources: Arc<dyn Sources>,
+    ) -> Result<Self, Error> {
         let mut cx = engine.0.runtime.new_isolate(program, &engine.0.limits.0).map_err(refused)?;
         let modules = connect(&mut cx, engine, &sources);
         state(&mut cx).is_top_level = true;

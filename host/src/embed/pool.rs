@@ -69,7 +69,12 @@ impl Pool {
     }
 
     /// As [`Instance::call_with`].
-    pub fn call<O: DeserializeOwned>(&self, export: &str, input: &(impl Serialize + ?Sized), options: &CallOptions) -> Outcome<O> {
+    pub fn call<O: DeserializeOwned>(
+        &self,
+        export: &str,
+        input: &(impl Serialize + ?Sized),
+        options: &CallOptions,
+    ) -> Outcome<O> {
         block_on(self.place()).run(|instance| instance.call_with(export, input, options))
     }
 
@@ -80,7 +85,9 @@ impl Pool {
         O: DeserializeOwned + Send + 'static,
     {
         let (place, export) = (self.place().await, export.to_owned());
-        let call = move |options: &CallOptions| place.run(|instance| instance.call_with(&export, &input, options));
+        let call = move |options: &CallOptions| {
+            place.run(|instance| instance.call_with(&export, &input, options))
+        };
         on_worker(options, call).await.unwrap_or_else(Outcome::refused)
     }
 

@@ -36,7 +36,11 @@ pub(super) fn spawn(job: Job) -> io::Result<()> {
             job();
         }
     };
-    thread::Builder::new().name("seawall-call".to_owned()).stack_size(STACK_BYTES).spawn(work).map(drop)
+    thread::Builder::new()
+        .name("seawall-call".to_owned())
+        .stack_size(STACK_BYTES)
+        .spawn(work)
+        .map(drop)
 }
 
 fn next_job() -> Option<Job> {

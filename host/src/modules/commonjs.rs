@@ -65,20 +65,34 @@ impl Modules {
         module.get(cx, exports_key)
     }
 
-    fn run(&self, cx: &mut Context, unit: &Arc<Unit>, name: &str, module: JsObject, exports: Value) -> Completion<()> {
+    fn run(
+        &self,
+        cx: &mut Context,
+        unit: &Arc<Unit>,
+        name: &str,
+        module: JsObject,
+        exports: Value,
+    ) -> Completion<()> {
         let require = self.require_function(cx, name)?;
         define(cx, module, "require", require.into())?;
         let path = self.sources.absolute_path(name);
         let (file, folder) = (cx.new_string(&path)?, cx.new_string(folder_of(&path))?);
         let body = cx.load_unit(unit)?.top_level(cx, Value::UNDEFINED)?;
-        cx.call(body, exports, &[exports, require.into(), module.into(), file.into(), folder.into()]).map(drop)
+        cx.call(
+            body,
+            exports,
+            &[exports, require.into(), module.into(), file.into(), folder.into()],
+        )
+        .map(drop)
     }
 
     fn require_function(&self, cx: &mut Context, name: &str) -> Completion<JsObject> {
         let (require, resolve) = (bind(cx, &REQUIRE, name)?, bind(cx, &RESOLVE, name)?);
-        let (cache, entry) = (cache(cx)?, cx.key(&self.sources.absolute_path(self.sources.entry()))?);
+        let (cache, entry) =
+            (cache(cx)?, cx.key(&self.sources.absolute_path(self.sources.entry()))?);
         let main = cache.get(cx, entry)?;
-        for (name, value) in [("resolve", resolve.into()), ("main", main), ("cache", cache.into())] {
+        for (name, value) in [("resolve", resolve.into()), ("main", main), ("cache", cache.into())]
+        {
             define(cx, require, name, value)?;
         }
         Ok(require)

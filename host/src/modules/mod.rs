@@ -123,13 +123,19 @@ impl Modules {
         cx.attempt(compiled)?.map_err(|exception| {
             // The exception has no place in it, and only a failure pays for finding that.
             match seawall_bytecode::compile(&source) {
-                Err(cause) => self.throw(cx, LoadError::Syntax { name: source.name, text: source.text, cause }),
+                Err(cause) => self
+                    .throw(cx, LoadError::Syntax { name: source.name, text: source.text, cause }),
                 Ok(_) => cx.throw(exception),
             }
         })
     }
 
-    fn find(&self, cx: &mut Context, importer: &str, dependency: &Dependency) -> Completion<String> {
+    fn find(
+        &self,
+        cx: &mut Context,
+        importer: &str,
+        dependency: &Dependency,
+    ) -> Completion<String> {
         if host_function::has_module(cx, dependency.specifier()) {
             return Ok(dependency.specifier().to_owned());
         }
@@ -166,15 +172,26 @@ impl Modules {
 }
 
 impl Loader for Modules {
-    fn resolve(&self, cx: &mut Context, importer: Option<&str>, specifier: &str) -> Completion<String> {
-        self.find(cx, importer.unwrap_or(self.sources.entry()), &Dependency::Import(specifier.to_owned()))
+    fn resolve(
+        &self,
+        cx: &mut Context,
+        importer: Option<&str>,
+        specifier: &str,
+    ) -> Completion<String> {
+        self.find(
+            cx,
+            importer.unwrap_or(self.sources.entry()),
+            &Dependency::Import(specifier.to_owned()),
+        )
     }
 
     fn load(&self, cx: &mut Context, name: &str) -> Completion<Definition> {
         Ok(match self.compiled(cx, name)? {
             Compiled::Code(unit) if unit.goal == Goal::Module => Definition::Source(unit),
             Compiled::Json(_) => Definition::Json(self.require_file(cx, name)?),
-            Compiled::Code(_) | Compiled::Host => Definition::Computed(bind(cx, &commonjs::RUN, name)?),
+            Compiled::Code(_) | Compiled::Host => {
+                Definition::Computed(bind(cx, &commonjs::RUN, name)?)
+            }
         })
     }
 
@@ -189,7 +206,10 @@ impl Loader for Modules {
     }
 
     fn link_error(&self, cx: &mut Context, unit: &Unit, cause: CompileError) -> Thrown {
-        self.throw(cx, LoadError::Syntax { name: unit.name.clone(), text: Arc::clone(&unit.source), cause })
+        self.throw(
+            cx,
+            LoadError::Syntax { name: unit.name.clone(), text: Arc::clone(&unit.source), cause },
+        )
     }
 }
 

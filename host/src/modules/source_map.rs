@@ -20,7 +20,12 @@ struct Mappings {
 
 impl SourceMaps {
     /// The file and the place that generated code came from.
-    pub fn original(&self, sources: &dyn Sources, unit: &Unit, at: Location) -> Option<(String, Location)> {
+    pub fn original(
+        &self,
+        sources: &dyn Sources,
+        unit: &Unit,
+        at: Location,
+    ) -> Option<(String, Location)> {
         // Text that a script evaluates does not get to name files.
         if !matches!(unit.goal, Goal::Script | Goal::Module | Goal::CommonJs) {
             return None;
@@ -48,10 +53,12 @@ impl Mappings {
 
     /// A map counts from 0.
     fn find(&self, Location { line, column }: Location) -> Option<(String, Location)> {
-        let count = self.tokens.partition_point(|token| generated_place(token) < (line - 1, column));
+        let count =
+            self.tokens.partition_point(|token| generated_place(token) < (line - 1, column));
         let token = self.tokens[..count].last().filter(|token| token.get_dst_line() == line - 1)?;
         let file = self.files.get(token.get_source_id()? as usize)?;
-        let [line, column] = [token.get_src_line(), token.get_src_col()].map(|from| from.saturating_add(1));
+        let [line, column] =
+            [token.get_src_line(), token.get_src_col()].map(|from| from.saturating_add(1));
         Some((file.clone(), Location { line, column }))
     }
 }

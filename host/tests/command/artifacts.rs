@@ -24,8 +24,11 @@ console.log(result);
 const NUMBERS: &str = "502\n";
 const STRINGS: &str = "012499\n";
 const STORED: &str = "run --jit off --require-precompiled --stats";
-const OTHER_TARGET: &str =
-    if cfg!(target_arch = "x86_64") { "aarch64-unknown-linux-gnu" } else { "x86_64-unknown-linux-gnu" };
+const OTHER_TARGET: &str = if cfg!(target_arch = "x86_64") {
+    "aarch64-unknown-linux-gnu"
+} else {
+    "x86_64-unknown-linux-gnu"
+};
 
 /// Holds `app.js`, and its profile on numbers.
 fn profiled() -> Folder {
@@ -35,7 +38,8 @@ fn profiled() -> Folder {
 }
 
 fn inspect(folder: &Folder, file: &str) -> Value {
-    serde_json::from_str(&folder.seawall(&format!("inspect {file} --json")).exits(0).stdout).unwrap()
+    serde_json::from_str(&folder.seawall(&format!("inspect {file} --json")).exits(0).stdout)
+        .unwrap()
 }
 
 fn tier(folder: &Folder, function: &str) -> Option<String> {
@@ -66,8 +70,13 @@ fn profiles_merge_and_coverage_follows_them() {
     folder.seawall("run --save-profile strings app.js text").prints(STRINGS);
     folder.seawall("build app.js -o app.swl --coverage hot --profile numbers").exits(0);
     assert_eq!(tier(&folder, "Label"), None);
-    folder.seawall("build app.js -o app.swl --coverage hot --profile numbers --profile strings").exits(0);
-    assert_eq!([tier(&folder, "Label").unwrap(), tier(&folder, "Square").unwrap()], ["speculative"; 2]);
+    folder
+        .seawall("build app.js -o app.swl --coverage hot --profile numbers --profile strings")
+        .exits(0);
+    assert_eq!(
+        [tier(&folder, "Label").unwrap(), tier(&folder, "Square").unwrap()],
+        ["speculative"; 2]
+    );
 }
 
 #[test]
@@ -107,7 +116,10 @@ fn the_same_inputs_give_the_same_bytes_anywhere() {
 fn a_failed_build_leaves_the_old_file() {
     let folder = Folder::with(&[("bad.js", "let = = 1"), ("app.js", "1"), ("app.swl", "old")]);
     assert!(folder.seawall("build bad.js -o app.swl").exits(1).stderr.contains("bad.js:1:"));
-    folder.seawall("build app.js -o app.swl --profile app.js").exits(2).says("not a Seawall profile");
+    folder
+        .seawall("build app.js -o app.swl --profile app.js")
+        .exits(2)
+        .says("not a Seawall profile");
     folder.seawall("build app.js -o app.swl --cpu pentium").exits(2).says("baseline");
     folder.seawall("build app.js -o app.swl --target vax").exits(2).says(OTHER_TARGET);
     folder.seawall("build app.js -o app.js").exits(2).says("replace the source");
@@ -117,7 +129,10 @@ fn a_failed_build_leaves_the_old_file() {
 #[test]
 fn an_artifact_holds_its_module_graph_and_nothing_outside_the_root() {
     let folder = Folder::with(&[
-        ("app/main.mts", "import n from 'pkg'; const m: any = await import('./m.mjs'); console.log(n, m.s)"),
+        (
+            "app/main.mts",
+            "import n from 'pkg'; const m: any = await import('./m.mjs'); console.log(n, m.s)",
+        ),
         ("app/m.mjs", "export const s = 'late'"),
         ("app/node_modules/pkg/index.js", "module.exports = require('./n.json')"),
         ("app/node_modules/pkg/n.json", "5"),
@@ -125,7 +140,9 @@ fn an_artifact_holds_its_module_graph_and_nothing_outside_the_root() {
         ("secret.mjs", ""),
     ]);
     folder.seawall("build app/main.mts -o app.swl").exits(0);
-    assert!(folder.seawall("build app/escape.mjs -o other.swl").exits(1).stderr.contains("secret.mjs"));
+    assert!(
+        folder.seawall("build app/escape.mjs -o other.swl").exits(1).stderr.contains("secret.mjs")
+    );
     folder.seawall("build app/escape.mjs -o other.swl --root .").exits(0);
     fs::remove_dir_all(folder.path("app")).unwrap();
     folder.seawall(&format!("{STORED} app.swl")).prints("5 late\n");
@@ -187,7 +204,11 @@ fn version_1_files_still_open() {
 fn an_executable_runs_alone_and_owns_its_arguments() {
     let folder = profiled();
     folder.seawall("build app.js -o app --exe --profile numbers").exits(0);
-    Finished::from(Command::new(folder.path("app")).arg("--help").output().unwrap()).prints(STRINGS);
+    Finished::from(Command::new(folder.path("app")).arg("--help").output().unwrap())
+        .prints(STRINGS);
     assert_eq!(inspect(&folder, "app")["usable"], true);
-    folder.seawall(&format!("build app.js -o app --exe --target {OTHER_TARGET}")).exits(2).says("--runtime");
+    folder
+        .seawall(&format!("build app.js -o app --exe --target {OTHER_TARGET}"))
+        .exits(2)
+        .says("--runtime");
 }

@@ -19,7 +19,8 @@ export const other = (n) => n + 1;
 export const notAFunction = 1;";
 
 fn call(options: &str, input: &[u8]) -> Finished {
-    Folder::with(&[("plugin.mjs", PLUGIN)]).seawall_reading(&format!("call plugin.mjs {options}"), input)
+    Folder::with(&[("plugin.mjs", PLUGIN)])
+        .seawall_reading(&format!("call plugin.mjs {options}"), input)
 }
 
 fn lines(finished: &Finished) -> Vec<Value> {
@@ -28,7 +29,9 @@ fn lines(finished: &Finished) -> Vec<Value> {
 
 #[test]
 fn each_line_gets_one_answer_and_a_bad_one_stops_nothing() {
-    let finished = call("", b"\xEF\xBB\xBF1\r\n\r\n{bad\n\"throw\"\n\xFF\n\"log\"\n  \n[2]").exits(1).says("careful [ 1 ]");
+    let finished = call("", b"\xEF\xBB\xBF1\r\n\r\n{bad\n\"throw\"\n\xFF\n\"log\"\n  \n[2]")
+        .exits(1)
+        .says("careful [ 1 ]");
     expect![[r#"
         {"input":1,"calls":1}
         {"error":{"kind":"input","message":"line 3: Expected property name or '}' in JSON at position 1 (line 1 column 2)"}}
@@ -69,7 +72,10 @@ fn an_export_can_be_chosen_and_a_missing_one_lists_the_others() {
 fn an_envelope_holds_the_line_the_usage_and_the_logs() {
     let finished = call("--envelope --fuel 10000", b"\n\"log\"\n\"throw\"\n").exits(1);
     let [logged, thrown] = &lines(&finished)[..] else { panic!("{finished:?}") };
-    assert_eq!([&logged["line"], &logged["ok"], &logged["value"]], [&json!(2), &json!(true), &json!(null)]);
+    assert_eq!(
+        [&logged["line"], &logged["ok"], &logged["value"]],
+        [&json!(2), &json!(true), &json!(null)]
+    );
     assert_eq!(logged["logs"], json!([{ "level": "warn", "message": "careful [ 1 ]" }]));
     assert_eq!([&thrown["ok"], &thrown["error"]["kind"]], [&json!(false), &json!("exception")]);
     assert!(thrown["usage"]["fuel"].as_u64().unwrap() > 0 && finished.stderr.is_empty());
@@ -79,7 +85,8 @@ fn an_envelope_holds_the_line_the_usage_and_the_logs() {
 fn a_plugin_reaches_nothing_outside_its_root() {
     let plugin = "export const handle = (path) => import(path).then((module) => module.default)";
     let folder = Folder::with(&[("app/plugin.mjs", plugin), ("secret.json", "42")]);
-    let answers = lines(&folder.seawall_reading("call app/plugin.mjs", b"\"../secret.json\"").exits(1));
+    let answers =
+        lines(&folder.seawall_reading("call app/plugin.mjs", b"\"../secret.json\"").exits(1));
     assert_eq!(answers[0]["error"]["kind"], "exception");
 }
 
@@ -87,18 +94,34 @@ fn a_plugin_reaches_nothing_outside_its_root() {
 #[test]
 fn a_trained_artifact_needs_trust_and_its_host_modules() {
     let folder = Folder::with(&[
-        ("plugin.mjs", "import { rate } from 'host:tax'; export const handle = ({ n }) => n * rate()"),
+        (
+            "plugin.mjs",
+            "import { rate } from 'host:tax'; export const handle = ({ n }) => n * rate()",
+        ),
         ("tax.js", "export const rate = () => 2 // stand-in text"),
-        ("train.jsonl", &r#"{"n":1,"secret":"private value"}
-"#.repeat(50)),
+        (
+            "train.jsonl",
+            &r#"{"n":1,"secret":"private value"}
+"#
+            .repeat(50),
+        ),
     ]);
-    assert_eq!(folder.seawall("build plugin.mjs -o p.swl --train train.jsonl --host tax=tax.js").exits(0).stderr, "");
-    let artifact = String::from_utf8_lossy(&std::fs::read(folder.path("p.swl")).unwrap()).into_owned();
+    assert_eq!(
+        folder
+            .seawall("build plugin.mjs -o p.swl --train train.jsonl --host tax=tax.js")
+            .exits(0)
+            .stderr,
+        ""
+    );
+    let artifact =
+        String::from_utf8_lossy(&std::fs::read(folder.path("p.swl")).unwrap()).into_owned();
     assert!(!artifact.contains("private value") && !artifact.contains("stand-in"));
     let report = folder.seawall("inspect p.swl").exits(0).stdout;
     assert!(report.contains("host:tax") && report.contains("speculative  handle"), "{report}");
 
-    let call = |options| folder.seawall_reading(&format!("call p.swl --jit off --stats {options}"), br#"{"n":4}"#);
+    let call = |options| {
+        folder.seawall_reading(&format!("call p.swl --jit off --stats {options}"), br#"{"n":4}"#)
+    };
     assert_eq!(call("--host tax=tax.js").prints("8\n").stat("precompiled"), 0);
     assert!(call("--host tax=tax.js --trust --fresh").prints("8\n").stat("precompiled") > 0);
     folder.seawall("call p.swl").exits(1).says("host:tax");

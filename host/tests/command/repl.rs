@@ -11,13 +11,15 @@ fn repl(input: &str) -> Finished {
 
 #[test]
 fn input_can_span_lines_and_await() {
-    let input = "function add(a, b) {\n  return a + b\n}\nconst n = await add(1, 2)\n`${n}\n!`\n{ n }\n";
+    let input =
+        "function add(a, b) {\n  return a + b\n}\nconst n = await add(1, 2)\n`${n}\n!`\n{ n }\n";
     repl(input).prints("undefined\nundefined\n'3\\n!'\n{ n: 3 }\n");
 }
 
 #[test]
 fn an_error_does_not_end_the_session() {
-    let finished = repl("let kept = 1\nmissing\n)\nawait Promise.reject(2)\nkept\n").prints("undefined\n1\n");
+    let finished =
+        repl("let kept = 1\nmissing\n)\nawait Promise.reject(2)\nkept\n").prints("undefined\n1\n");
     assert!(finished.stderr.contains("ReferenceError") && finished.stderr.contains("SyntaxError"));
 }
 

@@ -34,7 +34,10 @@ impl Folder {
 
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_seawall"));
-        command.args(words.split_whitespace()).current_dir(&self.0).env("XDG_STATE_HOME", self.0.path());
+        command
+            .args(words.split_whitespace())
+            .current_dir(&self.0)
+            .env("XDG_STATE_HOME", self.0.path());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -52,7 +55,8 @@ impl Folder {
 
 impl From<std::process::Output> for Finished {
     fn from(output: std::process::Output) -> Self {
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Self { status: output.status.code(), stdout, stderr }
     }
 }
@@ -79,7 +83,8 @@ impl Finished {
 
     #[track_caller]
     pub fn stat(&self, name: &str) -> u64 {
-        let stats: serde_json::Value = serde_json::from_str(self.stderr.lines().last().unwrap()).unwrap();
+        let stats: serde_json::Value =
+            serde_json::from_str(self.stderr.lines().last().unwrap()).unwrap();
         stats[name].as_u64().unwrap()
     }
 }

@@ -67,7 +67,10 @@ fn host_futures_run_under_blocking_and_async_calls() {
     let blocking = instance.call_with::<String>("handle", &1, &CallOptions::new());
     let awaited = block_on(instance.call_async::<_, String>("handle", 1, CallOptions::new()));
     for outcome in [blocking, awaited] {
-        assert_eq!((outcome.result.unwrap().as_str(), outcome.usage.cancelled_host_calls), ("negative,2,4", 1));
+        assert_eq!(
+            (outcome.result.unwrap().as_str(), outcome.usage.cancelled_host_calls),
+            ("negative,2,4", 1)
+        );
     }
     let exploded = block_on(instance.call_async::<_, ()>("explode", (), CallOptions::new()));
     assert!(matches!(exploded.result, Err(Error::Panic(_))) && instance.is_spent());
@@ -78,10 +81,17 @@ fn a_busy_script_holds_up_no_executor_and_stops_when_its_future_is_dropped() {
     let pool = Pool::new(engine().load("plugin.mjs", PLUGIN).unwrap(), NonZeroUsize::MIN);
     let (started, has_started) = mpsc::channel();
     let endless = CallOptions::new().limits(Limits::default().timeout(None));
-    let mut spinning = Box::pin(pool.call_async::<_, ()>("spin", (), endless.console(move |_, _| started.send(()).unwrap())));
+    let mut spinning = Box::pin(pool.call_async::<_, ()>(
+        "spin",
+        (),
+        endless.console(move |_, _| started.send(()).unwrap()),
+    ));
     let mut abandoned = Box::pin(pool.call_async::<_, ()>("spin", (), CallOptions::new()));
     let mut task = Context::from_waker(Waker::noop());
-    assert!(spinning.as_mut().poll(&mut task).is_pending() && abandoned.as_mut().poll(&mut task).is_pending());
+    assert!(
+        spinning.as_mut().poll(&mut task).is_pending()
+            && abandoned.as_mut().poll(&mut task).is_pending()
+    );
     has_started.recv().unwrap();
     drop((spinning, abandoned));
 

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 
 use crate::{instance, stop_of};
 
-const ECHO: &str = "export const echo = (x) => x; export const kind = (x) => x.constructor.name + ' ' + x";
+const ECHO: &str =
+    "export const echo = (x) => x; export const kind = (x) => x.constructor.name + ' ' + x";
 
 fn eval<T: DeserializeOwned>(source: &str) -> Result<T, Error> {
     let options = CallOptions::new().limits(Limits::default().timeout(None).memory(16 << 20));
@@ -27,7 +28,12 @@ enum Shape {
 #[test]
 fn serde_types_come_back_as_they_went() {
     let by_id = BTreeMap::from([(7, true)]);
-    let shapes = vec![Shape::Point, Shape::Circle(0.5), Shape::Line(-1, '😀'), Shape::Named { name: None, by_id }];
+    let shapes = vec![
+        Shape::Point,
+        Shape::Circle(0.5),
+        Shape::Line(-1, '😀'),
+        Shape::Named { name: None, by_id },
+    ];
     let mut instance = instance(&Engine::new(), ECHO);
     assert_eq!(instance.call::<Vec<Shape>>("echo", &shapes).unwrap(), shapes);
     assert_eq!(instance.call::<Value>("echo", &shapes).unwrap(), json!(shapes));
@@ -62,37 +68,57 @@ fn bytes_and_bigints_are_the_exceptions_and_nothing_is_rounded() {
 #[test]
 fn a_mismatch_names_its_path() {
     let error = eval::<Vec<Shape>>("['Point', { Named: { by_id: { 3: 'yes' } } }]").unwrap_err();
-    assert_eq!(error.to_string(), r#"result[1].Named.by_id[3]: invalid type: string "yes", expected a boolean"#);
+    assert_eq!(
+        error.to_string(),
+        r#"result[1].Named.by_id[3]: invalid type: string "yes", expected a boolean"#
+    );
 }
 
 #[test]
 fn a_cyclic_deep_or_huge_result_is_an_error() {
-    assert_eq!(eval::<Value>("const a = { b: [] }; a.b[0] = a; a").unwrap_err().to_string(), "result.b[0]: it contains itself");
+    assert_eq!(
+        eval::<Value>("const a = { b: [] }; a.b[0] = a; a").unwrap_err().to_string(),
+        "result.b[0]: it contains itself"
+    );
     assert!(eval::<Value>("let a = []; for (let i = 0; i < 5000; i++) a = [a]; a").is_err());
-    assert_eq!(stop_of(eval::<Value>("let a = []; for (let i = 0; i < 60; i++) a = [a, a]; a")), Stop::Memory);
+    assert_eq!(
+        stop_of(eval::<Value>("let a = []; for (let i = 0; i < 60; i++) a = [a, a]; a")),
+        Stop::Memory
+    );
     assert_eq!(stop_of(eval::<Vec<Option<u8>>>("new Array(4e9)")), Stop::Memory);
 }
 
 #[test]
 fn an_exception_has_its_name_frames_cause_and_data() {
     let source = "export function handle() {\n  throw Object.assign(new TypeError('outer', { cause: 'inner' }), { code: 7 });\n}";
-    let Err(Error::Exception(exception)) = instance(&Engine::new(), source).call::<()>("handle", &()) else { panic!() };
+    let Err(Error::Exception(exception)) =
+        instance(&Engine::new(), source).call::<()>("handle", &())
+    else {
+        panic!()
+    };
     assert_eq!(exception.to_string(), "TypeError: outer");
     assert_eq!(exception.stack[0].to_string(), "handle (plugin.mjs:2:23)");
     assert_eq!(exception.cause.as_ref().unwrap().message, "inner");
     assert_eq!(exception.data::<Value>(), Some(json!({ "code": 7 })));
 
-    let Err(Error::Exception(syntax)) = Engine::new().load("bad.ts", "\nlet x: = 1") else { panic!() };
+    let Err(Error::Exception(syntax)) = Engine::new().load("bad.ts", "\nlet x: = 1") else {
+        panic!()
+    };
     assert_eq!((syntax.name.as_str(), syntax.stack[0].line), ("SyntaxError", 2));
 }
 
 #[test]
 fn a_handle_works_only_in_its_own_instance() {
-    let plugin = Engine::new().load("plugin.js", "function adder(a) { return (b, c) => a + b + c }").unwrap();
+    let plugin = Engine::new()
+        .load("plugin.js", "function adder(a) { return (b, c) => a + b + c }")
+        .unwrap();
     let (mut first, mut second) = (plugin.instantiate().unwrap(), plugin.instantiate().unwrap());
     let (add, options) = (first.call::<Handle>("adder", &1).unwrap(), CallOptions::new());
     assert_eq!(first.call_handle::<u32>(&add, (2, 3), &options).result.unwrap(), 6);
-    assert!(matches!(second.call_handle::<u32>(&add, (2, 3), &options).result, Err(Error::Conversion { .. })));
+    assert!(matches!(
+        second.call_handle::<u32>(&add, (2, 3), &options).result,
+        Err(Error::Conversion { .. })
+    ));
 }
 
 #[test]

@@ -10,11 +10,17 @@ use super::UNITS_PER_FUEL;
 ///
 /// It reads whole words, and so a little past the end, which is harmless in the cage.
 #[inline(always)]
-pub(super) fn count_plain<const WIDE: bool, const STOPS_AT_SURROGATES: bool>(cx: &Context, start: u32, length: u32) -> u32 {
+pub(super) fn count_plain<const WIDE: bool, const STOPS_AT_SURROGATES: bool>(
+    cx: &Context,
+    start: u32,
+    length: u32,
+) -> u32 {
     let unit_bytes = if WIDE { 2 } else { 1 };
     let mut count = 0;
     while count < length {
-        let marks = mark_special::<WIDE, STOPS_AT_SURROGATES>(cx.heap.u64(Ref::new(start), count * unit_bytes));
+        let marks = mark_special::<WIDE, STOPS_AT_SURROGATES>(
+            cx.heap.u64(Ref::new(start), count * unit_bytes),
+        );
         if marks != 0 {
             return length.min(count + marks.trailing_zeros() / (8 * unit_bytes));
         }
@@ -26,9 +32,11 @@ pub(super) fn count_plain<const WIDE: bool, const STOPS_AT_SURROGATES: bool>(cx:
 /// The lowest bit that is set is in the first special unit. Later units may be marked falsely.
 #[inline(always)]
 fn mark_special<const WIDE: bool, const MARKS_SURROGATES: bool>(word: u64) -> u64 {
-    let (ones, top) = if WIDE { (0x0001_0001_0001_0001, 0x8000) } else { (0x0101_0101_0101_0101, 0x80) };
+    let (ones, top) =
+        if WIDE { (0x0001_0001_0001_0001, 0x8000) } else { (0x0101_0101_0101_0101, 0x80) };
     let below = |word: u64, bound: u64| word.wrapping_sub(ones * bound) & !word;
-    let mut marks = below(word, 0x20) | below(word ^ (ones * 0x22), 1) | below(word ^ (ones * 0x5C), 1);
+    let mut marks =
+        below(word, 0x20) | below(word ^ (ones * 0x22), 1) | below(word ^ (ones * 0x5C), 1);
     if WIDE && MARKS_SURROGATES {
         marks |= below(word ^ (ones * 0xD800), 0x800);
     }
@@ -56,11 +64,20 @@ pub(super) fn push_quoted(
 ) -> Completion<()> {
     let string = string.flatten(cx)?;
     let end = end_of_plain(cx, string, 0)?;
-    if end == string.len(cx) { output.push_enclosed(cx, b'"', string) } else { push_escaped(cx, output, string, end) }
+    if end == string.len(cx) {
+        output.push_enclosed(cx, b'"', string)
+    } else {
+        push_escaped(cx, output, string, end)
+    }
 }
 
 /// The first special unit is at `end`.
-fn push_escaped(cx: &mut Context, output: &mut StringBuilder, string: FlatString, mut end: u32) -> Completion<()> {
+fn push_escaped(
+    cx: &mut Context,
+    output: &mut StringBuilder,
+    string: FlatString,
+    mut end: u32,
+) -> Completion<()> {
     output.push(cx, b'"')?;
     let mut start = 0;
     loop {
@@ -95,7 +112,8 @@ mod tests {
     #[test]
     fn the_first_mark_is_in_the_first_special_unit() {
         for unit in 0..=u16::MAX {
-            let is_special = unit < 0x20 || unit == 0x22 || unit == 0x5C || (0xD800..0xE000).contains(&unit);
+            let is_special =
+                unit < 0x20 || unit == 0x22 || unit == 0x5C || (0xD800..0xE000).contains(&unit);
             let expected = if is_special { 1 } else { 2 };
             let wide = 0x23 | u64::from(unit) << 16 | 0x22 << 32;
             assert_eq!(mark_special::<true, true>(wide).trailing_zeros() / 16, expected);

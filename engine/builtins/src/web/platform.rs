@@ -29,7 +29,9 @@ fn fill_randomly(cx: &mut Context, bytes: &mut [u8]) -> Completion<()> {
     if cx.ambient.fill_repeatably(bytes) {
         return Ok(());
     }
-    getrandom::fill(bytes).map_err(|error| throw_dom(cx, "OperationError", &format!("The system has no random numbers: {error}")))
+    getrandom::fill(bytes).map_err(|error| {
+        throw_dom(cx, "OperationError", &format!("The system has no random numbers: {error}"))
+    })
 }
 
 /// <https://w3c.github.io/webcrypto/#Crypto-method-getRandomValues>

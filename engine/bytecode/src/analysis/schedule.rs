@@ -8,8 +8,8 @@ use oxc_ast::ast::{Declaration, ExportDefaultDeclarationKind, Statement};
 use rustc_hash::FxHashMap;
 
 use super::{Analyzer, VariableId, hidden};
-use crate::scope_description::{Storage, VariableKind};
 use crate::ScopeId;
+use crate::scope_description::{Storage, VariableKind};
 
 /// When a function is instantiated.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,7 +38,9 @@ impl Schedule {
 
     /// Notes the reference with this index, which is to a variable of `scope`.
     pub(super) fn note_reference(&mut self, scope: ScopeId, variable: VariableId, reference: u32) {
-        let Some(statements) = self.statements.get(&scope).filter(|_| self.due.contains_key(&variable)) else {
+        let Some(statements) =
+            self.statements.get(&scope).filter(|_| self.due.contains_key(&variable))
+        else {
             return;
         };
         let index = statements.partition_point(|&(first, _)| first <= reference).saturating_sub(1);
@@ -50,11 +52,14 @@ impl Schedule {
 
     /// Makes each function due no later than those that name it.
     fn propagate(&mut self) {
-        let mut pending: Vec<_> = self.due.iter().map(|(&function, &due)| (due, function)).collect();
+        let mut pending: Vec<_> =
+            self.due.iter().map(|(&function, &due)| (due, function)).collect();
         pending.sort_unstable_by_key(|&(due, _)| std::cmp::Reverse(due));
         while let Some((due, function)) = pending.pop() {
             self.require(function, due);
-            pending.extend(self.named.remove(&function).into_iter().flatten().map(|named| (due, named)));
+            pending.extend(
+                self.named.remove(&function).into_iter().flatten().map(|named| (due, named)),
+            );
         }
     }
 }
@@ -65,9 +70,17 @@ fn declared_function<'a>(mut statement: &Statement<'a>) -> Option<&'a str> {
     }
     let function = match statement {
         Statement::FunctionDeclaration(function) => function,
-        Statement::ExportDeclaration(export) if let Declaration::FunctionDeclaration(function) = &export.declaration => function,
+        Statement::ExportDeclaration(export)
+            if let Declaration::FunctionDeclaration(function) = &export.declaration =>
+        {
+            function
+        }
         Statement::ExportDefaultDeclaration(export)
-            if let ExportDefaultDeclarationKind::FunctionDeclaration(function) = &export.declaration => function,
+            if let ExportDefaultDeclarationKind::FunctionDeclaration(function) =
+                &export.declaration =>
+        {
+            function
+        }
         _ => return None,
     };
     Some(function.id.as_ref().map_or(hidden::DEFAULT_EXPORT, |id| id.name.as_str()))
@@ -75,7 +88,11 @@ fn declared_function<'a>(mut statement: &Statement<'a>) -> Option<&'a str> {
 
 impl<'a> Analyzer<'a, '_> {
     /// Visits all the statements of the current scope.
-    pub(super) fn scope_statements<'t>(&mut self, statements: &'t [Statement<'a>], visit: impl Fn(&mut Self, &'t Statement<'a>)) {
+    pub(super) fn scope_statements<'t>(
+        &mut self,
+        statements: &'t [Statement<'a>],
+        visit: impl Fn(&mut Self, &'t Statement<'a>),
+    ) {
         if statements.iter().all(|statement| declared_function(statement).is_none()) {
             return statements.iter().for_each(|statement| visit(self, statement));
         }
@@ -83,8 +100,11 @@ impl<'a> Analyzer<'a, '_> {
         for statement in statements {
             let first = self.references.len() as u32;
             visit(self, statement);
-            let function = declared_function(statement).and_then(|name| self.out.scopes.own(self.scope, name));
-            self.schedule.due.extend(function.map(|function| (function, Due::Before(statements.len()))));
+            let function =
+                declared_function(statement).and_then(|name| self.out.scopes.own(self.scope, name));
+            self.schedule
+                .due
+                .extend(function.map(|function| (function, Due::Before(statements.len()))));
             table.push((first, function));
         }
         self.schedule.statements.insert(self.scope, table);
@@ -93,7 +113,8 @@ impl<'a> Analyzer<'a, '_> {
     pub(super) fn schedule_functions(&mut self) {
         let scopes = &mut self.out.scopes;
         // In a cycle, an exported function can be called before the module's body runs.
-        let may_be_in_cycle = self.out.module.as_ref().is_some_and(|module| !module.requests.is_empty());
+        let may_be_in_cycle =
+            self.out.module.as_ref().is_some_and(|module| !module.requests.is_empty());
         for (&function, due) in &mut self.schedule.due {
             let (variable, scope) = (&scopes[function], &scopes[scopes[function].scope]);
             let is_seen_unnamed = match variable.storage {
@@ -109,7 +130,8 @@ impl<'a> Analyzer<'a, '_> {
         for &scope in self.schedule.statements.keys() {
             let mut functions = std::mem::take(&mut scopes[scope].functions);
             for function in &mut functions {
-                function.due = self.schedule.due.get(&function.variable).copied().unwrap_or(Due::OnEntry);
+                function.due =
+                    self.schedule.due.get(&function.variable).copied().unwrap_or(Due::OnEntry);
             }
             functions.sort_by_key(|function| function.due);
             scopes[scope].functions = functions;

@@ -22,9 +22,11 @@ impl<'a> Generator<'a> {
     pub(super) fn statements(&mut self, statements: &'a [Statement<'a>]) {
         self.disposing(declarations_in(statements), |this| {
             for (index, statement) in statements.iter().enumerate() {
- this.instantiate_functions(Due::Before(index));
- this.statement(statement); this.note_super_call(statement); }
- this.instantiate_functions(Due::Before(statements.len()));
+                this.instantiate_functions(Due::Before(index));
+                this.statement(statement);
+                this.note_super_call(statement);
+            }
+            this.instantiate_functions(Due::Before(statements.len()));
         });
     }
 

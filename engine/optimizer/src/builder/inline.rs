@@ -44,7 +44,8 @@ impl Builder<'_> {
         }
         let size = function.code.len();
         if size <= SMALL_SIZE {
-            let budget = if self.frequency() >= MIN_FREQUENCY { BUDGET + SMALL_BUDGET } else { BUDGET / 2 };
+            let budget =
+                if self.frequency() >= MIN_FREQUENCY { BUDGET + SMALL_BUDGET } else { BUDGET / 2 };
             return repeats <= 1 && self.inlined_size + size <= budget;
         }
         repeats == 0

@@ -49,7 +49,9 @@ impl Lowering<'_> {
     fn is_crowded(&self) -> bool {
         const MAX_INSTRUCTIONS_TIMES_REGISTERS: usize = 400_000;
         let function = self.request.bytecode(self.request.function);
-        function.is_some_and(|it| it.code.len() * usize::from(it.register_count) > MAX_INSTRUCTIONS_TIMES_REGISTERS)
+        function.is_some_and(|it| {
+            it.code.len() * usize::from(it.register_count) > MAX_INSTRUCTIONS_TIMES_REGISTERS
+        })
     }
 
     fn has_never_run(&self, node: NodeId) -> bool {

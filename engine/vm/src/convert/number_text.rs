@@ -90,7 +90,8 @@ pub fn parse_power_of_two_prefix(text: Units<'_>, radix: u32) -> Option<(f64, us
     let length = text.count_while(|unit| u32::from(digit_of(unit)) < radix);
     let digits = without_leading_zeros(text.slice(0..length));
     let (head, tail) = split(digits, (u64::BITS / radix.ilog2()) as usize);
-    let kept = head.iter().fold(0, |kept: u64, unit| kept << radix.ilog2() | u64::from(digit_of(unit)));
+    let kept =
+        head.iter().fold(0, |kept: u64, unit| kept << radix.ilog2() | u64::from(digit_of(unit)));
     // The lowest kept bit is below the rounding position, so it can stand for the rest.
     let kept = kept | u64::from(!without_leading_zeros(tail).is_empty());
     let dropped_bits = (tail.len() as u64 * u64::from(radix.ilog2())).min(1023);
@@ -118,7 +119,8 @@ pub fn parse_decimal_prefix(text: Units<'_>) -> Option<(f64, usize)> {
         return Some((sign * f64::INFINITY, infinity_end));
     }
 
-    let skip_digits = |from| from + split(text, from).1.count_while(|unit| matches!(unit, 0x30..=0x39));
+    let skip_digits =
+        |from| from + split(text, from).1.count_while(|unit| matches!(unit, 0x30..=0x39));
     let whole = start..skip_digits(start);
     let has_point = ascii_at(text, whole.end) == b'.';
     let fraction =

@@ -16,12 +16,19 @@ impl Coroutine {
     /// `next`, `throw` or `return`: <https://tc39.es/ecma262/#sec-asyncgeneratorenqueue>
     pub fn request(self, cx: &mut Context, mode: ResumeMode, sent: Value) -> Completion<JsPromise> {
         let (cage, promise) = (cx.heap.cage(), JsPromise::new(cx)?);
-        let request = cx.heap.new_values_from(&[Value::UNDEFINED, Value::int32(mode as i32), sent, promise.into()])?;
+        let request = cx.heap.new_values_from(&[
+            Value::UNDEFINED,
+            Value::int32(mode as i32),
+            sent,
+            promise.into(),
+        ])?;
         let mut requests = self.requests(cage);
         requests.push(cage, request);
         cage.store_value(self.0, OUTLET, requests.0);
         match (self.state(cage), mode) {
-            (State::AtYield, _) | (State::AtStart, ResumeMode::Next) => self.serve(cx, mode, sent)?,
+            (State::AtYield, _) | (State::AtStart, ResumeMode::Next) => {
+                self.serve(cx, mode, sent)?
+            }
             (State::AtStart | State::Completed, _) => self.drain(cx)?,
             _ => {}
         }
@@ -29,7 +36,12 @@ impl Coroutine {
     }
 
     /// Runs the body until it awaits, has no request left, or is over.
-    pub(super) fn serve(self, cx: &mut Context, mut mode: ResumeMode, mut sent: Value) -> Completion<()> {
+    pub(super) fn serve(
+        self,
+        cx: &mut Context,
+        mut mode: ResumeMode,
+        mut sent: Value,
+    ) -> Completion<()> {
         let cage = cx.heap.cage();
         loop {
             let result = self.run(cx, mode, sent);
@@ -63,10 +75,12 @@ impl Coroutine {
             let settlement = match mode {
                 ResumeMode::Next => Ok(Value::UNDEFINED),
                 ResumeMode::Throw => Err(sent),
-                ResumeMode::Return => match cx.await_value(sent, JobKind::AwaitReturn, Value::cell(self.0)) {
-                    Ok(()) => return Ok(()),
-                    Err(_) => Err(cx.catch()?),
-                },
+                ResumeMode::Return => {
+                    match cx.await_value(sent, JobKind::AwaitReturn, Value::cell(self.0)) {
+                        Ok(()) => return Ok(()),
+                        Err(_) => Err(cx.catch()?),
+                    }
+                }
             };
             self.answer(cx, settlement, true)?;
         }
@@ -78,7 +92,8 @@ impl Coroutine {
     fn answer(self, cx: &mut Context, settlement: Settlement, is_done: bool) -> Completion<()> {
         let cage = cx.heap.cage();
         let mut requests = self.requests(cage);
-        let promise = requests.pop(cage).and_then(|request| JsPromise::of(cx, cage.item(request, PROMISE)));
+        let promise =
+            requests.pop(cage).and_then(|request| JsPromise::of(cx, cage.item(request, PROMISE)));
         cage.store_value(self.0, OUTLET, requests.0);
         match (promise, settlement) {
             (Some(promise), Ok(value)) => {
@@ -96,6 +111,9 @@ impl Coroutine {
 
     fn oldest_request(self, cage: Cage) -> Option<(ResumeMode, Value)> {
         let request = self.requests(cage).first(cage)?;
-        Some((*ResumeMode::ALL.get(cage.item(request, MODE).payload() as usize)?, cage.item(request, SENT)))
+        Some((
+            *ResumeMode::ALL.get(cage.item(request, MODE).payload() as usize)?,
+            cage.item(request, SENT),
+        ))
     }
 }

@@ -52,7 +52,8 @@ impl Coroutine {
     pub(crate) fn create(cx: &mut Context, closure: JsObject) -> Completion<Value> {
         let template = Template::of_closure(cx.heap.cage(), closure);
         let function = template.function(cx);
-        let (is_async, is_generator, count) = (function.is_async, function.is_generator, function.register_count);
+        let (is_async, is_generator, count) =
+            (function.is_async, function.is_generator, function.register_count);
         let registers = Value::cell(cx.heap.new_values(count.into(), Value::UNDEFINED)?);
         let (state, pc) = (Value::int32(State::Running as i32), Value::int32(0));
         if !is_generator {

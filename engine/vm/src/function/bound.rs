@@ -14,7 +14,12 @@ pub struct BoundFunction(JsObject);
 
 impl BoundFunction {
     /// <https://tc39.es/ecma262/#sec-boundfunctioncreate>
-    pub fn create(cx: &mut Context, target: JsObject, this: Value, arguments: impl ExactSizeIterator<Item = Value>) -> Completion<JsObject> {
+    pub fn create(
+        cx: &mut Context,
+        target: JsObject,
+        this: Value,
+        arguments: impl ExactSizeIterator<Item = Value>,
+    ) -> Completion<JsObject> {
         let prototype = target.get_prototype_of(cx)?;
         let list = match arguments.len() as u32 {
             0 => cage::EMPTY_VALUES,

@@ -41,13 +41,24 @@ impl ResumedFrames {
 
     /// Adds a frame that is at `pc`, or waits there if another follows. It charges nothing, and may
     /// collect. The first frame's `resumption` is ignored.
-    pub fn push(&self, cx: &mut Context, template: Template, pc: Label, resumption: Resumption) -> Completion<()> {
+    pub fn push(
+        &self,
+        cx: &mut Context,
+        template: Template,
+        pc: Label,
+        resumption: Resumption,
+    ) -> Completion<()> {
         let is_first = cx.interpreter.frames.len() == self.depth;
         let start = cx.stack_top();
         template.feedback(cx)?;
         cx.reserve_frame()?;
         cx.reserve_stack(start + template.layout(cx).bytes)?;
-        cx.push_frame(template, start, pc, if is_first { Destination::Native } else { resumption.into() });
+        cx.push_frame(
+            template,
+            start,
+            pc,
+            if is_first { Destination::Native } else { resumption.into() },
+        );
         Ok(())
     }
 
@@ -94,7 +105,13 @@ pub(crate) fn resume_suspended(
 }
 
 /// Copies the registers to the stack's top, and raises it over them.
-fn restore(cx: &mut Context, template: Template, pc: Label, saved: Ref, resumed: (ResumeMode, Value)) -> Completion<()> {
+fn restore(
+    cx: &mut Context,
+    template: Template,
+    pc: Label,
+    saved: Ref,
+    resumed: (ResumeMode, Value),
+) -> Completion<()> {
     let Instruction::Suspend { sent, mode, .. } = template.function(cx).code[pc.index()] else {
         unreachable!("a coroutine waits at a Suspend");
     };

@@ -208,7 +208,11 @@ impl Context {
 
     /// Where the script was when it was last terminated.
     pub fn termination_frames(&self) -> Vec<StackFrame> {
-        self.limits.stopped_calls.iter().map(|call| self.stack_frame(call.function, call.pc, false)).collect()
+        self.limits
+            .stopped_calls
+            .iter()
+            .map(|call| self.stack_frame(call.function, call.pc, false))
+            .collect()
     }
 
     /// Why the script was stopped, if it was.

@@ -91,7 +91,9 @@ impl Alarm {
     /// Waits until `duration` has passed, the alarm has rung, or it is woken.
     pub fn wait(&self, duration: Duration) {
         let state = lock(&self.state);
-        let waited = self.rung.wait_timeout_while(state, duration, |state| state.reason.is_none() && !state.is_woken);
+        let waited = self
+            .rung
+            .wait_timeout_while(state, duration, |state| state.reason.is_none() && !state.is_woken);
         waited.unwrap_or_else(PoisonError::into_inner).0.is_woken = false;
     }
 

@@ -53,7 +53,8 @@ impl Module {
         cx.check_stack()?;
         cx.work(1)?;
         let key = cx.key(name)?;
-        let own = Some(self.object(cx, Field::Exports).get(cx, key)?).filter(|own| !own.is_undefined());
+        let own =
+            Some(self.object(cx, Field::Exports).get(cx, key)?).filter(|own| !own.is_undefined());
         if let Some(binding) = own.filter(|own| !own.is_int32()) {
             return Ok(Resolution::Found(Binding::from_cell(cell_of(binding))));
         }

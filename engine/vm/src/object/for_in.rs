@@ -110,7 +110,7 @@ impl Context {
         let keys = match object.enumerated_depth(self) {
             1 => object.enumerable_keys(self)?,
             depth @ ..=SHORT_CHAIN => object.enumerate_short_chain(self, depth)?,
- depth => object.enumerate_chain(self, depth)?,
+            depth => object.enumerate_chain(self, depth)?,
         };
         // The list may vouch for its keys by this shape, which a deletion must then replace.
         let shape = object.shape(self);

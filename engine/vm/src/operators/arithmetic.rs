@@ -21,7 +21,12 @@ pub(super) fn add(cx: &mut Context, lhs: Value, rhs: Value) -> Completion<Value>
     cx.concat(left, right).map(Value::from)
 }
 
-pub(super) fn binary(cx: &mut Context, operator: Operator, lhs: Value, rhs: Value) -> Completion<Value> {
+pub(super) fn binary(
+    cx: &mut Context,
+    operator: Operator,
+    lhs: Value,
+    rhs: Value,
+) -> Completion<Value> {
     let lhs = cx.to_numeric(lhs)?;
     let rhs = cx.to_numeric(rhs)?;
     if let (Some(left), Some(right)) = (lhs.as_number(), rhs.as_number()) {
@@ -52,7 +57,12 @@ fn on_numbers(operator: Operator, lhs: f64, rhs: f64) -> Value {
     }
 }
 
-fn on_bigints(cx: &mut Context, operator: Operator, lhs: JsBigInt, rhs: JsBigInt) -> Completion<JsBigInt> {
+fn on_bigints(
+    cx: &mut Context,
+    operator: Operator,
+    lhs: JsBigInt,
+    rhs: JsBigInt,
+) -> Completion<JsBigInt> {
     match operator {
         Operator::Add => lhs.add(cx, rhs),
         Operator::Subtract => lhs.subtract(cx, rhs),

@@ -19,7 +19,12 @@ pub fn order_holds<T: PartialOrd>(operator: Operator, lhs: T, rhs: T) -> bool {
 }
 
 /// <https://tc39.es/ecma262/#sec-islessthan>
-pub(super) fn relate(cx: &mut Context, operator: Operator, lhs: Value, rhs: Value) -> Completion<bool> {
+pub(super) fn relate(
+    cx: &mut Context,
+    operator: Operator,
+    lhs: Value,
+    rhs: Value,
+) -> Completion<bool> {
     let lhs = cx.to_primitive(lhs, Hint::Number)?;
     let rhs = cx.to_primitive(rhs, Hint::Number)?;
     Ok(order(cx, lhs, rhs)?.is_some_and(|order| order_holds(operator, order, Ordering::Equal)))
@@ -58,7 +63,8 @@ pub fn loosely_equal(cx: &mut Context, lhs: Value, rhs: Value) -> Completion<boo
         return cx.is_strictly_equal(lhs, rhs);
     }
     if lhs.is_object() || rhs.is_object() {
-        let (lhs, rhs) = (cx.to_primitive(lhs, Hint::Default)?, cx.to_primitive(rhs, Hint::Default)?);
+        let (lhs, rhs) =
+            (cx.to_primitive(lhs, Hint::Default)?, cx.to_primitive(rhs, Hint::Default)?);
         return loosely_equal(cx, lhs, rhs);
     }
     Ok(!lhs.is_symbol() && !rhs.is_symbol() && order(cx, lhs, rhs)? == Some(Ordering::Equal))

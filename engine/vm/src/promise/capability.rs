@@ -10,7 +10,8 @@ use crate::prelude::*;
 pub static NATIVES: &[&Native] = &[&RESOLVE, &REJECT, &EXECUTOR];
 
 /// Captures its promise, until either it or its partner is called.
-static RESOLVE: Native = Native::new("", 1, |cx, call| settle_once(cx, call.callee(), Ok(call.argument(0))));
+static RESOLVE: Native =
+    Native::new("", 1, |cx, call| settle_once(cx, call.callee(), Ok(call.argument(0))));
 
 /// Captures its partner.
 static REJECT: Native = Native::new("", 1, |cx, call| {
@@ -21,7 +22,9 @@ static REJECT: Native = Native::new("", 1, |cx, call| {
 /// Captures the two functions that it is given.
 static EXECUTOR: Native = Native::new("", 2, |cx, call| {
     if !call.captured(0).is_undefined() || !call.captured(1).is_undefined() {
-        return Err(cx.type_error("Promise executor has already been invoked with non-undefined arguments"));
+        return Err(
+            cx.type_error("Promise executor has already been invoked with non-undefined arguments")
+        );
     }
     call.set_captured(cx, 0, call.argument(0));
     call.set_captured(cx, 1, call.argument(1));
@@ -68,7 +71,8 @@ impl PromiseCapability {
     }
 
     pub fn settle(self, cx: &mut Context, settlement: Settlement) -> Completion<()> {
-        let (function, argument) = settlement.map_or_else(|reason| (self.reject, reason), |value| (self.resolve, value));
+        let (function, argument) =
+            settlement.map_or_else(|reason| (self.reject, reason), |value| (self.resolve, value));
         cx.call(function, Value::UNDEFINED, &[argument]).map(drop)
     }
 

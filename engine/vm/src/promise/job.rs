@@ -33,9 +33,21 @@ pub(crate) struct Job(pub(super) Ref);
 
 impl Job {
     #[inline]
-    pub(crate) fn new(cx: &mut Context, kind: JobKind, handlers: [Value; 2], target: Value) -> Completion<Self> {
+    pub(crate) fn new(
+        cx: &mut Context,
+        kind: JobKind,
+        handlers: [Value; 2],
+        target: Value,
+    ) -> Completion<Self> {
         let [on_fulfilled, on_rejected] = handlers;
-        let items = [Value::UNDEFINED, Value::int32(kind as i32), on_fulfilled, on_rejected, target, Value::UNDEFINED];
+        let items = [
+            Value::UNDEFINED,
+            Value::int32(kind as i32),
+            on_fulfilled,
+            on_rejected,
+            target,
+            Value::UNDEFINED,
+        ];
         Ok(Self(cx.heap.new_values_from(&items)?))
     }
 
@@ -43,7 +55,11 @@ impl Job {
     pub(crate) fn enqueue(self, cx: &mut Context, settlement: Settlement) {
         let cage = cx.heap.cage();
         if settlement.is_err() {
-            cage.set_item(self.0, KIND, Value::uint32(cage.item(self.0, KIND).payload() | REJECTED));
+            cage.set_item(
+                self.0,
+                KIND,
+                Value::uint32(cage.item(self.0, KIND).payload() | REJECTED),
+            );
         }
         cage.store_item(self.0, ARGUMENT, settlement.unwrap_or_else(|reason| reason));
         let mut jobs = Queue(cx.root(Root::Jobs));
@@ -52,9 +68,11 @@ impl Job {
     }
 
     fn run(self, cx: &mut Context) -> Completion<()> {
-        const KINDS: [JobKind; 4] = [JobKind::Reaction, JobKind::Thenable, JobKind::Await, JobKind::AwaitReturn];
+        const KINDS: [JobKind; 4] =
+            [JobKind::Reaction, JobKind::Thenable, JobKind::Await, JobKind::AwaitReturn];
         let [kind, on_fulfilled, on_rejected, target, argument] =
-            [KIND, ON_FULFILLED, ON_REJECTED, TARGET, ARGUMENT].map(|item| cx.heap.item(self.0, item));
+            [KIND, ON_FULFILLED, ON_REJECTED, TARGET, ARGUMENT]
+                .map(|item| cx.heap.item(self.0, item));
         let (settlement, handler) = match kind.payload() & REJECTED {
             0 => (Ok(argument), on_fulfilled),
             _ => (Err(argument), on_rejected),
@@ -73,9 +91,15 @@ impl Job {
     }
 }
 
-fn react(cx: &mut Context, handler: Value, mut settlement: Settlement, target: Value) -> Completion<()> {
+fn react(
+    cx: &mut Context,
+    handler: Value,
+    mut settlement: Settlement,
+    target: Value,
+) -> Completion<()> {
     if !handler.is_undefined() {
-        let result = cx.call(handler, Value::UNDEFINED, &[settlement.unwrap_or_else(|reason| reason)]);
+        let result =
+            cx.call(handler, Value::UNDEFINED, &[settlement.unwrap_or_else(|reason| reason)]);
         if target.is_undefined() {
             return result.map(drop);
         }
@@ -91,7 +115,8 @@ fn react(cx: &mut Context, handler: Value, mut settlement: Settlement, target: V
 impl Context {
     /// Queues the call `callback(argument)`. What it throws comes out of [`Self::run_job`].
     pub fn enqueue_job(&mut self, callback: JsObject, argument: Value) -> Completion<()> {
-        Job::new(self, JobKind::Reaction, [callback.into(), Value::UNDEFINED], Value::UNDEFINED)?.enqueue(self, Ok(argument));
+        Job::new(self, JobKind::Reaction, [callback.into(), Value::UNDEFINED], Value::UNDEFINED)?
+            .enqueue(self, Ok(argument));
         Ok(())
     }
 

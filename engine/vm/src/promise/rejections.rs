@@ -40,7 +40,8 @@ impl Context {
     /// job is left, since one could add a handler.
     pub fn take_unhandled_rejection(&mut self) -> Option<Value> {
         let mut queue = Queue(self.root(Root::Rejections));
-        let promise = std::iter::from_fn(|| queue.pop(self.heap.cage())).find_map(|node| unhandled(self, node));
+        let promise = std::iter::from_fn(|| queue.pop(self.heap.cage()))
+            .find_map(|node| unhandled(self, node));
         self.set_root(Root::Rejections, queue.0);
         promise?.settlement(self)?.err()
     }

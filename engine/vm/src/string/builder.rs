@@ -154,7 +154,12 @@ impl StringBuilder {
 
     /// `string` between two Latin-1 `mark`s.
     #[inline(always)]
-    pub fn push_enclosed(&mut self, cx: &mut Context, mark: u8, string: FlatString) -> Completion<()> {
+    pub fn push_enclosed(
+        &mut self,
+        cx: &mut Context,
+        mark: u8,
+        string: FlatString,
+    ) -> Completion<()> {
         let count = string.len(cx);
         self.reserve(cx, u64::from(count) + 2, !self.is_wide && string.units(cx).needs_width())?;
         self.write(cx, self.length, mark.into());

@@ -128,7 +128,14 @@ impl<'a> Units<'a> {
         while end >= start + BLOCK && is_blank(end - BLOCK..end) {
             end -= BLOCK;
         }
-        start..end - self.slice(start..end).iter().rev().take_while(|&unit| is_white_space(unit)).count()
+        start
+            ..end
+                - self
+                    .slice(start..end)
+                    .iter()
+                    .rev()
+                    .take_while(|&unit| is_white_space(unit))
+                    .count()
     }
 
     /// A hash that is never zero, and is the same on every machine.
@@ -165,12 +172,14 @@ const BLOCK: usize = 64;
 
 #[inline]
 fn count_while<U: CodeUnit>(units: &[U], test: impl Fn(u16) -> bool) -> usize {
-    let singly = |units: &[U]| units.iter().take(BLOCK).take_while(|&&unit| test(unit.into())).count();
+    let singly =
+        |units: &[U]| units.iter().take(BLOCK).take_while(|&&unit| test(unit.into())).count();
     let first = singly(units);
     if first < BLOCK {
         return first;
     }
-    let passes = |block: &&[U; BLOCK]| block.iter().fold(true, |all, &unit| all & test(unit.into()));
+    let passes =
+        |block: &&[U; BLOCK]| block.iter().fold(true, |all, &unit| all & test(unit.into()));
     let passed = BLOCK * units.as_chunks().0.iter().take_while(passes).count();
     passed + singly(&units[passed..])
 }
@@ -201,8 +210,10 @@ impl PartialEq for Units<'_> {
         match (*self, *other) {
             (Self::Latin1(left), Self::Latin1(right)) => left == right,
             (Self::Utf16(left), Self::Utf16(right)) => left == right,
-            (Self::Latin1(bytes), Self::Utf16(units)) | (Self::Utf16(units), Self::Latin1(bytes)) => {
-                bytes.len() == units.len() && bytes.iter().zip(units).all(|(&byte, &unit)| unit == u16::from(byte))
+            (Self::Latin1(bytes), Self::Utf16(units))
+            | (Self::Utf16(units), Self::Latin1(bytes)) => {
+                bytes.len() == units.len()
+                    && bytes.iter().zip(units).all(|(&byte, &unit)| unit == u16::from(byte))
             }
         }
     }

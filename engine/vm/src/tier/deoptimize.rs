@@ -32,16 +32,20 @@ pub(super) fn leave_newest_frame(cx: &mut Context, exit: u32) -> Completion<Valu
 /// code wrote its exit values.
 pub(super) fn resume(cx: &mut Context, index: CodeIndex, exit: u32) -> Completion<Value> {
     let installed = cx.tiers.code(index);
-    let (code, template, record) = (Arc::clone(&installed.code), installed.template, installed.record);
+    let (code, template, record) =
+        (Arc::clone(&installed.code), installed.template, installed.record);
     let exit = code.exits[exit as usize];
     let state = &code.exit_states[exit.state as usize];
-    let mut values = ExitValues { cage: cx.heap.cage(), links: installed.links.cell(), cells: RootedVec::new() };
+    let mut values =
+        ExitValues { cage: cx.heap.cage(), links: installed.links.cell(), cells: RootedVec::new() };
     // The exit values are no roots. Pinned, they stay right while cells and frames are made.
     let pins = cx.heap.root_value(values.references(state));
 
     exits::note(cx, index, exit)?;
     let frames = ResumedFrames::new(cx);
-    let built = values.make_cells(cx, &state.cells).and_then(|()| push_frames(cx, &frames, template, state, &values));
+    let built = values
+        .make_cells(cx, &state.cells)
+        .and_then(|()| push_frames(cx, &frames, template, state, &values));
     drop((pins, values));
     let result = frames.run(cx, built)?;
     // A frame that is handed over has just been settled, and its registers are now no roots.
@@ -51,10 +55,18 @@ pub(super) fn resume(cx: &mut Context, index: CodeIndex, exit: u32) -> Completio
     Ok(result)
 }
 
-fn push_frames(cx: &mut Context, frames: &ResumedFrames, outermost: Template, state: &ExitState, values: &ExitValues) -> Completion<()> {
+fn push_frames(
+    cx: &mut Context,
+    frames: &ResumedFrames,
+    outermost: Template,
+    state: &ExitState,
+    values: &ExitValues,
+) -> Completion<()> {
     for frame in &state.frames {
         let Some(template) = outermost.resolve(cx, frame.site.function)? else {
-            return Err(cx.terminate(Termination::Fault("compiled code names a function that is not loaded".into())));
+            return Err(cx.terminate(Termination::Fault(
+                "compiled code names a function that is not loaded".into(),
+            )));
         };
         frames.push(cx, template, frame.site.pc, frame.resumption)?;
         for &(register, recipe) in &frame.registers {
@@ -80,7 +92,9 @@ impl ExitValues {
             Recipe::Word(index) => word(index),
             Recipe::Payload(tag, index) => Value::tagged(tag, word(index).payload()),
             Recipe::Link(link) => self.cage.value(self.links, link_slot(link.0)),
-            Recipe::Cell(index) => self.cells.get(index as usize).copied().unwrap_or(Value::UNDEFINED),
+            Recipe::Cell(index) => {
+                self.cells.get(index as usize).copied().unwrap_or(Value::UNDEFINED)
+            }
         }
     }
 
@@ -113,10 +127,13 @@ impl ExitValues {
     fn make_cells(&mut self, cx: &mut Context, cells: &[VirtualCell]) -> Completion<()> {
         for cell in cells {
             let value = match *cell {
-                VirtualCell::Values(ref items) => Value::cell(cx.heap.new_values(items.len() as u32, Value::UNDEFINED)?),
-                VirtualCell::Object { header, ref words, .. } => {
-                    Value::reference(Tag::Object, cx.heap.allocate(header, object::SLOTS + words.len() as u32 * 8)?)
+                VirtualCell::Values(ref items) => {
+                    Value::cell(cx.heap.new_values(items.len() as u32, Value::UNDEFINED)?)
                 }
+                VirtualCell::Object { header, ref words, .. } => Value::reference(
+                    Tag::Object,
+                    cx.heap.allocate(header, object::SLOTS + words.len() as u32 * 8)?,
+                ),
                 VirtualCell::Arguments { .. } => Value::UNDEFINED,
             };
             self.cells.push(cx, value)?;
@@ -134,10 +151,14 @@ impl ExitValues {
     }
 
     fn fill_cells(&self, cells: &[VirtualCell]) {
-        for (cell, made) in cells.iter().zip(self.cells.iter().map(|value| Ref::new(value.payload()))) {
+        for (cell, made) in
+            cells.iter().zip(self.cells.iter().map(|value| Ref::new(value.payload())))
+        {
             match cell {
                 VirtualCell::Values(items) => {
-                    (0..).zip(items).for_each(|(index, &item)| self.cage.store_item(made, index, self.get(item)));
+                    (0..).zip(items).for_each(|(index, &item)| {
+                        self.cage.store_item(made, index, self.get(item))
+                    });
                 }
                 VirtualCell::Object { shape, elements, words, .. } => {
                     self.cage.store_ref(made, object::SHAPE, self.cell(*shape));

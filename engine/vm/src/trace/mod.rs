@@ -101,7 +101,12 @@ impl Context {
             .collect()
     }
 
-    pub(crate) fn stack_frame(&self, index: FunctionIndex, pc: Label, is_construct: bool) -> StackFrame {
+    pub(crate) fn stack_frame(
+        &self,
+        index: FunctionIndex,
+        pc: Label,
+        is_construct: bool,
+    ) -> StackFrame {
         let units = &self.interpreter.units;
         let (unit, function) = (units.unit(index.unit), units.function(index));
         let offset =

@@ -19,12 +19,18 @@ const MAX_DEPTH: u32 = 512;
 /// What each value is taken to need in Rust, beside its text or bytes.
 const BYTES_PER_VALUE: usize = 64;
 
-pub(in crate::embed) fn from_value<T: DeserializeOwned>(cx: &mut Context, value: Value) -> Converted<T> {
+pub(in crate::embed) fn from_value<T: DeserializeOwned>(
+    cx: &mut Context,
+    value: Value,
+) -> Converted<T> {
     T::deserialize(Item::new(&mut Reader::new(cx)?, None, names::EMPTY, value))
 }
 
 /// A tuple takes the arguments in order. Any other type takes the first.
-pub(in crate::embed) fn from_arguments<T: DeserializeOwned>(cx: &mut Context, call: Call) -> Converted<T> {
+pub(in crate::embed) fn from_arguments<T: DeserializeOwned>(
+    cx: &mut Context,
+    call: Call,
+) -> Converted<T> {
     T::deserialize(Arguments { reader: &mut Reader::new(cx)?, call, next: 0 })
 }
 
@@ -91,7 +97,12 @@ struct Item<'r, 'c> {
 }
 
 impl<'r, 'c> Item<'r, 'c> {
-    fn new(reader: &'r mut Reader<'c>, outer: Option<&'r Path<'r>>, key: PropertyKey, original: Value) -> Self {
+    fn new(
+        reader: &'r mut Reader<'c>,
+        outer: Option<&'r Path<'r>>,
+        key: PropertyKey,
+        original: Value,
+    ) -> Self {
         Self { reader, outer, original, substitute: Err(key) }
     }
 
@@ -107,14 +118,20 @@ impl<'r, 'c> Item<'r, 'c> {
         if std::iter::successors(self.outer, |path| path.outer).any(|path| path.object == object) {
             return Err(Unconverted::mismatch("it contains itself"));
         } else if depth > MAX_DEPTH {
-            return Err(Unconverted::mismatch(format_args!("it is more than {MAX_DEPTH} levels deep")));
+            return Err(Unconverted::mismatch(format_args!(
+                "it is more than {MAX_DEPTH} levels deep"
+            )));
         }
         Ok(Path { outer: self.outer, object, depth })
     }
 
     fn elements(mut self, array: JsObject) -> Converted<Elements<'r, 'c>> {
         let (path, length) = (self.enter(array)?, array.length_of_array_like(self.reader.cx)?);
-        Ok(Elements { reader: self.reader, path, indices: 0..u32::try_from(length).unwrap_or(u32::MAX) })
+        Ok(Elements {
+            reader: self.reader,
+            path,
+            indices: 0..u32::try_from(length).unwrap_or(u32::MAX),
+        })
     }
 
     fn entries(mut self, object: JsObject) -> Converted<Entries<'r, 'c>> {
@@ -124,8 +141,11 @@ impl<'r, 'c> Item<'r, 'c> {
 
     fn bytes(&mut self, object: JsObject) -> Completion<Option<Vec<u8>>> {
         let cx = &*self.reader.cx;
-        let of_array = TypedArray::of(cx, object).filter(|array| array.element(cx) == seawall_layout::object::TypedElement::Uint8);
-        let span = of_array.map(|array| array.span(cx)).or_else(|| Some(ArrayBuffer::of(cx, object)?.span(cx)));
+        let of_array = TypedArray::of(cx, object)
+            .filter(|array| array.element(cx) == seawall_layout::object::TypedElement::Uint8);
+        let span = of_array
+            .map(|array| array.span(cx))
+            .or_else(|| Some(ArrayBuffer::of(cx, object)?.span(cx)));
         let Some(span) = span else { return Ok(None) };
         self.reader.count(span.len() as usize)?;
         Ok(Some(span.bytes(self.reader.cx).to_vec()))
@@ -135,9 +155,9 @@ impl<'r, 'c> Item<'r, 'c> {
         let cx = &*self.reader.cx;
         match bigint.to_i128(cx) {
             Some(value) => visit_integer(value, visitor),
-            None if !bigint.is_negative(cx) && bigint.bit_length(cx) <= 128 => {
-                visitor.visit_u128(bigint.digits(cx).rev().fold(0, |high, digit| high << 64 | u128::from(digit)))
-            }
+            None if !bigint.is_negative(cx) && bigint.bit_length(cx) <= 128 => visitor.visit_u128(
+                bigint.digits(cx).rev().fold(0, |high, digit| high << 64 | u128::from(digit)),
+            ),
             None => Err(Unconverted::mismatch("the BigInt needs more than 128 bits")),
         }
     }
@@ -162,7 +182,11 @@ impl<'de> Deserializer<'de> for Item<'_, '_> {
         self.reader.count(0)?;
         if let Some(number) = value.as_number() {
             let is_exact_integer = number.fract() == 0.0 && number.abs() <= MAX_SAFE_INTEGER as f64;
-            if is_exact_integer { visit_integer(number as i128, visitor) } else { visitor.visit_f64(number) }
+            if is_exact_integer {
+                visit_integer(number as i128, visitor)
+            } else {
+                visitor.visit_f64(number)
+            }
         } else if let Some(bigint) = value.as_bigint() {
             self.bigint(bigint, visitor)
         } else if let Some(object) = value.as_object() {
@@ -189,7 +213,11 @@ impl<'de> Deserializer<'de> for Item<'_, '_> {
         visitor.visit_some(self)
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Converted<V::Value> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        visitor: V,
+    ) -> Converted<V::Value> {
         if name != MARKER {
             return visitor.visit_newtype_struct(self);
         }
@@ -211,17 +239,30 @@ impl<'de> Deserializer<'de> for Item<'_, '_> {
 
     /// A typed array is a sequence to a type that asks for one, such as `Vec<u8>`.
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Converted<V::Value> {
-        match self.original.as_object().filter(|object| object.kind(self.reader.cx) == CellKind::TypedArray) {
+        match self
+            .original
+            .as_object()
+            .filter(|object| object.kind(self.reader.cx) == CellKind::TypedArray)
+        {
             Some(array) => self.elements(array)?.visit_all(visitor),
             None => self.deserialize_any(visitor),
         }
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(mut self, _: &'static str, _: &'static [&'static str], visitor: V) -> Converted<V::Value> {
+    fn deserialize_enum<V: Visitor<'de>>(
+        mut self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Converted<V::Value> {
         let value = self.value()?;
         match (value.as_string(), value.as_object()) {
-            (Some(variant), _) => visitor.visit_enum(self.reader.text(variant)?.into_deserializer()),
-            (_, Some(object)) => visitor.visit_enum(MapAccessDeserializer::new(self.entries(object)?)),
+            (Some(variant), _) => {
+                visitor.visit_enum(self.reader.text(variant)?.into_deserializer())
+            }
+            (_, Some(object)) => {
+                visitor.visit_enum(MapAccessDeserializer::new(self.entries(object)?))
+            }
             _ => self.deserialize_any(visitor),
         }
     }
@@ -256,7 +297,10 @@ impl Elements<'_, '_> {
 impl<'de> de::SeqAccess<'de> for Elements<'_, '_> {
     type Error = Unconverted;
 
-    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Converted<Option<T::Value>> {
+    fn next_element_seed<T: DeserializeSeed<'de>>(
+        &mut self,
+        seed: T,
+    ) -> Converted<Option<T::Value>> {
         let Some(key) = self.indices.next().map(PropertyKey::index) else { return Ok(None) };
         let value = self.path.object.get(self.reader.cx, key)?;
         let item = seed.deserialize(Item::new(self.reader, Some(&self.path), key, value));
@@ -293,8 +337,10 @@ impl<'de> de::MapAccess<'de> for Entries<'_, '_> {
     }
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Converted<V::Value> {
-        let (key, original, value) = self.current.take().ok_or_else(|| Unconverted::mismatch("a value has no key"))?;
-        let item = Item { reader: self.reader, outer: Some(&self.path), original, substitute: Ok(value) };
+        let (key, original, value) =
+            self.current.take().ok_or_else(|| Unconverted::mismatch("a value has no key"))?;
+        let item =
+            Item { reader: self.reader, outer: Some(&self.path), original, substitute: Ok(value) };
         seed.deserialize(item).map_err(|error| error.under(self.reader.cx, key))
     }
 }
@@ -320,11 +366,20 @@ impl<'de> Deserializer<'de> for Key {
         visitor.visit_string(self.0)
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Converted<V::Value> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Converted<V::Value> {
         visitor.visit_newtype_struct(self)
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(self, _: &'static str, _: &'static [&'static str], visitor: V) -> Converted<V::Value> {
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Converted<V::Value> {
         visitor.visit_enum(self.0.into_deserializer())
     }
 
@@ -350,14 +405,18 @@ impl<'c> Arguments<'_, 'c> {
     fn convert<T>(&mut self, convert: impl FnOnce(Item<'_, 'c>) -> Converted<T>) -> Converted<T> {
         let (key, value) = (PropertyKey::index(self.next), self.call.argument(self.next));
         self.next += 1;
-        convert(Item::new(self.reader, None, key, value)).map_err(|error| error.under(self.reader.cx, key))
+        convert(Item::new(self.reader, None, key, value))
+            .map_err(|error| error.under(self.reader.cx, key))
     }
 }
 
 impl<'de> de::SeqAccess<'de> for Arguments<'_, '_> {
     type Error = Unconverted;
 
-    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Converted<Option<T::Value>> {
+    fn next_element_seed<T: DeserializeSeed<'de>>(
+        &mut self,
+        seed: T,
+    ) -> Converted<Option<T::Value>> {
         self.convert(|item| seed.deserialize(item)).map(Some)
     }
 }

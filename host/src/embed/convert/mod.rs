@@ -17,7 +17,10 @@ use super::error::{Error, Failed};
 pub(super) enum Unconverted {
     /// An exception is pending, or the script is being terminated.
     Thrown,
-    Mismatch { path: String, message: String },
+    Mismatch {
+        path: String,
+        message: String,
+    },
 }
 
 type Converted<T> = Result<T, Unconverted>;
@@ -30,7 +33,9 @@ impl Unconverted {
     /// Says that it happened inside this property.
     fn under(mut self, cx: &Context, key: PropertyKey) -> Self {
         if let Self::Mismatch { path, .. } = &mut self {
-            let step = key.as_index().map_or_else(|| format!(".{}", cx.describe_key(key)), |at| format!("[{at}]"));
+            let step = key
+                .as_index()
+                .map_or_else(|| format!(".{}", cx.describe_key(key)), |at| format!("[{at}]"));
             path.insert_str(0, &step);
         }
         self
@@ -40,7 +45,9 @@ impl Unconverted {
     pub fn of(self, subject: &str) -> Failed {
         match self {
             Self::Thrown => Failed::Thrown,
-            Self::Mismatch { path, message } => Failed::With(Error::Conversion { path: format!("{subject}{path}"), message }),
+            Self::Mismatch { path, message } => {
+                Failed::With(Error::Conversion { path: format!("{subject}{path}"), message })
+            }
         }
     }
 
@@ -48,7 +55,9 @@ impl Unconverted {
     pub fn throw(self, cx: &mut Context, subject: impl Display) -> Thrown {
         match self {
             Self::Thrown => Thrown,
-            Self::Mismatch { path, message } => cx.type_error(format_args!("{subject}{path}: {message}")),
+            Self::Mismatch { path, message } => {
+                cx.type_error(format_args!("{subject}{path}: {message}"))
+            }
         }
     }
 }

@@ -8,7 +8,10 @@ use serde::ser::{self, Serialize};
 use super::{Converted, Unconverted};
 use crate::embed::handle::{IN_TRANSIT, MARKER};
 
-pub(in crate::embed) fn to_value<T: Serialize + ?Sized>(cx: &mut Context, value: &T) -> Converted<Value> {
+pub(in crate::embed) fn to_value<T: Serialize + ?Sized>(
+    cx: &mut Context,
+    value: &T,
+) -> Converted<Value> {
     cx.check_stack()?;
     cx.work(1)?;
     value.serialize(Serializer(cx))
@@ -28,7 +31,9 @@ struct Container<'a> {
 impl<'a> Serializer<'a> {
     fn integer(self, value: i128) -> Converted<Value> {
         if value.unsigned_abs() > u128::from(MAX_SAFE_INTEGER) {
-            return Err(Unconverted::mismatch(format_args!("a Number cannot hold {value}; pass an i128 or a string")));
+            return Err(Unconverted::mismatch(format_args!(
+                "a Number cannot hold {value}; pass an i128 or a string"
+            )));
         }
         Ok(Value::number(value as f64))
     }
@@ -114,11 +119,20 @@ impl<'a> ser::Serializer for Serializer<'a> {
         Ok(Value::NULL)
     }
 
-    fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Converted<Value> {
+    fn serialize_unit_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+    ) -> Converted<Value> {
         self.serialize_str(variant)
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> Converted<Value> {
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(
+        self,
+        name: &'static str,
+        value: &T,
+    ) -> Converted<Value> {
         if name != MARKER {
             return value.serialize(self);
         }
@@ -126,7 +140,13 @@ impl<'a> ser::Serializer for Serializer<'a> {
         value.ok_or_else(|| Unconverted::mismatch("the handle belongs to another instance"))
     }
 
-    fn serialize_newtype_variant<T: Serialize + ?Sized>(self, _: &'static str, _: u32, variant: &'static str, value: &T) -> Converted<Value> {
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+        value: &T,
+    ) -> Converted<Value> {
         let mut wrapper = self.object(None)?;
         wrapper.field(variant, value)?;
         wrapper.finish()
@@ -144,7 +164,13 @@ impl<'a> ser::Serializer for Serializer<'a> {
         self.array(None)
     }
 
-    fn serialize_tuple_variant(self, _: &'static str, _: u32, variant: &'static str, _: usize) -> Converted<Container<'a>> {
+    fn serialize_tuple_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+        _: usize,
+    ) -> Converted<Container<'a>> {
         self.array(Some(variant))
     }
 
@@ -156,7 +182,13 @@ impl<'a> ser::Serializer for Serializer<'a> {
         self.object(None)
     }
 
-    fn serialize_struct_variant(self, _: &'static str, _: u32, variant: &'static str, _: usize) -> Converted<Container<'a>> {
+    fn serialize_struct_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+        _: usize,
+    ) -> Converted<Container<'a>> {
         self.object(Some(variant))
     }
 }
@@ -224,7 +256,10 @@ impl ser::SerializeMap for Container<'_> {
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Converted<()> {
-        let key = self.key.take().ok_or_else(|| Unconverted::mismatch("a key must be a string or a number"))?;
+        let key = self
+            .key
+            .take()
+            .ok_or_else(|| Unconverted::mismatch("a key must be a string or a number"))?;
         let key = self.cx.to_property_key(key.get())?;
         self.property(key, value)
     }
