@@ -5,7 +5,8 @@
 #
 # It needs Debian's qemu-user, gcc-aarch64-linux-gnu and libc6-dev-arm64-cross, and a Rust that has
 # either the aarch64-unknown-linux-gnu target or the rust-src component.
-# SEAWALL and SEAWALL_AARCH64 name programs that are already built.
+# SEAWALL and SEAWALL_AARCH64 name programs that are already built, from the same sources.
+# Arguments, relative to the repository, replace the default scripts; each needs its .out file.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -48,7 +49,8 @@ check() {
   fi
 }
 
-for script in aot/tests/version-1/orders.js conformance/scripts/answers/*.js; do
+[ $# -gt 0 ] || set -- aot/tests/version-1/orders.js conformance/scripts/answers/*.js
+for script in "$@"; do
   answer=${script%.js}.out
   "$SEAWALL" run --save-profile "$work/profile" "$script" >/dev/null
   build=("$SEAWALL" build "$script" --profile "$work/profile")
