@@ -115,7 +115,7 @@ pub fn join_names(from: &str, path: &str) -> String {
         match part {
             "" | "." => {}
             ".." if parts.last().is_some_and(|&last| !matches!(last, "" | "..")) => {
-                drop(parts.pop())
+                parts.pop();
             }
             _ => parts.push(part),
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use seawall::internal::{
-    Feedback, Jit, Modules, Tiering, error_name, load_artifact, new_isolate, run_next_task,
+    Feedback, Jit, Modules, Stress, Tiering, error_name, load_artifact, new_isolate, run_next_task,
     termination,
 };
 use seawall_aot::{Build, SourceGraph};
@@ -17,6 +17,7 @@ use seawall_vm::prelude::*;
 use seawall_vm::program::Program;
 
 use crate::Arguments;
+use crate::eager::EagerCompiler;
 use crate::host::{Fixtures, Verdict, define_globals};
 use crate::metadata::{Metadata, Mode, Phase};
 use crate::pool::Outcome;
@@ -30,6 +31,7 @@ pub struct Executor<'a> {
     arguments: &'a Arguments,
     limits: Limits,
     harness: HashMap<String, Arc<Unit>>,
+    eager: Option<Arc<EagerCompiler>>,
 }
 
 /// One mode of one test.
@@ -58,7 +60,10 @@ impl<'a> Executor<'a> {
             memory: Some(MEMORY_LIMIT),
             ..Limits::default()
         };
-        Self { suite, arguments, limits, harness: HashMap::new() }
+        let is_stressed = |stress| arguments.tiering.stress.contains(&stress);
+        let is_eager = is_stressed(Stress::Eager) && arguments.tiering.jit != Some(Jit::Off);
+        let eager = is_eager.then(|| Arc::new(EagerCompiler::new(is_stressed(Stress::Deopt))));
+        Self { suite, arguments, limits, harness: HashMap::new(), eager }
     }
 
     pub fn run(&mut self, name: &str) -> Outcome {
@@ -101,6 +106,7 @@ impl<'a> Executor<'a> {
                 .with_context(|| file.to_owned())?;
             let unit = compile(&Source::new(file, &text, Goal::Script))
                 .with_context(|| file.to_owned())?;
+            self.eager.iter().for_each(|compiler| compiler.add_harness(unit.id));
             self.harness.insert(file.to_owned(), Arc::new(unit));
         }
         Ok(Arc::clone(&self.harness[file]))
@@ -157,6 +163,9 @@ impl<'a> Executor<'a> {
         tiering: &Tiering,
     ) -> Result<Box<Context>> {
         let mut cx = new_isolate(program, tiering, &self.limits)?;
+        if let Some(eager) = self.eager.clone().filter(|_| tiering.jit != Some(Jit::Off)) {
+            cx.set_compiler(Some(eager));
+        }
         Modules::install(&mut cx, Arc::new(Fixtures(case.source.clone())));
         cx.ambient.may_block = !case.metadata.has_flag("CanBlockIsFalse");
         let verdict = Verdict::default();

@@ -1,5 +1,6 @@
 //! Runs test262 as its INTERPRETING.md says. See `docs/conformance.md`.
 
+mod eager;
 mod execute;
 mod expectations;
 mod host;

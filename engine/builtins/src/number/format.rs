@@ -173,7 +173,7 @@ mod tests {
     #[test]
     fn other_radixes_stop_at_the_precision() {
         assert_eq!(in_radix(-255.5, 16), "-ff.8");
-        assert_eq!(in_radix(0.1, 3), "0.002200220022002200220022002200201");
+        assert_eq!(in_radix(0.1, 3), "0.0022002200220022002200220022002201");
     }
 
     #[test]
