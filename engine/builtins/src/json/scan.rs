@@ -53,9 +53,12 @@ impl<const WIDE: bool> Scanner<WIDE> {
 
     #[inline(always)]
     fn eat(&mut self, cx: &Context, wanted: u8) -> bool {
-        let is_there = self.peek(cx) == wanted;
-        self.position += u32::from(is_there);
-        is_there
+        // Adding the comparison as a number and returning it is miscompiled: see `.ci/check-mir`.
+        if self.peek(cx) != wanted {
+            return false;
+        }
+        self.position += 1;
+        true
     }
 
     /// Skips white space, and gives the character after it.
