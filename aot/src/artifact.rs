@@ -9,6 +9,7 @@ use seawall_code::Code;
 use crate::format::container::{self, Tag};
 use crate::format::{FileKind, FormatError, Stable, stable_struct};
 use crate::profile::PROFILE_TAG;
+use crate::snapshot::{SNAPSHOT_TAG, SnapshotSection};
 use crate::{ENGINE_ID, SavedProfile, SourceGraph, machine};
 
 pub(crate) const SOURCES_TAG: Tag = *b"SRCS";
@@ -21,6 +22,7 @@ pub struct Artifact<'a> {
     profile: &'a [u8],
     bytecode: Vec<BytecodeSection<'a>>,
     code: Vec<CodeSection<'a>>,
+    snapshot: Option<SnapshotSection<'a>>,
 }
 
 /// Bytecode for one engine.
@@ -88,19 +90,20 @@ pub enum Unusable {
 impl<'a> Artifact<'a> {
     pub fn open(file: &'a [u8]) -> Result<Self, FormatError> {
         let (mut graph, mut profile) = (None, &[][..]);
-        let (mut bytecode, mut code) = (Vec::new(), Vec::new());
+        let (mut bytecode, mut code, mut snapshot) = (Vec::new(), Vec::new(), None);
         for section in container::read(FileKind::Artifact, file)? {
             match section.tag {
                 SOURCES_TAG => graph = SourceGraph::from_bytes(section.payload),
                 PROFILE_TAG => profile = section.payload,
                 BYTECODE_TAG => bytecode.push(BytecodeSection::read(section.payload)?),
                 CODE_TAG => code.push(CodeSection::read(section.payload)?),
+                SNAPSHOT_TAG => snapshot = Some(SnapshotSection::read(section.payload)?),
                 // From a later release.
                 _ => {}
             }
         }
         let graph = graph.ok_or(FormatError::Malformed("sources"))?;
-        Ok(Self { graph, profile, bytecode, code })
+        Ok(Self { graph, profile, bytecode, code, snapshot })
     }
 
     pub fn graph(&self) -> &SourceGraph {
@@ -121,6 +124,12 @@ impl<'a> Artifact<'a> {
 
     pub fn code_sections(&self) -> &[CodeSection<'a>] {
         &self.code
+    }
+
+    /// The stored heap, which may be another engine's.
+    #[doc(hidden)]
+    pub fn snapshot(&self) -> Option<&SnapshotSection<'a>> {
+        self.snapshot.as_ref()
     }
 
     /// The section that this machine can run and that uses the most of its CPU.

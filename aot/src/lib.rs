@@ -13,6 +13,7 @@ mod load;
 mod machine;
 mod output;
 mod profile;
+mod snapshot;
 
 pub use artifact::{Artifact, BytecodeSection, CodeHeader, CodeSection, StoredFunction, Unusable};
 #[cfg(feature = "compiler")]
@@ -29,6 +30,7 @@ pub mod internal {
         Disk, File, HOST_PREFIX, Sources, inline_source_map, join_names, not_found,
     };
     pub use crate::output::replace_file;
+    pub use crate::snapshot::{HostImports, SnapshotSection, module_of};
 
     /// Whether a file is meant as an artifact, even if it is too damaged to be one.
     pub fn is_artifact(path: &std::path::Path, contents: &[u8]) -> bool {

@@ -1,4 +1,4 @@
-//! Single parts of the engine: the compilers, a guest call, string add, allocation and plugin calls.
+//! Single parts of the engine: the compilers, a guest call, string add and allocation.
 
 use std::hint::black_box;
 
@@ -42,22 +42,5 @@ fn runtime(criterion: &mut Criterion) {
     group.bench_function("new-isolate", |bencher| bencher.iter(empty_isolate));
 }
 
-/// `PLUGIN=path` names a module to load beside the trivial export, such as a bundle of lodash.
-fn plugins(criterion: &mut Criterion) {
-    let library = std::env::var_os("PLUGIN").map(|path| std::fs::read_to_string(path).unwrap());
-    let source = format!("{}\nexport const successor = (n) => n + 1;", library.unwrap_or_default());
-    let plugin = seawall::Engine::new().load("plugin.mjs", &source).unwrap();
-    let call = |instance: &mut seawall::Instance| {
-        instance.call::<u32>("successor", &black_box(1)).unwrap()
-    };
-
-    let mut group = criterion.benchmark_group("plugin");
-    let mut warm = plugin.instantiate().unwrap();
-    group.bench_function("warm-call", |bencher| bencher.iter(|| call(&mut warm)));
-    group.bench_function("fresh-instance-call", |bencher| {
-        bencher.iter(|| call(&mut plugin.instantiate().unwrap()))
-    });
-}
-
-criterion_group!(benches, compile_time, runtime, plugins);
+criterion_group!(benches, compile_time, runtime);
 criterion_main!(benches);

@@ -20,7 +20,7 @@ use crate::embed::host_function;
 use crate::modules;
 use crate::tiering::{Stress, Tiering};
 
-static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
+pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     Library::new(seawall_builtins::groups().chain(modules::GROUPS).chain(host_function::GROUPS))
 });
 

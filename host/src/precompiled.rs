@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
-use seawall_aot::{Artifact, FormatError, SourceGraph, Unusable};
+use seawall_aot::internal::SnapshotSection;
+use seawall_aot::{Artifact, ENGINE_ID, FormatError, SourceGraph, Unusable};
 use seawall_vm::limits::Limits;
 use seawall_vm::program::Program;
 
-pub struct Loaded {
+pub struct Loaded<'a> {
     pub program: Arc<Program>,
     pub graph: SourceGraph,
     /// Why the program has no stored code, if it has none.
     pub unusable: Option<Unusable>,
+    /// The stored heap, if it is this engine's.
+    pub snapshot: Option<SnapshotSection<'a>>,
 }
 
 /// Takes whatever this engine and machine can use.
@@ -18,11 +21,11 @@ pub struct Loaded {
 /// # Safety
 ///
 /// Stored code runs unchecked, so `file` must be as trusted as an executable.
-pub unsafe fn load_artifact(
-    file: &[u8],
+pub unsafe fn load_artifact<'a>(
+    file: &'a [u8],
     has_jit: bool,
     limits: &Limits,
-) -> Result<Loaded, FormatError> {
+) -> Result<Loaded<'a>, FormatError> {
     let artifact = Artifact::open(file)?;
     let program = Program::default();
     if let Some(mut units) = artifact.units()? {
@@ -40,19 +43,6 @@ pub unsafe fn load_artifact(
         program: Arc::new(program),
         graph: artifact.graph().clone(),
         unusable: section.err(),
+        snapshot: artifact.snapshot().filter(|section| section.engine_id == ENGINE_ID).cloned(),
     })
-}
-
-/// A program with only what needs no trust: the stored profile, if there is a JIT to use it.
-pub fn rebuild(artifact: &Artifact<'_>, has_jit: bool) -> Result<Arc<Program>, FormatError> {
-    let (program, profile) = (Program::default(), artifact.profile()?);
-    // Sources that do not compile are reported when they are run.
-    if has_jit
-        && profile.function_count() > 0
-        && let Ok(mut units) = artifact.graph().units()
-    {
-        *program.profile() = profile.resolve(&mut units).profile;
-        units.into_values().for_each(|unit| drop(program.add_unit(unit)));
-    }
-    Ok(Arc::new(program))
 }

@@ -22,6 +22,7 @@ use crate::artifact::{BYTECODE_TAG, CODE_TAG, SOURCES_TAG};
 use crate::format::container::{self, Section};
 use crate::format::{FileKind, FormatError, Stable};
 use crate::profile::PROFILE_TAG;
+use crate::snapshot::{HostImports, SNAPSHOT_TAG};
 use crate::{Artifact, CodeHeader, ENGINE_ID, LoadError, SavedProfile, SourceGraph};
 use crate::{executable, machine, output};
 
@@ -46,6 +47,8 @@ pub struct Build {
     cpus: Vec<String>,
     coverage: Coverage,
     is_metered: bool,
+    /// The payload of its section.
+    snapshot: Option<Vec<u8>>,
 }
 
 /// A finished artifact.
@@ -91,8 +94,16 @@ pub type Progress<'a> = &'a (dyn Fn(usize, usize) -> ControlFlow<()> + Sync);
 
 impl Build {
     pub fn new(graph: SourceGraph) -> Self {
-        let (profiles, cpus) = Default::default();
-        Self { graph, profiles, target: None, cpus, coverage: Coverage::All, is_metered: false }
+        let (profiles, cpus, snapshot) = Default::default();
+        Self {
+            graph,
+            profiles,
+            target: None,
+            cpus,
+            snapshot,
+            coverage: Coverage::All,
+            is_metered: false,
+        }
     }
 
     /// Starts from a program's entry, or from an artifact, of which only the sources and the profile
@@ -157,6 +168,14 @@ impl Build {
         Self { is_metered, ..self }
     }
 
+    /// Stores a heap that this engine made of the same sources.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn snapshot(self, imports: &HostImports, heap: &[u8]) -> Self {
+        let section = [&ENGINE_ID.to_owned().to_bytes()[..], &imports.to_bytes(), heap].concat();
+        Self { snapshot: Some(section), ..self }
+    }
+
     pub fn compile(&self) -> Result<Built, BuildError> {
         self.compile_with_progress(&|_, _| ControlFlow::Continue(()))
     }
@@ -194,6 +213,8 @@ impl Build {
         ];
         let all = shared_sections.iter().map(|(tag, payload)| Section { tag: *tag, payload });
         let all = all.chain(code_sections.iter().map(|payload| Section { tag: CODE_TAG, payload }));
+        let all =
+            all.chain(self.snapshot.iter().map(|payload| Section { tag: SNAPSHOT_TAG, payload }));
         Ok(Built {
             bytes: container::write(FileKind::Artifact, all),
             functions: manifest.len(),

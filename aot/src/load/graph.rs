@@ -73,13 +73,17 @@ impl SourceGraph {
     /// Nothing outside `root` is read. Its default is the folder of the entry's nearest
     /// `package.json`, or else the entry's own.
     pub fn collect(entry: &Path, root: Option<&Path>) -> Result<Self, LoadError> {
-        Self::collect_from(&Disk::confined(entry, root)?)
+        Self::collect_from(&Disk::confined(entry, root)?, &|_| true)
     }
 
     /// What goes wrong beyond the entry is recorded, since the program may never get that far.
+    /// A text that is not `affordable` is kept, but not searched for imports.
     #[doc(hidden)]
-    pub fn collect_from(files: &dyn Sources) -> Result<Self, LoadError> {
-        let mut found = vec![Source::scan(files, files.entry())?];
+    pub fn collect_from(
+        files: &dyn Sources,
+        affordable: &dyn Fn(&str) -> bool,
+    ) -> Result<Self, LoadError> {
+        let mut found = vec![Source::scan(files, files.entry(), affordable)?];
         let mut indices = HashMap::from([(files.entry().to_owned(), 0)]);
         let mut next = 0;
         while let Some((importer, dependencies)) = found.get_mut(next) {
@@ -87,7 +91,10 @@ impl SourceGraph {
             for dependency in std::mem::take(dependencies) {
                 let target = files.resolve(&importer, &dependency).and_then(|name| {
                     if !indices.contains_key(&name) {
-                        found.push(Source::scan(files, &name).map_err(|error| error.to_string())?);
+                        found.push(
+                            Source::scan(files, &name, affordable)
+                                .map_err(|error| error.to_string())?,
+                        );
                     }
                     Ok(*indices.entry(name).or_insert(found.len() as u32 - 1))
                 });
@@ -192,12 +199,18 @@ impl Sources for SourceGraph {
 
 impl Source {
     /// Reads a source, and finds its kind and what it depends on.
-    fn scan(files: &dyn Sources, name: &str) -> Result<(Self, Vec<Dependency>), LoadError> {
+    fn scan(
+        files: &dyn Sources,
+        name: &str,
+        affordable: &dyn Fn(&str) -> bool,
+    ) -> Result<(Self, Vec<Dependency>), LoadError> {
         let mut dependencies = Vec::new();
         let (kind, is_typescript, text) = match files.read(name)? {
             File::Json(text) => (SourceKind::Json, false, text),
             File::Code(source) => {
-                let unit = seawall_bytecode::compile(&source).ok();
+                let unit = affordable(&source.text)
+                    .then(|| seawall_bytecode::compile(&source).ok())
+                    .flatten();
                 dependencies.extend(unit.iter().flat_map(all_dependencies));
                 let kind = match unit.map_or(source.goal, |unit| unit.goal) {
                     Goal::Script => SourceKind::Script,

@@ -143,7 +143,7 @@ impl<'a> Executor<'a> {
         unit: &Arc<Unit>,
         profiled: &mut Context,
     ) -> Result<()> {
-        let graph = SourceGraph::collect_from(&Fixtures(case.source.clone()))?;
+        let graph = SourceGraph::collect_from(&Fixtures(case.source.clone()), &|_| true)?;
         let built = Build::new(graph).profile(Feedback::of(profiled)?.to_saved()).compile()?;
         ensure!(built.abandoned == 0, Abandoned);
         let tiering = Tiering { jit: Some(Jit::Off), ..self.arguments.tiering.clone() };

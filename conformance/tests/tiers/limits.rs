@@ -72,3 +72,11 @@ fn every_tier_uses_the_same_fuel() {
         },
     );
 }
+
+#[test]
+fn each_builtin_whose_work_a_script_sizes_is_stopped() {
+    let mut overshoot = std::process::Command::new(env!("CARGO_BIN_EXE_overshoot"));
+    let output = overshoot.args(["--timeout", "60ms", "--memory", "8"]).output().unwrap();
+    let report = String::from_utf8_lossy(&output.stdout);
+    assert!(report.contains("all were stopped"), "{}", String::from_utf8_lossy(&output.stderr));
+}

@@ -4,9 +4,11 @@
 //! another build of the command.
 
 mod answers;
+mod fuel;
 mod generated;
 mod limits;
 mod misleading;
 mod optimizer;
 mod relinking;
+mod soak;
 mod support;

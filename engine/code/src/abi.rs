@@ -163,6 +163,13 @@ runtime_calls! {
     SetKeyedSloppy(object, key, value, site);
     SetKeyedStrict(object, key, value, site);
     InstanceOf(object, constructor, site);
+    /// The handlers of these instructions, without the cost of a [`Self::Step`]. `In` needs an object.
+    ToString(value);
+    In(key, object);
+    ForInKeys(value);
+    NewGenerator(closure);
+    Await(generator, value);
+    AsyncSettle(generator, value, raw_is_rejected);
 
     /// Gives an object's overflow cell an item at this raw index. Fails only by terminating.
     GrowOverflow(cell, index);

@@ -23,15 +23,76 @@ const HOLE_BYTES: usize = 4096;
 pub struct Image {
     /// Has each byte at its offset in the cage.
     file: File,
+    /// The parts of the file that are not all zeroes.
+    written: Vec<Range<u32>>,
     /// The part of the cage that is left for new cells.
     mortal: Mortal,
     /// The cells that never moved, in order, since a site's offset must lead back to its vector.
     fixed_cells: Vec<Ref>,
+    /// What it counts against a memory limit.
     pub(crate) bytes: usize,
     epoch: u32,
 }
 
+/// An image as plain data. It holds no address, and suits every supported target.
+pub struct ImageContents {
+    /// Runs of bytes, by their offsets in the cage.
+    pub pieces: Vec<(u32, Vec<u8>)>,
+    pub mortal: Range<u32>,
+    pub fixed_cells: Vec<u32>,
+    pub counted_bytes: u64,
+    pub epoch: u32,
+}
+
 impl Image {
+    /// The contents are not checked, so they must be those of an image of this engine.
+    pub fn from_contents(contents: ImageContents) -> Result<Self, Fault> {
+        let mut image = Self {
+            file: mapping::new_memory_file(CAGE_BYTES)?,
+            written: Vec::new(),
+            mortal: Mortal::new(contents.mortal),
+            fixed_cells: contents.fixed_cells.into_iter().map(Ref::new).collect(),
+            bytes: contents.counted_bytes as usize,
+            epoch: contents.epoch,
+        };
+        contents.pieces.iter().try_for_each(|(at, bytes)| image.write(*at, bytes))?;
+        Ok(image)
+    }
+
+    pub fn contents(&self) -> Result<ImageContents, Fault> {
+        let read = |range: &Range<u32>| {
+            let mut bytes = vec![0; range.len()];
+            let read = self.file.read_exact_at(&mut bytes, range.start.into());
+            read.map(|()| (range.start, bytes)).map_err(|_| Fault::Unavailable)
+        };
+        Ok(ImageContents {
+            pieces: self.written.iter().map(read).collect::<Result<_, _>>()?,
+            mortal: self.mortal.start()..self.mortal.end(),
+            fixed_cells: self.fixed_cells.iter().map(|cell| cell.offset()).collect(),
+            counted_bytes: self.bytes as u64,
+            epoch: self.epoch,
+        })
+    }
+
+    pub fn counted_bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Has it count as much against a memory limit as `other` does.
+    #[must_use]
+    pub fn counted_as(self, other: &Self) -> Self {
+        Self { bytes: other.bytes, ..self }
+    }
+
+    fn write(&mut self, at: u32, bytes: &[u8]) -> Result<(), Fault> {
+        let end = at + bytes.len() as u32;
+        match self.written.last_mut() {
+            Some(last) if last.end == at => last.end = end,
+            _ => self.written.push(at..end),
+        }
+        self.file.write_all_at(bytes, at.into()).map_err(|_| Fault::Unavailable)
+    }
+
     /// The last fixed or large cell that starts at or before `at`.
     pub(crate) fn fixed_cell_before(&self, at: u32) -> Option<Ref> {
         self.fixed_cells[..self.fixed_cells.partition_point(|cell| cell.offset() <= at)]
@@ -41,18 +102,22 @@ impl Image {
 }
 
 impl Heap {
-    /// Collects, and copies what is left. No JavaScript frame may be on the stack.
-    pub fn capture(&mut self) -> Result<Arc<Image>, Fault> {
+    /// Whether a cell is a static one or the image's.
+    pub fn is_immortal(&self, cell: Ref) -> bool {
+        !self.mortal.contains(cell.offset())
+    }
+
+    /// Collects, and copies what is left. The native stack keeps nothing alive or in place, so that
+    /// the image does not depend on what stale words it holds.
+    pub fn capture(&mut self) -> Result<Image, Fault> {
         // The first collection finds the sparse blocks, and the second empties them.
-        self.collect(Collection::Full);
-        if !self.collect_with(Collection::Full, true, BLOCK_BYTES * 3 / 4) {
-            return Err(Fault::Unavailable);
+        for sparse_bytes in [0, BLOCK_BYTES * 3 / 4] {
+            self.collect_around(&[], Collection::Full, true, sparse_bytes);
         }
         let mortal = Mortal::new(
             self.blocks.end().next_multiple_of(MAX_PAGE_BYTES)
                 ..self.large.start() / MAX_PAGE_BYTES * MAX_PAGE_BYTES,
         );
-        let file = mapping::new_memory_file(CAGE_BYTES)?;
         let inherited = [
             cage::CONTROL..cage::EXIT_VALUES,
             cage::HEAP..self.mortal.start(),
@@ -63,23 +128,25 @@ impl Heap {
             .large
             .cells()
             .map(|cell| cell.offset()..cell.offset() + size_of_cell(self.cage, cell));
-        for range in inherited.into_iter().chain(blocks).chain(large) {
-            self.write_range(&file, range).map_err(|_| Fault::Unavailable)?;
-        }
 
         let small = self.old_small_cells().filter(|&cell| self.u8(cell, GC_FLAGS) & FIXED != 0);
         let mut fixed_cells: Vec<Ref> = small.chain(self.large.cells()).collect();
         fixed_cells.extend(self.image.iter().flat_map(|image| &image.fixed_cells));
         fixed_cells.sort_unstable();
         let bytes = self.cell_bytes() + self.image.as_ref().map_or(0, |image| image.bytes);
-        Ok(Arc::new(Image { file, mortal, fixed_cells, bytes, epoch: self.epoch() }))
+        let (file, epoch) = (mapping::new_memory_file(CAGE_BYTES)?, self.epoch());
+        let mut image = Image { file, written: Vec::new(), mortal, fixed_cells, bytes, epoch };
+        for range in inherited.into_iter().chain(blocks).chain(large) {
+            self.write_range(&mut image, range)?;
+        }
+        Ok(image)
     }
 
-    fn write_range(&self, file: &File, range: Range<u32>) -> std::io::Result<()> {
+    fn write_range(&self, image: &mut Image, range: Range<u32>) -> Result<(), Fault> {
         let pieces = self.bytes(range.start, range.len() as u32).chunks(HOLE_BYTES);
         for (at, piece) in range.step_by(HOLE_BYTES).zip(pieces) {
             if *piece != [0; HOLE_BYTES][..piece.len()] {
-                file.write_all_at(piece, at.into())?;
+                image.write(at, piece)?;
             }
         }
         Ok(())

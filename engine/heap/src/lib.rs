@@ -32,6 +32,6 @@ pub use account::Charge;
 pub use cage::{Cage, HOST_CONTEXT_BYTES};
 pub use collector::Collection;
 pub use heap::{Fault, Heap, HeapOptions};
-pub use image::Image;
+pub use image::{Image, ImageContents};
 pub use interrupt::InterruptHandle;
 pub use roots::{Rooted, RootedVec, Trace};

@@ -1,6 +1,8 @@
 //! The collector, against graphs whose shape is known.
 
-use seawall_heap::{Collection, Fault, Heap, HeapOptions, RootedVec};
+use std::sync::Arc;
+
+use seawall_heap::{Collection, Fault, Heap, HeapOptions, Image, RootedVec};
 use seawall_layout::cell::CLEARED;
 use seawall_layout::{CellKind, Ref, Value, cage};
 
@@ -196,7 +198,7 @@ fn heaps_from_one_image_keep_their_writes_to_themselves() {
     make_boxes(&mut original, 2000);
     let vector = original.new_fixed_values(4, Value::UNDEFINED).unwrap();
     original.set_root(1, Value::cell(vector));
-    let mut image = original.capture().unwrap();
+    let mut image = Arc::new(original.capture().unwrap());
     drop(original);
 
     for round in 0..4 {
@@ -219,7 +221,8 @@ fn heaps_from_one_image_keep_their_writes_to_themselves() {
             (100..299).all(|index| holds_round(boxed(&heap, index), 0)) && holds_round(vector, 1)
         );
         if round == 2 {
-            image = heap.capture().unwrap();
+            let contents = heap.capture().unwrap().contents().unwrap();
+            image = Arc::new(Image::from_contents(contents).unwrap());
         }
     }
 }

@@ -10,7 +10,7 @@ use seawall_jit::{Jit, JitOptions};
 use seawall_vm::limits::Limits;
 use seawall_vm::prelude::*;
 use seawall_vm::program::Program;
-use seawall_vm::snapshot::Snapshot;
+use seawall_vm::snapshot::{Primer, Snapshot};
 use seawall_vm::tier::{Compiler, Job, Policy};
 
 /// Compiles at once, and keeps each result as bytes.
@@ -171,5 +171,38 @@ fn isolates_from_a_snapshot_start_compiled_and_share_no_writes() {
         assert_eq!((eval(&mut cx, script).as_str(), cx.stats.deopts), ("300", 0));
         assert_eq!(eval(&mut cx, "Box.prototype.area = () => 'changed'; label(2)"), "area changed");
         assert_eq!(cx.stats.deopts, 1);
+    }
+}
+
+#[test]
+fn a_function_that_each_isolate_calls_once_is_compiled_and_linked_for_the_next() {
+    let compiler: Arc<dyn Compiler> = Arc::new(Recorder::default());
+    let restore = |snapshot: &Snapshot| {
+        let mut cx = Context::from_snapshot(snapshot, HeapOptions::default()).unwrap();
+        cx.set_compiler(Some(Arc::clone(&compiler)));
+        cx.count_inherited_code();
+        cx
+    };
+    let mut original = compiling_isolate();
+    eval(&mut original, AREAS);
+    eval(
+        &mut original,
+        "var calls = 0; function once(input) { return label(input.side) + ++calls }",
+    );
+    let mut latest = Snapshot::capture(&mut original).unwrap();
+    let mut primer = Primer::new(&latest, restore(&latest), usize::MAX);
+
+    // The second input takes other paths, which the code that the first has led to must learn.
+    for (input, answer) in [("{ side: 3 }", "area 91"), ("{ top: 0, side: 0.5 }", "area 0.251")] {
+        let call = format!("once({input})");
+        for _ in 0..4 {
+            let mut donor = restore(&latest);
+            assert_eq!(eval(&mut donor, &call), answer);
+            primer.learn(&mut donor, 1_000).unwrap();
+            latest = primer.snapshot().unwrap();
+        }
+        let mut cx = restore(&latest);
+        assert_eq!(eval(&mut cx, &call), answer);
+        assert_eq!((cx.stats.compiled, cx.stats.deopts), (1, 0));
     }
 }

@@ -12,6 +12,7 @@ use crate::limits::{self, Termination};
 use crate::native::{HostFunction, Library};
 use crate::program::Program;
 use crate::realm::Realm;
+use crate::regexp::Pattern;
 use crate::stats::Stats;
 use crate::{interpreter, string, tier};
 
@@ -125,6 +126,8 @@ pub struct Context {
     pub host: Option<Box<dyn std::any::Any + Send>>,
     pub(crate) limits: limits::State,
     pub(crate) host_functions: Vec<HostFunction>,
+    /// The snapshot's patterns that this isolate has had to compile.
+    pub(crate) compiled_patterns: Vec<Pattern>,
     pub interpreter: interpreter::State,
     pub(crate) tiers: tier::State,
 }
@@ -162,6 +165,7 @@ impl Context {
             module_loader: None,
             host: None,
             host_functions: Vec::new(),
+            compiled_patterns: Vec::new(),
             interpreter: interpreter::State::default(),
             tiers: tier::State::default(),
         })

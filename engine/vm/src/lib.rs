@@ -8,6 +8,7 @@ pub mod collection;
 pub mod console;
 pub mod context;
 pub mod convert;
+mod copy_on_write;
 pub mod coroutine;
 pub mod disposal;
 pub mod error;

@@ -67,7 +67,10 @@ pub struct Build {
     /// Optimize from a profile that `run --save-profile` wrote; may repeat
     #[arg(long, value_name = "FILE")]
     pub profile: Vec<PathBuf>,
-    /// Profile a plugin on the JSON lines of this file, in a copy that is then discarded
+    /// Run a plugin's top level now, and store the heap that it leaves
+    #[arg(long)]
+    pub snapshot: bool,
+    /// Profile a plugin on the JSON lines of this file, in a copy that is then discarded; implies --snapshot
     #[arg(long, value_name = "FILE")]
     pub train: Option<PathBuf>,
     #[command(flatten)]
@@ -182,14 +185,12 @@ pub struct Repl {
 #[derive(Args)]
 pub struct LimitOptions {
     /// Stop after this much wall time, waiting included, such as 250ms [default: 5s for each call of a plugin, or else none]
-
     #[arg(long, value_name = "TIME|none", value_parser = time)]
     timeout: Option<Limit<Duration>>,
     /// Stop after this much time spent running
     #[arg(long, value_name = "TIME|none", value_parser = time)]
     cpu_time: Option<Limit<Duration>>,
     /// Stop on needing more memory than this, such as 64MiB [default: 128MiB for a plugin, or else none]
-
     #[arg(long, value_name = "SIZE|none", value_parser = size)]
     memory: Option<Limit<usize>>,
     /// Stop after this many calls, loop iterations and steps of builtins; `build` stores code that counts them

@@ -48,10 +48,8 @@ fn configure(arguments: &arguments::Build) -> Result<Build, Failure> {
     for profile in &arguments.profile {
         build = build.profile_file(profile)?;
     }
-    if let Some(inputs) = &arguments.train {
-        let limits = crate::Limits(arguments.limits.limits(crate::Limits::default().0));
-        let profile = super::call::train(build.graph(), inputs, &arguments.plugin_options, limits)?;
-        build = build.profile(profile);
+    if arguments.snapshot || arguments.train.is_some() {
+        build = super::train::run_plugin(build, arguments)?;
     }
     build = arguments.target.iter().fold(build, Build::target);
     build = arguments.cpu.iter().fold(build, Build::cpu);

@@ -1,27 +1,22 @@
-//! `seawall call`, and the training of a plugin for `seawall build`.
+//! `seawall call`.
 
-use std::io::{self, BufRead};
-use std::path::Path;
 use std::sync::{Arc, Mutex};
-use std::{fs, mem};
+use std::{fs, io};
 
+use seawall_aot::Artifact;
 use seawall_aot::internal::{Sources, is_artifact};
-use seawall_aot::{Artifact, SourceGraph};
-use seawall_vm::prelude::*;
-use seawall_vm::program::Program;
+use seawall_vm::limits::Termination;
 use serde_json::{Value as Json, json};
 
-use super::arguments::{Call, PluginOptions};
-use super::counters::Counters;
+use super::arguments::Call;
+use super::caller::{Caller, engine_builder, for_each_line};
 use super::failure::{Failure, print, print_error};
 use super::run::save_profile;
 use super::session::open_artifact;
-use super::stand_ins::StandIns;
+use super::stand_ins::{self, StandIns};
+use crate::embed::untrusted;
 use crate::isolate::Feedback;
-use crate::tiering::Tiering;
-use crate::{
-    CallOptions, Engine, Error, Instance, Level, Limits, Outcome, Plugin, Stop, Usage, lock,
-};
+use crate::{CallOptions, Error, Level, Limits, Outcome, Plugin, Stop, Usage, lock};
 
 /// The most console output that the envelope of one line holds.
 const MAX_LOG_BYTES: usize = 1 << 20;
@@ -29,9 +24,7 @@ const MAX_LOG_BYTES: usize = 1 << 20;
 pub fn call(arguments: &Call) -> Result<(), Failure> {
     arguments.tiering.check().map_err(Failure::usage)?;
     let limits = Limits(arguments.limits.limits(Limits::default().0));
-    let (program, graph) = open(arguments, &limits)?;
-    let mut caller =
-        Caller::load(program, graph, &arguments.plugin_options, &arguments.tiering, limits)?;
+    let mut caller = Caller::new(load(arguments, limits)?, &arguments.plugin_options.export)?;
     caller.is_fresh = arguments.fresh;
     caller.feedback = arguments.save_profile.is_some().then(Feedback::default);
 
@@ -64,152 +57,40 @@ pub fn call(arguments: &Call) -> Result<(), Failure> {
     answered.and(saved).and(if has_failed { Err(Failure::reported()) } else { Ok(()) })
 }
 
-/// Calls a copy of the plugin on each line of `inputs`, and gives its profile.
-#[cfg(feature = "compiler")]
-pub fn train(
-    graph: &SourceGraph,
-    inputs: &Path,
-    options: &PluginOptions,
-    limits: Limits,
-) -> Result<seawall_aot::SavedProfile, Failure> {
-    // The interpreter sees every path that the inputs take, and always the same ones.
-    let tiering = Tiering { jit: Some(crate::tiering::Jit::Off), ..Tiering::default() };
-    let file = fs::File::open(inputs).map_err(Failure::unreadable(inputs))?;
-    let mut caller = Caller::load(Arc::default(), graph.clone(), options, &tiering, limits)?;
-    caller.feedback = Some(Feedback::default());
-    let options =
-        CallOptions::new().console(|_, _| {}).repeatable(0, std::time::SystemTime::UNIX_EPOCH);
-    for_each_line(io::BufReader::new(file), inputs, |number, line| {
-        match caller.call(line, &options).result {
-            Ok(_) => Ok(()),
-            Err(Error::Stopped { reason, .. }) => {
-                Err(Failure::limit(format_args!("{}:{number}: {reason}", inputs.display())))
-            }
-            Err(error) => {
-                super::failure::notice(format_args!(
-                    "warning: {}:{number}: {error}",
-                    inputs.display()
-                ));
-                Ok(())
-            }
-        }
-    })?;
-    caller.retire();
-    Ok(caller.feedback.unwrap_or_default().to_saved())
-}
-
-fn open(arguments: &Call, limits: &Limits) -> Result<(Arc<Program>, SourceGraph), Failure> {
-    let path = &arguments.plugin;
+fn load(arguments: &Call, limits: Limits) -> Result<Plugin, Failure> {
+    let Call { plugin: path, tiering, require_precompiled, .. } = arguments;
     let contents = fs::read(path).map_err(Failure::unreadable(path))?;
     let is_artifact = is_artifact(path, &contents);
-    if is_artifact && arguments.trust {
-        return open_artifact(
-            path,
-            &contents,
-            &arguments.tiering,
-            &limits.0,
-            arguments.require_precompiled,
-        );
-    } else if arguments.require_precompiled {
+    let (program, graph, snapshot) = if is_artifact && arguments.trust {
+        let loaded = open_artifact(path, &contents, tiering, &limits.0, *require_precompiled)?;
+        (loaded.program, loaded.graph, loaded.snapshot)
+    } else if *require_precompiled {
         return Err(Failure::usage(
             "only an artifact has stored code, and only --trust accepts it",
         ));
-    } else if !is_artifact {
-        return Ok((Arc::default(), SourceGraph::collect(path, arguments.root.as_deref())?));
-    }
-    let artifact = Artifact::open(&contents).map_err(Failure::damaged(path))?;
-    let program = crate::precompiled::rebuild(&artifact, arguments.tiering.has_jit())
-        .map_err(Failure::damaged(path))?;
-    Ok((program, artifact.graph().clone()))
-}
+    } else if is_artifact {
+        let artifact = Artifact::open(&contents).map_err(Failure::damaged(path))?;
+        let program = untrusted::rebuild(&artifact, tiering.has_jit(), limits);
+        (program.map_err(Failure::damaged(path))?, artifact.graph().clone(), None)
+    } else {
+        let graph = untrusted::collect(path, arguments.root.as_deref(), limits)?;
+        (Arc::default(), graph.ok_or(Termination::Timeout)?, None)
+    };
 
-/// Visits each line that is not blank, with its number. `None` is a line that is not UTF-8.
-fn for_each_line(
-    input: impl BufRead,
-    name: &Path,
-    mut visit: impl FnMut(usize, Option<&str>) -> Result<(), Failure>,
-) -> Result<(), Failure> {
-    for (number, line) in (1..).zip(input.split(b'\n')) {
-        let line = line.map_err(Failure::unreadable(name))?;
-        let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&line).trim_ascii_end();
-        if !line.is_empty() {
-            visit(number, str::from_utf8(line).ok())?;
+    let files = &arguments.plugin_options.stand_ins.host;
+    let sources: Arc<dyn Sources> = Arc::new(StandIns::new(graph, files)?);
+    if let Some(section) = snapshot {
+        let functions = stand_ins::functions(files, limits)?;
+        let engine =
+            stand_ins::forward(engine_builder(tiering, limits), &functions, &Arc::default());
+        // SAFETY: the user has asked for that with `--trust`.
+        let resumed =
+            unsafe { Plugin::from_section(&engine.build(), &program, &sources, &section) };
+        if let Some(plugin) = resumed? {
+            return Ok(plugin);
         }
     }
-    Ok(())
-}
-
-/// Calls one export, in a new instance whenever there is need of one.
-struct Caller {
-    plugin: Plugin,
-    export: String,
-    instance: Option<Instance>,
-    is_fresh: bool,
-    /// These two hold what retired instances did.
-    counters: Counters,
-    feedback: Option<Feedback>,
-}
-
-impl Caller {
-    fn load(
-        program: Arc<Program>,
-        graph: SourceGraph,
-        options: &PluginOptions,
-        tiering: &Tiering,
-        limits: Limits,
-    ) -> Result<Self, Failure> {
-        let mut builder =
-            Engine::builder().limits(limits).console(|_, message| print_error(message));
-        builder.tiering = tiering.clone();
-        let sources: Arc<dyn Sources> = Arc::new(StandIns::new(graph, &options.stand_ins.host)?);
-        let plugin = Plugin::new(&builder.build(), program, sources)?;
-        let mut instance = plugin.instantiate()?;
-        instance.require_export(&options.export)?;
-        let (export, instance) = (options.export.clone(), Some(instance));
-        Ok(Self {
-            plugin,
-            export,
-            instance,
-            is_fresh: false,
-            counters: Counters::default(),
-            feedback: None,
-        })
-    }
-
-    fn call(&mut self, line: Option<&str>, options: &CallOptions) -> Outcome<String> {
-        let Some(line) = line else {
-            return Outcome::refused(Error::Conversion {
-                path: "input".into(),
-                message: "it is not UTF-8".into(),
-            });
-        };
-        let mut instance = match self.instance.take().map_or_else(|| self.plugin.instantiate(), Ok)
-        {
-            Ok(instance) => instance,
-            Err(error) => return Outcome::refused(error),
-        };
-        let export = mem::take(&mut self.export);
-        let outcome = instance.call_json(&export, line, options, |spent| self.record(spent));
-        self.counters.add_fuel(outcome.usage.fuel);
-        (self.export, self.instance) =
-            (export, Some(instance).filter(|instance| !instance.is_spent()));
-        if self.is_fresh {
-            self.retire();
-        }
-        outcome
-    }
-
-    fn retire(&mut self) {
-        if let Some(cx) = self.instance.take().as_mut().and_then(Instance::context) {
-            self.record(cx);
-        }
-    }
-
-    fn record(&mut self, cx: &mut Context) {
-        self.counters.add(cx);
-        // Feedback is a hint, so an instance that cannot give its own is left out.
-        self.feedback.as_mut().map(|feedback| feedback.add(cx));
-    }
+    Ok(Plugin::new(&engine_builder(tiering, limits).build(), program, sources)?)
 }
 
 #[derive(Default)]

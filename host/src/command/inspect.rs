@@ -25,6 +25,7 @@ struct Report {
     host_modules: Vec<String>,
     profile: ProfileReport,
     bytecode_bytes: usize,
+    snapshot_bytes: Option<usize>,
     code: Vec<CodeReport>,
 }
 
@@ -116,6 +117,7 @@ impl Report {
                 bytes: artifact.profile_bytes(),
             },
             bytecode_bytes: bytecode.iter().map(|section| section.bytes()).sum(),
+            snapshot_bytes: artifact.snapshot().map(|section| section.heap.len()),
             code: code.collect::<Result<_, _>>()?,
         })
     }
@@ -134,6 +136,9 @@ impl Report {
         let ProfileReport { functions, bytes } = self.profile;
         writeln!(out, "Profile    {functions} functions, {}", size(bytes))?;
         writeln!(out, "Bytecode   {}", size(self.bytecode_bytes))?;
+        if let Some(bytes) = self.snapshot_bytes {
+            writeln!(out, "Snapshot   {}", size(bytes))?;
+        }
 
         if !self.host_modules.is_empty() {
             writeln!(out, "Needs      {}", printable(&self.host_modules.join(", ")))?;

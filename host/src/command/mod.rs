@@ -4,6 +4,7 @@ mod arguments;
 #[cfg(feature = "compiler")]
 mod build;
 mod call;
+mod caller;
 mod counters;
 #[cfg(feature = "compiler")]
 mod explain;
@@ -14,6 +15,8 @@ mod report;
 mod run;
 mod session;
 mod stand_ins;
+#[cfg(feature = "compiler")]
+mod train;
 
 use std::env;
 use std::fs::File;

@@ -5,7 +5,6 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use seawall_aot::SourceGraph;
 use seawall_aot::internal::{Disk, Sources, is_artifact};
 use seawall_vm::console::{ConsoleLevel, ConsoleSink};
 use seawall_vm::limits::Limits;
@@ -65,7 +64,7 @@ impl Session {
 
     pub fn of_artifact(path: &Path, contents: &[u8], settings: &Settings) -> Result<Self, Failure> {
         let Settings { tiering, limits, requires_precompiled, .. } = settings;
-        let (program, graph) =
+        let Loaded { program, graph, .. } =
             open_artifact(path, contents, tiering, limits, *requires_precompiled)?;
         Self::new(program, graph, settings)
     }
@@ -122,24 +121,24 @@ impl Session {
 }
 
 /// Loads a trusted artifact, and says so if its stored code cannot be used.
-pub fn open_artifact(
+pub fn open_artifact<'a>(
     path: &Path,
-    contents: &[u8],
+    contents: &'a [u8],
     tiering: &Tiering,
     limits: &Limits,
     requires_precompiled: bool,
-) -> Result<(Arc<Program>, SourceGraph), Failure> {
+) -> Result<Loaded<'a>, Failure> {
     // SAFETY: the user has asked to run it as an executable, with `run` or with `--trust`.
     let loaded = unsafe { load_artifact(contents, tiering.has_jit(), limits) };
-    let Loaded { program, graph, unusable } = loaded.map_err(Failure::damaged(path))?;
-    if let Some(reason) = unusable {
+    let loaded = loaded.map_err(Failure::damaged(path))?;
+    if let Some(reason) = &loaded.unusable {
         let problem = format!("cannot use the stored code in {}", path.display());
         if requires_precompiled {
             return Err(Failure::usage(format_args!("{problem}: {reason}")));
         }
         notice(format_args!("{problem}, so it runs from its sources: {reason}"));
     }
-    Ok((program, graph))
+    Ok(loaded)
 }
 
 fn define_seawall(cx: &mut Context, arguments: &[String]) -> Completion<()> {

@@ -3,29 +3,91 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use seawall_aot::LoadError;
-use seawall_aot::internal::{Disk, File, HOST_PREFIX, Sources};
+use seawall_aot::internal::{Disk, File, HOST_PREFIX, Sources, module_of};
 use seawall_bytecode::Dependency;
+use seawall_vm::prelude::*;
 
 use super::failure::Failure;
+use crate::embed::host_function::{Body, is_top_level};
+use crate::modules::Modules;
+use crate::{Engine, EngineBuilder, Limits, Plugin};
 
 /// A program's sources, and for each stand-in, sources of its own under its specifier.
 pub struct StandIns<S> {
     program: S,
+    /// Replaces the program's.
+    entry: Option<String>,
     modules: HashMap<String, Disk>,
+}
+
+/// A stand-in's specifier and sources.
+fn open((name, path): &(String, PathBuf)) -> Result<(String, Disk), Failure> {
+    let contents = fs::read(path).map_err(Failure::unreadable(path))?;
+    let specifier = format!("{HOST_PREFIX}{}", name.trim_start_matches(HOST_PREFIX));
+    Ok((specifier, Disk::unconfined(path, &contents)?))
+}
+
+/// The host module that a file stands in for, if it does.
+#[cfg(feature = "compiler")]
+pub fn module_of_file(name: &str) -> Option<&str> {
+    Some(name.split_once('|')?.0).filter(|module| module.starts_with(HOST_PREFIX))
+}
+
+/// The functions that stand-ins export, by the names that a host would give them.
+pub fn functions(stand_ins: &[(String, PathBuf)], limits: Limits) -> Result<Vec<String>, Failure> {
+    let (engine, mut functions) = (Engine::builder().limits(limits).jit(false).build(), Vec::new());
+    for stand_in in stand_ins {
+        let (module, disk) = open(stand_in)?;
+        let mut sources = StandIns::new(disk, stand_ins)?;
+        sources.entry = Some(format!("{module}|{}", sources.program.entry()));
+        let exported = Plugin::new(&engine, Arc::default(), Arc::new(sources))?
+            .instantiate()?
+            .exported_functions()?;
+        functions.extend(exported.iter().map(|name| format!("{module}/{name}")));
+    }
+    Ok(functions)
+}
+
+/// Adds host functions that call those of the stand-ins, so that a snapshot holds only their names.
+/// A top level cannot call them, and `refused` gets the first that one tried to.
+pub fn forward(
+    engine: EngineBuilder,
+    functions: &[String],
+    refused: &Arc<OnceLock<String>>,
+) -> EngineBuilder {
+    let body = |refused: Arc<OnceLock<String>>| -> Body {
+        Box::new(move |cx, call, name| {
+            let Some(modules) = Modules::of(cx).filter(|_| !is_top_level(cx)) else {
+                refused.get_or_init(|| name.to_owned());
+                return Err(cx.type_error(format_args!("{name} cannot be called from a top level")));
+            };
+            let module = module_of(name);
+            let (exports, key) =
+                (modules.stand_in_exports(cx, module)?, cx.key(&name[module.len() + 1..])?);
+            let function = cx.get(exports, key)?;
+            cx.forward(function, Value::UNDEFINED, call, 0)
+        })
+    };
+    functions
+        .iter()
+        .fold(engine, |engine, name| engine.raw_function(name, body(Arc::clone(refused))))
 }
 
 impl<S: Sources> StandIns<S> {
     pub fn new(program: S, stand_ins: &[(String, PathBuf)]) -> Result<Self, Failure> {
-        let open = |(name, path): &(String, PathBuf)| {
-            let contents = fs::read(path).map_err(Failure::unreadable(path))?;
-            Ok((
-                format!("{HOST_PREFIX}{}", name.trim_start_matches(HOST_PREFIX)),
-                Disk::unconfined(path, &contents)?,
-            ))
-        };
-        Ok(Self { program, modules: stand_ins.iter().map(open).collect::<Result<_, Failure>>()? })
+        Ok(Self {
+            program,
+            entry: None,
+            modules: stand_ins.iter().map(open).collect::<Result<_, Failure>>()?,
+        })
+    }
+
+    #[cfg(feature = "compiler")]
+    pub fn has(&self, module: &str) -> bool {
+        self.modules.contains_key(module)
     }
 
     /// A stand-in's files are called `host:NAME|FILE`.
@@ -37,7 +99,7 @@ impl<S: Sources> StandIns<S> {
 
 impl<S: Sources> Sources for StandIns<S> {
     fn entry(&self) -> &str {
-        self.program.entry()
+        self.entry.as_deref().unwrap_or(self.program.entry())
     }
 
     fn resolve(&self, importer: &str, dependency: &Dependency) -> Result<String, String> {

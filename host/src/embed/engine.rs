@@ -5,8 +5,9 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use seawall_aot::Artifact;
 use seawall_aot::internal::{Sources, is_artifact};
-use seawall_aot::{Artifact, SourceGraph};
+use seawall_vm::limits::Termination;
 use seawall_vm::program::Program;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -16,6 +17,7 @@ use super::host_function::{self, Body, Caller, HostResult};
 use super::limits::Limits;
 use super::loader::{Loaded, ModuleLoader};
 use super::plugin::Plugin;
+use super::untrusted;
 use crate::isolate::Runtime;
 use crate::precompiled::load_artifact;
 use crate::tiering::{Jit, Tiering};
@@ -124,6 +126,12 @@ impl EngineBuilder {
         self
     }
 
+    /// Adds a function that works on the script's own values, and that a top level may call.
+    pub(crate) fn raw_function(mut self, name: &str, body: Body) -> Self {
+        self.functions.insert(name.to_owned(), body);
+        self.safe_to_snapshot(name)
+    }
+
     pub fn build(self) -> Engine {
         let Self { functions, safe_to_snapshot, limits, console, tiering } = self;
         Engine(Arc::new(Shared {
@@ -168,29 +176,39 @@ impl Engine {
         if is_artifact(path, &contents) {
             return self.load_artifact(&contents);
         }
-        self.load_sources(Arc::new(SourceGraph::collect(path, root).map_err(Error::of_load)?))
+        let graph = untrusted::collect(path, root, self.0.limits).map_err(Error::of_load)?;
+        self.load_sources(Arc::new(graph.ok_or(Error::stopped(Termination::Timeout, Vec::new()))?))
     }
 
     /// Loads an artifact's sources and profile, and none of its stored code. So a stranger's
     /// artifact is as safe as their script.
     pub fn load_artifact(&self, artifact: &[u8]) -> Result<Plugin, Error> {
         let artifact = Artifact::open(artifact).map_err(Error::of_format)?;
-        let program = crate::precompiled::rebuild(&artifact, self.0.runtime.has_jit())
+        let program = untrusted::rebuild(&artifact, self.0.runtime.has_jit(), self.0.limits)
             .map_err(Error::of_format)?;
         Plugin::new(self, program, Arc::new(artifact.graph().clone()))
     }
 
-    /// Loads an artifact with its stored code, or from its sources if this machine cannot use that.
+    /// Loads an artifact with its stored code and snapshot, or from its sources if this machine
+    /// cannot use those.
     /// `seawall_aot::Artifact::best_code` tells which it will be.
     ///
     /// # Safety
     ///
-    /// The stored code runs unchecked, so the artifact must be as trusted as an executable.
+    /// The code and the snapshot are not checked, so the artifact must be as trusted as an executable.
     pub unsafe fn load_trusted_artifact(&self, artifact: &[u8]) -> Result<Plugin, Error> {
         // SAFETY: the caller trusts the artifact.
         let loaded = unsafe { load_artifact(artifact, self.0.runtime.has_jit(), &self.0.limits.0) };
         let loaded = loaded.map_err(Error::of_format)?;
-        Plugin::new(self, loaded.program, Arc::new(loaded.graph))
+        let sources: Arc<dyn Sources> = Arc::new(loaded.graph);
+        let resume = |section| {
+            // SAFETY: as above.
+            unsafe { Plugin::from_section(self, &loaded.program, &sources, &section) }.transpose()
+        };
+        loaded
+            .snapshot
+            .and_then(resume)
+            .unwrap_or_else(|| Plugin::new(self, loaded.program, sources))
     }
 
     fn load_sources(&self, sources: Arc<dyn Sources>) -> Result<Plugin, Error> {

@@ -46,7 +46,7 @@ static DISPATCH: Native = Native::new("", 0, |cx, call| {
 });
 
 /// Takes the call, and the function's name.
-pub(super) type Body = Box<dyn Fn(&mut Context, Call, &str) -> Completion<Value> + Send + Sync>;
+pub(crate) type Body = Box<dyn Fn(&mut Context, Call, &str) -> Completion<Value> + Send + Sync>;
 
 /// What an instance keeps outside its heap for host functions.
 pub(super) struct HostState {
@@ -81,6 +81,10 @@ impl HostState {
 
 pub(super) fn state(cx: &mut Context) -> &mut HostState {
     find_state(cx).expect("an instance is made with its host state")
+}
+
+pub(crate) fn is_top_level(cx: &mut Context) -> bool {
+    state(cx).is_top_level
 }
 
 /// `None` in an isolate of the command, which has no host.

@@ -1,6 +1,7 @@
 //! One isolated copy of a plugin.
 
 use std::fmt;
+use std::sync::Arc;
 
 use seawall_bytecode::{Goal, Source};
 use seawall_vm::prelude::*;
@@ -13,6 +14,7 @@ use super::convert::{from_value, to_value};
 use super::error::{Error, Failed};
 use super::handle::Handle;
 use super::host_function::call_handle;
+use super::priming::Snapshots;
 
 /// How many functions the error for a missing export lists.
 const LISTED_EXPORTS: usize = 50;
@@ -24,11 +26,12 @@ const LISTED_EXPORTS: usize = 50;
 pub struct Instance {
     /// It is taken out for each call, and put back only if the call left it sound.
     cx: Option<Box<Context>>,
+    snapshots: Arc<Snapshots>,
 }
 
 impl Instance {
-    pub(super) fn new(cx: Box<Context>) -> Self {
-        Self { cx: Some(cx) }
+    pub(super) fn new(cx: Box<Context>, snapshots: Arc<Snapshots>) -> Self {
+        Self { cx: Some(cx), snapshots }
     }
 
     /// Calls an exported function with one argument, and awaits its result if that is a promise.
@@ -65,7 +68,8 @@ impl Instance {
         I: Serialize + Send + 'static,
         O: DeserializeOwned + Send + 'static,
     {
-        let (mut moved, export) = (Self { cx: self.cx.take() }, export.to_owned());
+        let mut moved = Self { cx: self.cx.take(), snapshots: Arc::clone(&self.snapshots) };
+        let export = export.to_owned();
         let finished =
             on_worker(options, move |options| (moved.call_with(&export, &input, options), moved));
         finished.await.map_or_else(Outcome::refused, |(outcome, moved)| {
@@ -129,6 +133,10 @@ impl Instance {
         self.run(&CallOptions::new(), |cx| find_export(cx, export).map(drop), |_| {}).result
     }
 
+    pub(crate) fn exported_functions(&mut self) -> Result<Vec<String>, Error> {
+        self.run(&CallOptions::new(), |cx| Ok(exported_functions(cx, usize::MAX)?), |_| {}).result
+    }
+
     pub(crate) fn context(&mut self) -> Option<&mut Context> {
         self.cx.as_deref_mut()
     }
@@ -164,6 +172,14 @@ impl Instance {
     }
 }
 
+impl Drop for Instance {
+    fn drop(&mut self) {
+        if let Some(cx) = self.cx.take() {
+            self.snapshots.retire(cx);
+        }
+    }
+}
+
 fn call_export(cx: &mut Context, name: &str, input: Value) -> Result<Value, Failed> {
     let function = find_export(cx, name)?;
     Ok(cx.call(function, Value::UNDEFINED, &[input])?)
@@ -179,17 +195,18 @@ fn find_export(cx: &mut Context, name: &str) -> Result<Value, Failed> {
     {
         return Ok(function);
     }
-    let functions = exports.map_or(Ok(Vec::new()), |exports| exported_functions(cx, exports))?;
+    let functions = exported_functions(cx, LISTED_EXPORTS)?;
     Err(Failed::With(Error::MissingExport { name: name.to_owned(), functions }))
 }
 
-fn exported_functions(cx: &mut Context, exports: JsObject) -> Completion<Vec<String>> {
+fn exported_functions(cx: &mut Context, most: usize) -> Completion<Vec<String>> {
+    let Some(exports) = cx.root(Root::Exports).as_object() else { return Ok(Vec::new()) };
     let (keys, mut functions) = (exports.enumerable_keys(cx)?, Vec::new());
     for index in 0..keys.len() {
         cx.work(1)?;
         let key = keys.get(cx, index);
         let value = exports.get(cx, key)?;
-        if cx.is_callable(value) && functions.len() < LISTED_EXPORTS {
+        if cx.is_callable(value) && functions.len() < most {
             functions.push(cx.describe_key(key));
         }
     }

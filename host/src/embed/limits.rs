@@ -26,6 +26,9 @@ impl Default for Limits {
 }
 
 impl Limits {
+    /// The version of the prices in `docs/fuel.md`. While it stands, a call's fuel does too.
+    pub const FUEL_SCHEDULE: u32 = 1;
+
     /// Wall time, waiting for timers and host functions included.
     pub fn timeout(self, timeout: impl Into<Option<Duration>>) -> Self {
         Self(vm::Limits { timeout: timeout.into(), ..self.0 })

@@ -13,6 +13,8 @@ mod loader;
 mod mailbox;
 mod plugin;
 mod pool;
+mod priming;
+pub(crate) mod untrusted;
 mod workers;
 
 pub use self::call::{CallOptions, Outcome, Usage};

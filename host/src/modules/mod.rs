@@ -96,6 +96,14 @@ impl Modules {
         }
     }
 
+    /// Runs what the sources themselves have for a host module, and gives its exports.
+    pub(crate) fn stand_in_exports(&self, cx: &mut Context, module: &str) -> Completion<Value> {
+        match self.sources.resolve(self.sources.entry(), &Dependency::Import(module.to_owned())) {
+            Ok(name) => self.require_file(cx, &name),
+            Err(message) => Err(cx.type_error(message)),
+        }
+    }
+
     /// What is wrong with a file, if `exception` was thrown for that.
     pub fn take_load_error(&self, exception: Value) -> Option<LoadError> {
         let (thrown, error) = lock(&self.load_error).take()?;

@@ -6,4 +6,6 @@ mod call;
 mod globals;
 mod repl;
 mod run;
+#[cfg(feature = "compiler")]
+mod snapshots;
 mod support;

@@ -31,7 +31,7 @@ impl FunctionProfile {
         }
         for (&pc, &count) in &other.failures {
             let own = self.failures.entry(pc).or_default();
-            *own = own.saturating_add(count);
+            *own = count.max(*own);
         }
         self.hot_entries.extend(&other.hot_entries);
         self.hot_entries.sort_unstable();

@@ -85,6 +85,8 @@ impl Heap {
                 && let Some(result) = attempt(self)
             {
                 return Ok(result);
+            } else if self.is_interrupted() {
+                return Err(Fault::Interrupted);
             }
         }
         Err(Fault::OutOfMemory)
@@ -100,21 +102,28 @@ impl Heap {
         free >= self.memory_limit.min(capacity) / LEAST_FREE_DIVISOR
     }
 
-    /// Fails on a native stack that cannot be scanned.
+    /// Does nothing on a native stack that cannot be scanned.
     #[inline(never)]
-    pub(crate) fn collect_with(
+    fn collect_with(&mut self, collection: Collection, evacuates_young: bool, sparse_bytes: u32) {
+        if let Some(offsets) = self.native_stack_offsets() {
+            self.collect_around(&offsets, collection, evacuates_young, sparse_bytes);
+        }
+    }
+
+    /// Pins the cells that the sorted `offsets` are in.
+    pub(crate) fn collect_around(
         &mut self,
+        offsets: &[u32],
         collection: Collection,
         evacuates_young: bool,
         sparse_bytes: u32,
-    ) -> bool {
-        let Some(offsets) = self.native_stack_offsets() else { return false };
+    ) {
         self.peak_memory = self.peak_memory();
         let young = self.blocks.take_young();
         if self.policy.is_stressed {
             self.verify_young(&young);
         }
-        let pinned = self.cells_around(&offsets, &young);
+        let pinned = self.cells_around(offsets, &young);
         if collection == Collection::Full {
             if self.policy.is_stressed {
                 self.verify_old();
@@ -133,7 +142,6 @@ impl Heap {
         self.policy.record(collection, &work, self.cell_bytes());
         self.blocks.release_idle(self.policy.expected_growth());
         self.large.release_idle(MAX_IDLE_LARGE_BYTES);
-        true
     }
 
     fn trace(&mut self, collection: Collection, pinned: &[Ref]) -> Work {

@@ -2,6 +2,7 @@
 
 use seawall_bytecode::{Def, Flow, Register, Role, Use};
 use seawall_code::ExitReason;
+use seawall_code::abi::RuntimeCall;
 
 use super::Builder;
 use crate::graph::{NodeId, Op, Step, StepId};
@@ -43,6 +44,12 @@ impl Builder<'_> {
         if !self.instruction().flow().falls_through() {
             self.end(Op::Unwind, &[]);
         }
+    }
+
+    /// Has the runtime do the current instruction, whose result has these kinds.
+    pub fn delegate(&mut self, dst: Def, call: RuntimeCall, kinds: KindSet, inputs: &[NodeId]) {
+        let result = self.append(Op::Runtime(call, kinds), inputs);
+        self.set(dst, result);
     }
 
     pub fn step(&mut self) {

@@ -152,7 +152,7 @@ impl Visitor for Builder<'_> {
         }
         let is_string = self.is(src.value, KindSet::STRING);
         self.when(is_string, |builder| builder.finish(dst, src.value));
-        self.step_giving(KindSet::STRING);
+        self.delegate(dst, RuntimeCall::ToString, KindSet::STRING, &[src.value]);
     }
 
     fn to_key(&mut self, dst: Def, object: Use, key: Use, _: ArithSite) {
@@ -453,7 +453,37 @@ impl Visitor for Builder<'_> {
                     .append(Op::Runtime(RuntimeCall::TypeOf, KindSet::STRING), &[self.get(src)]);
                 self.set(dst, name);
             }
-            Instruction::In { .. } => self.step_giving(KindSet::BOOLEAN),
+            Instruction::In { dst, key, object } => {
+                self.throw_if(object, KindSet::SCRIPT - KindSet::OBJECT);
+                self.delegate(
+                    dst,
+                    RuntimeCall::In,
+                    KindSet::BOOLEAN,
+                    &[self.get(key), self.get(object)],
+                );
+            }
+            Instruction::ForInKeys { dst, object } => {
+                self.delegate(dst, RuntimeCall::ForInKeys, KindSet::CELL, &[self.get(object)]);
+            }
+            Instruction::ForInNext { dst, object, keys, cursor } => {
+                self.next_key(dst, object, keys, cursor)
+            }
+            Instruction::NewGenerator { dst, closure } => {
+                self.delegate(dst, RuntimeCall::NewGenerator, KindSet::all(), &[self.get(closure)]);
+            }
+            Instruction::Await { promise, generator, src } => {
+                self.delegate(
+                    promise,
+                    RuntimeCall::Await,
+                    KindSet::SCRIPT,
+                    &[self.get(generator), self.get(src)],
+                );
+            }
+            Instruction::AsyncSettle { promise, generator, src, rejected } => {
+                let inputs =
+                    [self.get(generator), self.get(src), self.graph.int32(rejected.into())];
+                self.delegate(promise, RuntimeCall::AsyncSettle, KindSet::SCRIPT, &inputs);
+            }
             _ => self.step(),
         }
     }

@@ -1,6 +1,7 @@
 //! Unboxes the phis whose values all have one encoding, or are all numbers that were boxed for them.
 
 use rustc_hash::FxHashSet;
+use seawall_layout::Tag;
 
 use super::reduce;
 use crate::graph::{Flow, Graph, NodeId, Op, Repr};
@@ -42,6 +43,10 @@ fn mixed_number_phis(graph: &Graph, flow: &Flow) -> FxHashSet<NodeId> {
     if mixed.is_empty() {
         return mixed;
     }
+    // Code that such a phi's value goes on to may have seen only the int32s.
+    let loop_phis = graph.loop_phis(flow);
+    let merges_computed_int32 =
+        |phi: NodeId| graph[phi].inputs.iter().any(|&it| graph.op(it) == Op::Box(Tag::Int32));
     for node in graph.needed_nodes(flow, |_| true) {
         let wants_int32 = match graph.op(node) {
             Op::Is(kinds) => kinds & KindSet::NUMBER == KindSet::INT32,
@@ -49,6 +54,16 @@ fn mixed_number_phis(graph: &Graph, flow: &Flow) -> FxHashSet<NodeId> {
         };
         if wants_int32 {
             mixed.remove(&graph.input(node, 0));
+        }
+        let is_float_use = matches!(
+            graph.op(node),
+            Op::ToFloat(_) | Op::TruncateValue(_) | Op::Is(_) | Op::State(_)
+        );
+        for input in graph[node].inputs.iter().filter(|_| !is_float_use) {
+            if mixed.contains(input) && !loop_phis.contains(input) && merges_computed_int32(*input)
+            {
+                mixed.remove(input);
+            }
         }
     }
     loop {

@@ -93,6 +93,25 @@ impl Site {
         true
     }
 
+    /// Joins in what another isolate's element site has seen. `name` is its one name, as it is here.
+    pub(crate) fn join_elements(
+        self,
+        cx: &mut Context,
+        other: Cage,
+        twin: Self,
+        name: Option<PropertyKey>,
+    ) {
+        self.note(cx.heap.cage(), other.u64(twin.0, SEEN));
+        match name {
+            Some(name) => drop(self.admit_name(cx, name.raw(), name)),
+            None if other.value(twin.0, NAME).bits() != 0 => {
+                cx.heap.set_value(self.0, NAME, MANY_NAMES);
+                self.note(cx.heap.cage(), OTHER);
+            }
+            None => {}
+        }
+    }
+
     /// What an element site has seen, apart from its name, if it has run.
     pub(crate) fn elements_seen(self, cage: Cage) -> Option<ElementProfile> {
         let seen = cage.u64(self.0, SEEN);

@@ -44,6 +44,13 @@ impl Site {
         cage.value(self.0, 0).as_reference().map(Shape::from_cell)
     }
 
+    /// Has a `NewArray` site start its arrays at least this wide.
+    pub(crate) fn widen_arrays(self, cx: &Context, kind: ElementKind) {
+        let widest = self.array_kind(cx).map_or(kind, |widest| widest.join(kind));
+        cx.heap.set_reference(self.0, NEWEST_ARRAY, EMPTY_VALUES);
+        cx.heap.set_u8(self.0, WIDEST_KIND, widest.0);
+    }
+
     /// The widest kind that a `NewArray` site's arrays have needed, once it has run.
     #[inline(always)]
     pub(crate) fn array_kind(self, cx: &Context) -> Option<ElementKind> {

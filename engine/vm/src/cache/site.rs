@@ -69,7 +69,7 @@ impl Site {
     }
 
     #[inline]
-    pub(super) fn note_other(self, cage: Cage) {
+    pub(crate) fn note_other(self, cage: Cage) {
         cage.set_u8(self.0, HAS_OTHERS, 1);
     }
 
@@ -102,7 +102,7 @@ impl Site {
         Ok(resolution)
     }
 
-    pub(super) fn record(
+    pub(crate) fn record(
         self,
         cx: &mut Context,
         base: Base,

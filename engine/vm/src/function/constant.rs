@@ -9,6 +9,7 @@ use seawall_layout::Ref;
 use super::Template;
 use crate::object::IntegrityLevel;
 use crate::prelude::*;
+use crate::regexp::Pattern;
 
 /// No constant has these bits, because the Number 0 is an int32.
 const NOT_MADE: Value = Value::from_bits(0);
@@ -44,6 +45,24 @@ impl Template {
         self.constant(cx, name).map(PropertyKey::from_raw)
     }
 
+    /// The pattern of a `NewRegExp`.
+    #[inline]
+    pub(crate) fn pattern(
+        self,
+        cx: &mut Context,
+        [source, flags]: [ConstantId; 2],
+        site: LiteralSite,
+    ) -> Completion<Pattern> {
+        let vector = self.feedback(cx)?;
+        if let Some(made) = cx.heap.item(vector, site.0).as_reference() {
+            return Ok(Pattern::from_cell(made));
+        }
+        let (source, flags) = (self.key(cx, source)?.string(), self.key(cx, flags)?.string());
+        let pattern = Pattern::of_literal(cx, source, flags)?;
+        cx.heap.store_item(vector, site.0, pattern.value());
+        Ok(pattern)
+    }
+
     /// Does `TemplateObject`. Two sites may share a constant, but never an object.
     pub(crate) fn template_object(
         self,
@@ -65,7 +84,9 @@ impl Template {
         let value = match &unit.functions[index as usize].constants[id.index()] {
             Constant::Number(number) => Value::number(*number),
             Constant::String(text) => cx.intern_units(units_of(text))?.into(),
-            Constant::BigInt(digits) => JsBigInt::parse_digits(cx, digits.as_bytes(), 10)?.into(),
+            Constant::BigInt(digits) => {
+                cx.unmetered(|cx| JsBigInt::parse_digits(cx, digits.as_bytes(), 10))?.into()
+            }
             Constant::Keys(names) => {
                 let keys = cx.heap.new_values(names.len() as u32, Value::UNDEFINED)?;
                 for (index, &name) in (0..).zip(names) {

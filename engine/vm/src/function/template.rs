@@ -223,6 +223,10 @@ impl Template {
         cage.u32(self.0, CALLS)
     }
 
+    pub(crate) fn set_calls(self, cage: Cage, calls: u32) {
+        cage.set_u32(self.0, CALLS, calls);
+    }
+
     #[inline(always)]
     pub(crate) fn count_call(self, cage: Cage) {
         cage.set_u32(self.0, CALLS, self.calls(cage).wrapping_add(1));

@@ -316,10 +316,14 @@ pub(super) fn call_native_at_site(
     site: u32,
 ) -> Completion<Value> {
     let call = Call::new(cx.heap.cage(), window.start, window.count, Value::UNDEFINED);
-    if is_forwarder(native::known(cx, call.callee())) {
-        call_at_site(cx, window, dst, site)
-    } else {
-        cx.call_native(call)
+    match native::known(cx, call.callee()) {
+        None => cx.call_native(call),
+        known if is_forwarder(known) => call_at_site(cx, window, dst, site),
+        Some(builtin) => {
+            let result = cx.call_native(call)?;
+            feedback::note_result(cx.heap.cage(), site, builtin, result);
+            Ok(result)
+        }
     }
 }
 

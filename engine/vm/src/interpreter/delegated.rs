@@ -15,7 +15,7 @@ use crate::coroutine::Coroutine;
 use crate::function::Template;
 use crate::iterator::IteratorRecord;
 use crate::prelude::*;
-use crate::regexp::{Pattern, RegExp};
+use crate::regexp::RegExp;
 use crate::{cache, module, operators};
 
 type Done = Completion<()>;
@@ -281,16 +281,7 @@ impl DelegatedVisitor for Runtime<'_> {
         flags: ConstantId,
         site: LiteralSite,
     ) -> Done {
-        let vector = self.template().feedback(self.cx)?;
-        let compiled = match self.cx.heap.item(vector, site.0).as_reference() {
-            Some(compiled) => Pattern::from_cell(compiled),
-            None => {
-                let (pattern, flags) = (self.string(pattern)?, self.string(flags)?);
-                let compiled = Pattern::of_literal(self.cx, pattern, flags)?;
-                self.cx.heap.store_item(vector, site.0, compiled.value());
-                compiled
-            }
-        };
+        let compiled = self.template().pattern(self.cx, [pattern, flags], site)?;
         self.define(dst, |cx| RegExp::new(cx, compiled).map(RegExp::object))
     }
 

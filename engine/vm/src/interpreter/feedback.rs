@@ -4,7 +4,7 @@ use seawall_bytecode::profile::Operands;
 use seawall_heap::Cage;
 use seawall_layout::feedback::operands;
 use seawall_layout::function::CLOSURE_TEMPLATE;
-use seawall_layout::{CellKind, Kinds, Ref, Value};
+use seawall_layout::{CellKind, Kinds, KnownFunction, MathFunction, Ref, Value, cage};
 
 use crate::context::Context;
 use crate::function::Template;
@@ -18,6 +18,8 @@ const BRANCH_NOT_TAKEN: u32 = 8;
 
 const CALL_CALLEE: u32 = 0;
 const CALL_COUNT: u32 = 8;
+/// `u8`: a builtin gave a result that compiled code would have guessed it never does.
+const CALL_SURPRISED: u32 = 12;
 /// Value: the function that `call` or `apply` was used on, or the shape that `Construct` made.
 pub const CALL_TARGET: u32 = 16;
 
@@ -65,6 +67,25 @@ pub fn call_count(cage: Cage, site: u32) -> u32 {
     cage.u32(Ref::new(site), CALL_COUNT)
 }
 
+pub fn was_surprised(cage: Cage, site: u32) -> bool {
+    cage.u8(Ref::new(site), CALL_SURPRISED) != 0
+}
+
+#[inline(always)]
+pub(super) fn note_result(cage: Cage, site: u32, builtin: KnownFunction, result: Value) {
+    use MathFunction::{Ceil, Floor, Round, Trunc};
+    let is_surprising = match builtin {
+        KnownFunction::StringCharAt => result.payload() == cage::EMPTY_STRING.offset(),
+        KnownFunction::StringCharCodeAt | KnownFunction::Math(Ceil | Floor | Round | Trunc) => {
+            !result.is_int32()
+        }
+        _ => false,
+    };
+    if is_surprising {
+        cage.set_u8(Ref::new(site), CALL_SURPRISED, 1);
+    }
+}
+
 pub fn callees(cage: Cage, site: u32) -> Callees {
     Callees::decode(cage.value(Ref::new(site), CALL_CALLEE))
 }
@@ -72,6 +93,50 @@ pub fn callees(cage: Cage, site: u32) -> Callees {
 /// What `call` or `apply` was used on. It means nothing at a `Construct`.
 pub fn forwarded_callees(cage: Cage, site: u32) -> Callees {
     Callees::decode(cage.value(Ref::new(site), CALL_TARGET))
+}
+
+/// Joins another isolate's `ArithSite` into this one.
+pub(crate) fn join_operands(cage: Cage, site: u32, other: Cage, twin: u32) {
+    note_operands(cage, site, other.word(twin));
+}
+
+pub(crate) fn join_branch(cage: Cage, site: u32, other: Cage, twin: u32) {
+    join_operands(cage, site + BRANCH_OPERANDS, other, twin + BRANCH_OPERANDS);
+    for field in [BRANCH_TAKEN, BRANCH_NOT_TAKEN] {
+        join_count(cage, site + field, other, twin + field);
+    }
+}
+
+pub(crate) fn join_call_count(cage: Cage, site: u32, other: Cage, twin: u32) {
+    for field in [CALL_COUNT, CALL_SURPRISED] {
+        join_count(cage, site + field, other, twin + field);
+    }
+}
+
+/// The twin went on from an earlier value of this count.
+fn join_count(cage: Cage, count: u32, other: Cage, twin: u32) {
+    cage.set_word(count, cage.word(count).max(other.word(twin)));
+}
+
+/// Widens a site's callees, or what it has forwarded to, and says whether that changed them.
+pub(crate) fn join_callees(cx: &mut Context, site: u32, is_forwarded: bool, more: Callees) -> bool {
+    let (cage, word) =
+        (cx.heap.cage(), site + if is_forwarded { CALL_TARGET } else { CALL_CALLEE });
+    let seen = cx.heap.value_at(word);
+    let more = match more {
+        Callees::None => return false,
+        Callees::One(function) => function.value(),
+        Callees::Closures(template) => template.value(),
+        Callees::Many => MANY_CALLEES,
+    };
+    let [of_seen, of_more] = [seen, more].map(|word| template_word(cage, word).unwrap_or(word));
+    let joined = match seen {
+        _ if seen == NO_CALLEE || seen == more => more,
+        _ if of_seen == of_more => of_seen,
+        _ => MANY_CALLEES,
+    };
+    cx.heap.store_value_at(word, joined);
+    joined != seen
 }
 
 #[inline(always)]

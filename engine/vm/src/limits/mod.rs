@@ -6,9 +6,10 @@
 mod clock;
 mod watchdog;
 
-use std::io;
 use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use seawall_heap::{Fault, Heap, native_stack};
 use seawall_layout::{Ref, cage};
@@ -23,6 +24,9 @@ use crate::trace::{ActiveCall, StackFrame};
 const NATIVE_STACK_RESERVE: usize = 80 << 10;
 /// The most native stack that one entry uses, however large the thread's is.
 const MAX_NATIVE_STACK: usize = 6 << 20;
+
+/// How often a script polls while another thread works for it.
+const OFFLOAD_POLL: Duration = Duration::from_millis(2);
 
 /// How many frames of a terminated script are kept.
 const STOPPED_CALLS: usize = 10;
@@ -120,6 +124,14 @@ impl State {
         let deadlines = Deadlines { wall: self.deadline, cpu };
         self.armed = Some(deadlines);
         self.alarm.arm(deadlines);
+    }
+
+    fn charge_cpu_time(&mut self, time: Duration) {
+        if self.armed.is_some() && self.cpu_time_left.is_some() {
+            self.disarm();
+            self.cpu_time_left = self.cpu_time_left.map(|left| left.saturating_sub(time));
+            self.arm();
+        }
     }
 
     fn disarm(&mut self) {
@@ -244,6 +256,16 @@ impl Context {
         if left < 0 || self.heap.stack_limit() == 0 { self.check_limits() } else { Ok(()) }
     }
 
+    /// Does work that an isolate does only once, and so may have been spared by its snapshot or its
+    /// compiled code. It costs no fuel, so that a call always costs the same.
+    pub(crate) fn unmetered<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let left = fuel(&self.heap);
+        set_fuel(&self.heap, i64::MAX);
+        let result = work(self);
+        set_fuel(&self.heap, left);
+        result
+    }
+
     /// Fails if the script is to stop. It charges nothing.
     #[inline(always)]
     pub fn poll(&mut self) -> Completion<()> {
@@ -297,6 +319,30 @@ impl Context {
         let thrown = self.range_error("Maximum call stack size exceeded");
         self.limits.native_stack_limit = limit;
         thrown
+    }
+
+    /// Does work that cannot poll on another thread, so that a limit still stops the script on time.
+    /// The work then runs to its end unheeded. The wait counts as CPU time.
+    pub(crate) fn offload<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Completion<T> {
+        let (sender, receiver) = mpsc::channel();
+        if let Err(error) = thread::Builder::new().spawn(move || drop(sender.send(work()))) {
+            return Err(
+                self.terminate(Termination::Fault(format!("cannot start a thread: {error}")))
+            );
+        }
+        loop {
+            match receiver.recv_timeout(OFFLOAD_POLL) {
+                Ok(result) => return Ok(result),
+                Err(RecvTimeoutError::Timeout) => self.limits.charge_cpu_time(OFFLOAD_POLL),
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(self.terminate(Termination::Fault("a helper thread failed".into())));
+                }
+            }
+            self.poll()?;
+        }
     }
 
     /// Waits, and fails at the wall deadline or on an interrupt.

@@ -227,7 +227,12 @@ impl JsObject {
         let is_listed = shape.is_shared(cx)
             && !shape.is(cx, Traits::HAS_SYMBOLS)
             && self.has_only_named_properties(cx);
-        let keys = if is_listed { KeyList::EMPTY } else { self.own_keys(cx)? };
+        let keys = match is_listed {
+            true => KeyList::EMPTY,
+            false if self.is_proxy(cx) => self.own_keys(cx)?,
+            // The fuel is not to tell which kind of shape an object has.
+            false => cx.unmetered(|cx| self.own_keys(cx))?,
+        };
         for position in 0..if is_listed { shape.count(cx) } else { keys.len() } {
             cx.work(1)?;
             let entry = if is_listed { shape.entry(cx, position) } else { None };

@@ -38,6 +38,7 @@ use seawall_layout::object::{SHAPE, SLOTS};
 pub use shape::Shape;
 pub(crate) use shape::Traits;
 pub(crate) use table::{name_hash, spread};
+pub(crate) use transition::Step;
 pub(crate) use watch::Bucket;
 
 use crate::handle::define_handle;

@@ -18,7 +18,7 @@ const MAX_DEPTH: u16 = 1088;
 
 /// One change to a shape.
 #[derive(Clone, Copy)]
-pub(super) enum Step {
+pub(crate) enum Step {
     /// From a prototype's shape to a root. `inline_slots` is `None` if they are tracked.
     Root {
         kind: CellKind,
@@ -33,6 +33,11 @@ pub(super) enum Step {
 }
 
 const ADD: u32 = 1 << 24;
+const RECONFIGURE: u32 = 2 << 24;
+const RESTRICT: u32 = 3 << 24;
+const INHERIT: u32 = 4 << 24;
+const ROOT_OF_FIXED_SIZE: u32 = 5 << 24;
+const TRACKED_ROOT: u32 = 6 << 24;
 
 impl Step {
     /// The step's code, its key and its hash.
@@ -45,18 +50,18 @@ impl Step {
         let unnamed = |code| (code, Ref::NULL, code);
         match self {
             Self::Add(key, flags) => named(ADD, key, flags),
-            Self::Reconfigure(key, flags) => named(2 << 24, key, flags),
-            Self::Restrict(level) => unnamed(3 << 24 | level.map_or(0, |level| level as u32 + 1)),
-            Self::Inherit(None) => unnamed(4 << 24),
+            Self::Reconfigure(key, flags) => named(RECONFIGURE, key, flags),
+            Self::Restrict(level) => unnamed(RESTRICT | level.map_or(0, |level| level as u32 + 1)),
+            Self::Inherit(None) => unnamed(INHERIT),
             Self::Inherit(Some(prototype)) => {
-                (4 << 24, prototype.cell(), prototype.existing_identity_hash(cx).unwrap_or(0))
+                (INHERIT, prototype.cell(), prototype.existing_identity_hash(cx).unwrap_or(0))
             }
-            Self::Root { kind, internal_slots, inline_slots } => unnamed(u32::from_le_bytes([
-                kind as u8,
-                internal_slots,
-                inline_slots.unwrap_or(0),
-                5 + u8::from(inline_slots.is_none()),
-            ])),
+            Self::Root { kind, internal_slots, inline_slots } => {
+                let sizes = [kind as u8, internal_slots, inline_slots.unwrap_or(0), 0];
+                let operation =
+                    if inline_slots.is_some() { ROOT_OF_FIXED_SIZE } else { TRACKED_ROOT };
+                unnamed(operation | u32::from_le_bytes(sizes))
+            }
         }
     }
 }
@@ -106,7 +111,7 @@ impl Shape {
     }
 
     #[inline]
-    fn find_root(
+    pub(crate) fn find_root(
         cx: &mut Context,
         kind: CellKind,
         prototype: Option<JsObject>,
@@ -166,6 +171,33 @@ impl Shape {
         cx.heap.u32(self.cell(), STEP) >> 24 == ADD >> 24
     }
 
+    /// The step that led to this shared shape, if one did.
+    pub(crate) fn last_step(self, cx: &Context) -> Option<Step> {
+        let code = cx.heap.u32(self.cell(), STEP);
+        let ([kind, internal_slots, slots, _], flags) =
+            (code.to_le_bytes(), Flags::from_bits_retain(code as u16));
+        let root = |inline_slots| Step::Root {
+            kind: CellKind::from_byte(kind),
+            internal_slots,
+            inline_slots,
+        };
+        Some(match code & !0xFF_FFFF {
+            ADD => Step::Add(self.entry(cx, self.count(cx).checked_sub(1)?)?.0, flags),
+            RECONFIGURE => {
+                let name = Some(cx.heap.reference(self.cell(), STEP_KEY));
+                Step::Reconfigure(self.fields(cx).find(|(key, _)| key.as_name() == name)?.0, flags)
+            }
+            RESTRICT => {
+                let mut levels = [IntegrityLevel::Sealed, IntegrityLevel::Frozen].into_iter();
+                Step::Restrict(levels.find(|&level| RESTRICT | (level as u32 + 1) == code))
+            }
+            INHERIT => Step::Inherit(self.prototype(cx)),
+            ROOT_OF_FIXED_SIZE => root(Some(slots)),
+            TRACKED_ROOT => root(None),
+            _ => return None,
+        })
+    }
+
     /// What tells the root that a shared shape comes from apart from the others of its prototype.
     pub(crate) fn origin(self, cx: &Context) -> Option<u32> {
         self.is_shared(cx).then(|| cx.heap.u32(cx.heap.reference(self.cell(), ROOT), STEP))
@@ -196,7 +228,7 @@ impl Shape {
     }
 
     #[inline]
-    pub(super) fn follow(self, cx: &mut Context, step: Step) -> Completion<Self> {
+    pub(crate) fn follow(self, cx: &mut Context, step: Step) -> Completion<Self> {
         match self.existing(cx, step) {
             Some(next) => Ok(next),
             None => self.branch(cx, step),

@@ -6,14 +6,15 @@ mod site;
 use std::collections::VecDeque;
 
 pub(crate) use fingerprint::fingerprint;
-use seawall_bytecode::profile::{FunctionProfile, Known, Profile, ShapeId};
-use seawall_bytecode::{Label, profile};
+use seawall_bytecode::Label;
+use seawall_bytecode::profile::{FunctionProfile, Known, Profile, ShapeId, SiteProfile};
 use seawall_heap::RootedVec;
 use seawall_layout::Ref;
 pub(crate) use site::{Subject, subject_of};
 
 use crate::cache::Constants;
 use crate::function::Template;
+use crate::interpreter::feedback::was_surprised;
 use crate::native;
 use crate::object::Shape;
 use crate::prelude::*;
@@ -84,6 +85,12 @@ impl Collector {
             cx.in_realm(template.realm(cx), |cx| {
                 for pc in (0..template.function(cx).code.len() as u32).map(Label) {
                     let seen = site::read(cx, self, template, pc)?;
+                    if matches!(seen, Some(SiteProfile::Call(_)))
+                        && subject_of(cx, template, pc)?
+                            .is_some_and(|it| was_surprised(cage, it.site.offset()))
+                    {
+                        function.failures.insert(pc, 1);
+                    }
                     function.sites.extend(seen.map(|seen| (pc, seen)));
                 }
                 Completion::Ok(())
@@ -108,11 +115,7 @@ pub fn collect(cx: &mut Context, root: Template) -> Completion<(Profile, Witness
         let function = collector.add(cx, template)?;
         if depth < MAX_CALLEE_DEPTH {
             queue.extend(
-                function
-                    .sites
-                    .values()
-                    .flat_map(profile::SiteProfile::callees)
-                    .map(|id| (id, depth + 1)),
+                function.sites.values().flat_map(SiteProfile::callees).map(|id| (id, depth + 1)),
             );
         }
         collector.profile.functions.insert(id, function);

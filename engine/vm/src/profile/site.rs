@@ -20,7 +20,7 @@ use crate::prelude::*;
 pub(crate) struct Subject {
     pub instruction: Instruction,
     pub site: Site,
-    words: u32,
+    pub words: u32,
 }
 
 /// The instruction at `pc`, if it has a site. The function's feedback vector is made if need be.

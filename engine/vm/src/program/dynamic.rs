@@ -10,8 +10,20 @@ use crate::prelude::*;
 /// What stack traces call code that has no file.
 pub const DYNAMIC_NAME: &str = "<anonymous>";
 
-/// A bound on the memory that the tree and the bytecode take for one byte of source.
-const COMPILER_BYTES_PER_BYTE: usize = 24;
+/// A longer source takes too long to compile without a poll.
+const LONG_SOURCE_BYTES: usize = 64 << 10;
+
+/// A bound on the memory that the tree and the bytecode of a source take.
+pub fn compiler_bytes(text: &str) -> usize {
+    const PER_BYTE: usize = 4;
+    const PER_TOKEN: usize = 96;
+    let is_in_word = |byte: u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || byte == b'_';
+    let starts_token = |&(before, byte): &(u8, u8)| {
+        !(byte.is_ascii_whitespace() || is_in_word(before) && is_in_word(byte))
+    };
+    let tokens = text.bytes().zip(text.bytes().skip(1)).filter(starts_token).count();
+    text.len() * PER_BYTE + tokens * PER_TOKEN
+}
 
 impl Context {
     /// Compiles a source, or finds the unit that this isolate or its program already has for it.
@@ -22,15 +34,17 @@ impl Context {
         if let Some(unit) = known.filter(|unit| unit.name == source.name) {
             return Ok(unit);
         }
-        let scratch = self.heap.charge(source.text.len() * COMPILER_BYTES_PER_BYTE)?;
+        let scratch = self.heap.charge(compiler_bytes(&source.text))?;
         let caller = match source.goal {
-            Goal::DirectEval { caller, .. } => self.interpreter.units.find(caller),
+            Goal::DirectEval { caller, .. } => self.interpreter.units.find(caller).cloned(),
             _ => None,
         };
-        let compiled = match caller {
-            Some(caller) => seawall_bytecode::compile_direct_eval(source, caller),
-            None => seawall_bytecode::compile(source),
+        let (is_long, source) = (source.text.len() > LONG_SOURCE_BYTES, source.clone());
+        let compile = move || match caller {
+            Some(caller) => seawall_bytecode::compile_direct_eval(&source, &caller),
+            None => seawall_bytecode::compile(&source),
         };
+        let compiled = if is_long { self.offload(compile)? } else { compile() };
         drop(scratch);
         let unit = compiled.map_err(|error| self.compile_error(&error))?;
         self.charge_for_good(approximate_size(&unit))?;

@@ -2,18 +2,20 @@
 
 use std::sync::Arc;
 
+use bincode::{Decode, Encode};
 use rustc_hash::FxHashMap;
 use seawall_bytecode::{Function, FunctionId, Unit, UnitId};
 use seawall_layout::Ref;
 
 use super::verify;
+use crate::copy_on_write::CopyOnWrite;
 use crate::function::Template;
 use crate::handle::define_handle;
 use crate::interpreter::Routine;
 use crate::prelude::*;
 
 /// Names a function within one isolate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
 pub struct FunctionIndex {
     /// An index into [`Units`].
     pub unit: u32,
@@ -23,12 +25,12 @@ pub struct FunctionIndex {
 /// The units that the cage names by index. None is ever removed: the interpreter points into them.
 #[derive(Clone, Default)]
 pub struct Units {
-    all: Vec<Arc<Unit>>,
+    all: CopyOnWrite<Vec<Arc<Unit>>>,
     /// One for each function of each unit, and where each unit's start.
-    routines: Vec<Routine>,
-    first_routines: Vec<u32>,
+    routines: CopyOnWrite<Vec<Routine>>,
+    first_routines: CopyOnWrite<Vec<u32>>,
     /// Files with the same text have the same id; this is the latest of them.
-    by_id: FxHashMap<UnitId, u32>,
+    by_id: CopyOnWrite<FxHashMap<UnitId, u32>>,
 }
 
 impl Units {
@@ -164,6 +166,21 @@ impl LoadedUnit {
 }
 
 impl Context {
+    /// The templates of the current realm's functions that have run. They never move.
+    pub(crate) fn templates_with_feedback(&self) -> Vec<Template> {
+        let units = 0..self.interpreter.units.all().len() as u32;
+        let loaded = units.filter_map(|index| LoadedUnit::existing(self, self.realm(), index));
+        let templates = loaded.flat_map(|unit| unit.templates(self));
+        templates
+            .filter(|template| template.existing_feedback(self.heap.cage()).is_some())
+            .collect()
+    }
+
+    /// The template of a function of one of [`Units`], in the current realm.
+    pub(crate) fn template_at(&mut self, index: FunctionIndex) -> Completion<Template> {
+        LoadedUnit::in_realm(self, self.realm(), index.unit)?.template(self, index.function)
+    }
+
     /// Makes a unit's functions available in the current realm. A unit that is loaded again keeps its
     /// templates, unless its tagged templates need objects of their own.
     pub fn load_unit(&mut self, unit: &Arc<Unit>) -> Completion<LoadedUnit> {

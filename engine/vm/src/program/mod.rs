@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use seawall_bytecode::profile::Profile;
 use seawall_bytecode::{Unit, UnitId};
 
-pub use dynamic::DYNAMIC_NAME;
+pub use dynamic::{DYNAMIC_NAME, compiler_bytes};
 pub use loaded::{FunctionIndex, LoadedUnit, Units};
 
 use crate::tier::CodeStore;

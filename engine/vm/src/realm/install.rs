@@ -9,7 +9,7 @@ pub(super) fn make_intrinsic(
     realm: Realm,
     intrinsic: Intrinsic,
 ) -> Completion<JsObject> {
-    cx.in_realm(realm, |cx| {
+    let make = |cx: &mut Context| {
         match cx.library.source(intrinsic) {
             Some(Source::Group(recipe)) => make_group(cx, recipe, intrinsic)?,
             Some(Source::Function(index)) => {
@@ -25,7 +25,8 @@ pub(super) fn make_intrinsic(
         made.ok_or_else(|| {
             cx.terminate(Termination::Fault(format!("no group defines {intrinsic:?}")))
         })
-    })
+    };
+    cx.unmetered(|cx| cx.in_realm(realm, make))
 }
 
 /// Groups refer to each other in cycles, so each object is recorded before any member is made, and

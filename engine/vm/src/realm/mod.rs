@@ -97,6 +97,13 @@ impl Realm {
         }
     }
 
+    /// Makes every intrinsic that the library defines.
+    pub fn make_intrinsics(self, cx: &mut Context) -> Completion<()> {
+        let library = cx.library;
+        let mut defined = Intrinsic::ALL.iter().filter(|&&it| library.source(it).is_some());
+        defined.try_for_each(|&intrinsic| self.intrinsic(cx, intrinsic).map(drop))
+    }
+
     /// The intrinsic, if it has been made.
     #[inline(always)]
     pub fn existing_intrinsic(self, cx: &Context, intrinsic: Intrinsic) -> Option<JsObject> {

@@ -117,12 +117,29 @@ impl Pattern {
         if program.is_null() { self.compile(cx, wide) } else { Ok(Program(program)) }
     }
 
+    /// Compiles the programs that the donor's twin of this pattern has, and says if any is new.
+    pub(crate) fn prime(self, cx: &mut Context, donor: &Context, twin: Self) -> Completion<bool> {
+        let mut has_compiled = false;
+        for (wide, field) in [(false, PROGRAMS), (true, PROGRAMS + 4)] {
+            if cx.heap.reference(self.0, field).is_null()
+                && !donor.heap.reference(twin.0, field).is_null()
+            {
+                self.compile(cx, wide)?;
+                has_compiled = true;
+            }
+        }
+        Ok(has_compiled)
+    }
+
     #[cold]
     fn compile(self, cx: &mut Context, wide: bool) -> Completion<Program> {
         let compiled = self.process(cx, |cx, source, flags| {
             seawall_regexp::compile(source, flags, wide, &|| cx.heap.is_interrupted())
         })?;
-        cx.work(compiled.words.len() as u64)?;
+        cx.poll()?;
+        if cx.heap.is_immortal(self.0) {
+            cx.compiled_patterns.push(self);
+        }
         if !compiled.names.is_empty() && self.name_count(cx) == 0 {
             self.store_names(cx, &compiled.names)?;
         }

@@ -3,7 +3,7 @@
 use seawall_code::abi::{self, CONSTRUCT_BIT, call_word};
 use seawall_layout::{Ref, Tag, cage};
 
-use super::{CodeIndex, deoptimize, host};
+use super::{CodeIndex, deoptimize, host, install};
 use crate::function::Template;
 use crate::interpreter::Window;
 use crate::prelude::*;
@@ -32,6 +32,22 @@ pub(super) fn result_word(completion: Completion<Value>) -> u64 {
     completion.unwrap_or(Value::THROWN).bits()
 }
 
+#[inline(always)]
+fn entry_point(cx: &mut Context, index: CodeIndex) -> abi::EntryPoint {
+    if cx.tiers.uncounted.is_some() {
+        count_inherited(cx, index);
+    }
+    cx.tiers.entries.get(index)
+}
+
+#[cold]
+fn count_inherited(cx: &mut Context, index: CodeIndex) {
+    let flag = cx.tiers.uncounted.as_mut().and_then(|flags| flags.get_mut(index.0 as usize));
+    if flag.is_some_and(std::mem::take) {
+        install::count(cx, index);
+    }
+}
+
 /// Calls a closure whose template has an entry. The caller restores the stack's top.
 #[inline]
 pub(crate) fn call_compiled(
@@ -41,7 +57,7 @@ pub(crate) fn call_compiled(
     new_target: Value,
 ) -> Completion<Value> {
     let cage = cx.heap.cage();
-    let entry_point = cx.tiers.entries.get(CodeIndex(template.entry(cage)));
+    let entry_point = entry_point(cx, CodeIndex(template.entry(cage)));
     let mut call = call_word(window.callee(cage).payload(), window.count);
     if !new_target.is_undefined() {
         cage.set_value_at(cage::NEW_TARGET, new_target);
@@ -77,7 +93,7 @@ pub(crate) fn enter_at(cx: &mut Context, mut index: CodeIndex, start: u32) -> Co
 
 #[inline(always)]
 fn run_inner_entry(cx: &mut Context, index: CodeIndex, start: u32) -> Completion<Value> {
-    let entry_point = cx.tiers.entries.get(index);
+    let entry_point = entry_point(cx, index);
     let links = Value::cell(cx.tiers.code(index).links.cell()).bits();
     let (call, absent) = (call_word(cx.heap.word(start), 0), Value::UNDEFINED.bits());
     cx.heap.set_word(cage::STACK_TOP, start);
@@ -113,6 +129,9 @@ pub(super) unsafe extern "C" fn entry_zero(
 
     let result = if call & CONSTRUCT_BIT != 0 {
         construct(cx, window, callee, this)
+    } else if cage.kind(callee.cell()) == CellKind::NativeFunction {
+        let call = Call::new(cage, window.start, window.count, Value::UNDEFINED);
+        cx.check_stack().and_then(|()| cx.call_native(call))
     } else if cage.kind(callee.cell()).is_callable() {
         cx.call_window(window)
     } else {

@@ -27,10 +27,10 @@ const SPARE_RELINKS: u32 = 16;
 const LONGEST_STRESS_COUNTDOWN: u32 = 200;
 
 /// An exit that may be for want of a link.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(super) struct Unsettled {
-    index: CodeIndex,
-    blame: SiteId,
+    pub(super) index: CodeIndex,
+    pub(super) blame: SiteId,
 }
 
 /// Seeded, so that a failure under stress repeats.
@@ -77,9 +77,8 @@ pub(super) fn note(cx: &mut Context, index: CodeIndex, exit: Exit) -> Completion
 /// Links the function's code again if it has exited for want of a link.
 #[inline]
 pub(super) fn settle(cx: &mut Context, record: usize) -> Completion<()> {
-    let Some(Unsettled { index, blame }) = cx.tiers.records[record].exited.take() else {
-        return Ok(());
-    };
+    let Some(Unsettled { index, blame }) = cx.tiers.records[record].exited else { return Ok(()) };
+    cx.tiers.records[record].exited = None;
     let installed = cx.tiers.code(index);
     if !installed.is_active {
         return Ok(());
@@ -87,7 +86,9 @@ pub(super) fn settle(cx: &mut Context, record: usize) -> Completion<()> {
     let (code, links) = (Arc::clone(&installed.code), installed.links);
     let may_relink = installed.relinks < SPARE_RELINKS + 2 * code.links.len() as u32;
     if may_relink && links.fill(cx, &code, None)?.changed {
-        cx.tiers.code_mut(index).relinks += 1;
+        let installed = cx.tiers.code_mut(index);
+        installed.relinks += 1;
+        installed.last_cured = Some(blame);
     } else {
         strike(cx, index, blame);
     }
@@ -110,17 +111,22 @@ fn strike(cx: &mut Context, index: CodeIndex, blame: SiteId) {
     if !installed.blamed.contains(&blame) {
         installed.blamed.push(blame);
     }
-    if installed.strikes <= allowed {
-        return;
+    if installed.strikes > allowed {
+        let blamed = installed.blamed.clone();
+        discard(cx, index, &blamed);
     }
-    let blamed = std::mem::take(&mut installed.blamed);
+}
+
+/// Takes code out of use, and counts a failure against each of the `blamed` sites.
+pub(super) fn discard(cx: &mut Context, index: CodeIndex, blamed: &[SiteId]) {
+    let installed = cx.tiers.code(index);
     let (record, function, compilation) =
         (installed.record, installed.code.function, Arc::clone(&installed.compilation));
     if !compilation.is_stored {
         cx.program.code.withdraw(function, &compilation);
     }
     let mut profile = cx.program.profile();
-    for SiteId { function, pc } in blamed {
+    for &SiteId { function, pc } in blamed {
         *profile.functions.entry(function).or_default().failures.entry(pc).or_default() += 1;
     }
     drop(profile);

@@ -40,6 +40,8 @@ pub(super) struct Installed {
     pub(super) strikes: u32,
     /// The sites of its strikes.
     pub(super) blamed: Vec<SiteId>,
+    /// The site of the last exit that linking again cured.
+    pub(super) last_cured: Option<SiteId>,
 }
 
 impl State {
@@ -78,6 +80,7 @@ pub(super) fn install(
         relinks: 0,
         strikes: 0,
         blamed: Vec::new(),
+        last_cured: None,
     });
     let index = CodeIndex(cx.tiers.installed.len() as u32);
     cx.heap.set_item(links.cell(), 0, Value::uint32(index.0));
@@ -87,8 +90,13 @@ pub(super) fn install(
         Entry::Call => template.set_entry(cx.heap.cage(), index.0, links.cell()),
         Entry::At(label) => cx.tiers.records[record].inner_entries.push((label, index)),
     }
-    *if compilation.is_stored { &mut cx.stats.precompiled } else { &mut cx.stats.compiled } += 1;
+    count(cx, index);
     Ok(Some(index))
+}
+
+pub(super) fn count(cx: &mut Context, index: CodeIndex) {
+    let is_stored = cx.tiers.code(index).compilation.is_stored;
+    *if is_stored { &mut cx.stats.precompiled } else { &mut cx.stats.compiled } += 1;
 }
 
 /// Frames that are running the code go on.
@@ -124,7 +132,7 @@ pub(super) fn uninstall_unmetered(cx: &mut Context) {
             uninstall(cx, index);
         }
     }
-    for record in &mut cx.tiers.records {
+    for record in cx.tiers.records.iter_mut() {
         record.pending = None;
     }
 }

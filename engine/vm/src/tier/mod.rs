@@ -17,6 +17,7 @@ mod enter;
 mod exits;
 mod host;
 mod install;
+pub(crate) mod prime;
 mod promote;
 mod report;
 mod runtime;
@@ -42,10 +43,10 @@ pub(crate) use self::promote::{budget_spent, loop_entry, resumption_entry};
 pub(crate) use self::saved::Saved;
 pub use self::store::{CodeStore, Compiler, Job, Policy};
 pub(crate) use self::walk::compiled_calls;
+use crate::copy_on_write::CopyOnWrite;
 use crate::function::Template;
 use crate::prelude::*;
 use crate::profile;
-use crate::program::LoadedUnit;
 
 /// One isolate's compiled code, and what it knows of its hot functions.
 #[derive(Default)]
@@ -55,8 +56,8 @@ pub(crate) struct State {
     policy: Policy,
     entries: EntryTable,
     /// Entry 1 comes first.
-    installed: Vec<Installed>,
-    records: Vec<Record>,
+    installed: CopyOnWrite<Vec<Installed>>,
+    records: CopyOnWrite<Vec<Record>>,
     /// The templates and link tables that `installed` and `records` name.
     cells: RootedVec<Ref>,
     machine_code: Charge,
@@ -66,6 +67,8 @@ pub(crate) struct State {
     realm: Option<Rooted<Ref>>,
     handover: enter::Handover,
     stress_random: exits::StressRandom,
+    /// If the statistics count the snapshot's code: for each entry, whether it is yet to be counted.
+    uncounted: Option<Box<[bool]>>,
 }
 
 /// A function that is hot or has stored code.
@@ -132,13 +135,17 @@ impl Context {
         exits::restart_stress_countdown(self);
     }
 
+    /// Has the statistics count the code that came with the snapshot, when the runtime first enters
+    /// it. What only other compiled code calls is not seen.
+    pub fn count_inherited_code(&mut self) {
+        let entries = self.tiers.installed.len() + 1;
+        self.tiers.uncounted.get_or_insert_with(|| vec![true; entries].into());
+    }
+
     /// Merges the feedback of the current realm into the program's profile. Calling it twice counts
     /// the same calls twice.
     pub fn save_profile(&mut self) -> Completion<()> {
-        let units = 0..self.interpreter.units.all().len() as u32;
-        let loaded = units.filter_map(|index| LoadedUnit::existing(self, self.realm(), index));
-        let mut templates: Vec<Template> = loaded.flat_map(|unit| unit.templates(self)).collect();
-        templates.retain(|template| template.existing_feedback(self.heap.cage()).is_some());
+        let templates = self.templates_with_feedback();
         let collected: Profile = profile::collect_all(self, &templates)?;
         self.program.profile().merge(&collected);
         Ok(())

@@ -145,13 +145,13 @@ pub(super) fn warm_up_again(cx: &mut Context, record: usize) {
     set_budget(cx, template, budget);
 }
 
-fn warm_up(cx: &Context, template: Template) -> u32 {
+pub(super) fn warm_up(cx: &Context, template: Template) -> u32 {
     let policy = &cx.tiers.policy;
     policy.warm_up
         + policy.warm_up_per_instruction * template.function(cx).code.len().min(1000) as u32
 }
 
-fn set_budget(cx: &Context, template: Template, budget: u32) {
+pub(super) fn set_budget(cx: &Context, template: Template, budget: u32) {
     template.set_budget(cx.heap.cage(), budget as i32);
 }
 
@@ -165,7 +165,7 @@ fn has_ample_stack(cx: &Context) -> bool {
 }
 
 /// Any other realm's functions get a budget that seldom runs out.
-fn is_in_compiled_realm(cx: &mut Context, template: Template) -> bool {
+pub(super) fn is_in_compiled_realm(cx: &mut Context, template: Template) -> bool {
     let realm = template.realm(cx).cell();
     let is_in = cx.tiers.realm.get_or_insert_with(|| cx.heap.root_value(realm)).get() == realm;
     if !is_in {
@@ -180,14 +180,14 @@ fn inner_entry(cx: &Context, record: usize, label: Label) -> Option<CodeIndex> {
     entries.iter().find(|(at, _)| *at == label).map(|&(_, index)| index)
 }
 
-fn has_entry(cx: &Context, record: usize, entry: Entry) -> bool {
+pub(super) fn has_entry(cx: &Context, record: usize, entry: Entry) -> bool {
     match entry {
         Entry::Call => cx.tiers.records[record].template.entry(cx.heap.cage()) != 0,
         Entry::At(label) => inner_entry(cx, record, label).is_some(),
     }
 }
 
-fn may_speculate(cx: &Context, record: usize) -> bool {
+pub(super) fn may_speculate(cx: &Context, record: usize) -> bool {
     let state = &cx.tiers.records[record];
     cx.tiers.compiler.is_some()
         && !state.is_abandoned
@@ -195,7 +195,12 @@ fn may_speculate(cx: &Context, record: usize) -> bool {
 }
 
 /// Takes the next step towards code for `entry`, and sets the budget until the step after.
-fn advance(cx: &mut Context, record: usize, entry: Entry, is_first_call: bool) -> Completion<()> {
+pub(super) fn advance(
+    cx: &mut Context,
+    record: usize,
+    entry: Entry,
+    is_first_call: bool,
+) -> Completion<()> {
     let template = cx.tiers.records[record].template;
     // Feedback that has been gathered is not wasted by going back to generic code.
     cx.tiers.records[record].has_feedback = !is_first_call;
@@ -235,7 +240,7 @@ fn advance(cx: &mut Context, record: usize, entry: Entry, is_first_call: bool) -
 }
 
 /// Installs the pending code if it has arrived.
-fn receive(cx: &mut Context, record: usize) -> Completion<()> {
+pub(super) fn receive(cx: &mut Context, record: usize) -> Completion<()> {
     let state = &mut cx.tiers.records[record];
     if let Some(Pending { compilation, .. }) =
         state.pending.as_ref().filter(|pending| !pending.compilation.is_finished())
@@ -269,7 +274,7 @@ fn receive(cx: &mut Context, record: usize) -> Completion<()> {
 }
 
 /// Installs, or waits for, code that is stored or that another isolate has asked for.
-fn adopt_shared(cx: &mut Context, record: usize, entry: Entry) -> Completion<bool> {
+pub(super) fn adopt_shared(cx: &mut Context, record: usize, entry: Entry) -> Completion<bool> {
     let state = &cx.tiers.records[record];
     let (template, rejects_generic) =
         (state.template, state.has_feedback && may_speculate(cx, record));

@@ -8,6 +8,7 @@ use seawall_layout::{MathFunction, Ref, cage, cell, number};
 use super::enter::result_word;
 use super::{deoptimize, host, promote};
 use crate::cache::Site;
+use crate::coroutine::Coroutine;
 use crate::function::Template;
 use crate::prelude::*;
 use crate::{cache, interpreter, operators};
@@ -37,6 +38,7 @@ words! {
     JsString = |word| JsString::from_cell(Ref::from_word(word));
     PropertyKey = |word| PropertyKey::from_raw(JsString::from_word(word).into());
     Template = |word| Template::from_cell(Ref::from_word(word));
+    Coroutine = |word| Coroutine::from_cell(Ref::from_word(word));
     ElementKind = |word| ElementKind(word as u8);
 }
 
@@ -140,6 +142,17 @@ pub(super) fn function(call: RuntimeCall) -> RuntimeFunction {
         }),
         InstanceOf => serve!(|cx, object: Value, constructor: Value, site: u32| {
             cache::instance_of(cx, Site::new(site), object, constructor).map(Value::from)
+        }),
+        ToString => serve!(|cx, value: Value| cx.to_string(value).map(Value::from)),
+        In => serve!(|cx, key: Value, object: JsObject| {
+            let key = cx.to_property_key(key)?;
+            object.has_property(cx, key).map(Value::from)
+        }),
+        ForInKeys => serve!(|cx, value: Value| cx.for_in_keys(value)),
+        NewGenerator => serve!(|cx, closure: JsObject| Coroutine::create(cx, closure)),
+        Await => serve!(|cx, coroutine: Coroutine, value: Value| coroutine.start_await(cx, value)),
+        AsyncSettle => serve!(|cx, coroutine: Coroutine, value: Value, is_rejected: u32| {
+            coroutine.settle(cx, if is_rejected != 0 { Err(value) } else { Ok(value) })
         }),
 
         GrowOverflow => {

@@ -5,12 +5,14 @@ use seawall_layout::Ref;
 use super::Record;
 use super::host::{self, EntryTable};
 use super::install::Installed;
+use crate::copy_on_write::CopyOnWrite;
 use crate::prelude::*;
 
+#[derive(Default)]
 pub(crate) struct Saved {
     entries: EntryTable,
-    installed: Vec<Installed>,
-    records: Vec<Record>,
+    installed: CopyOnWrite<Vec<Installed>>,
+    records: CopyOnWrite<Vec<Record>>,
     is_metered: bool,
     realm: Option<Ref>,
 }
@@ -21,7 +23,8 @@ impl Saved {
         Self {
             entries: tiers.entries.clone(),
             installed: tiers.installed.clone(),
-            records: tiers.records.clone(),
+            // Its witnesses stay with the isolate that they are rooted in.
+            records: tiers.records.detached(),
             is_metered: tiers.is_metered,
             realm: tiers.realm.as_ref().map(Rooted::get),
         }

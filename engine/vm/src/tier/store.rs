@@ -1,5 +1,6 @@
 //! The code that a program's isolates share, and the compiler that adds to it.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -150,6 +151,13 @@ impl CodeStore {
 
     pub(super) fn newest(&self, function: FunctionId) -> Option<Arc<Compilation>> {
         self.lock().get(&function)?.last().cloned()
+    }
+
+    /// The entries of a function that have finished code.
+    pub(super) fn entries(&self, function: FunctionId) -> BTreeSet<Entry> {
+        let all = self.lock();
+        let finished = all.get(&function).into_iter().flatten().filter(|it| it.is_finished());
+        finished.map(|compilation| compilation.entry).collect()
     }
 
     /// The best of a function's compilations that `is_wanted`: speculative first, then the newest.

@@ -18,6 +18,9 @@ use crate::embed::handle::{Handle, IN_TRANSIT, MARKER};
 const MAX_DEPTH: u32 = 512;
 /// What each value is taken to need in Rust, beside its text or bytes.
 const BYTES_PER_VALUE: usize = 64;
+/// The further room that the smallest vector and the smallest tree map take.
+const BYTES_PER_SEQUENCE: usize = 96;
+const BYTES_PER_MAP: usize = 512;
 
 pub(in crate::embed) fn from_value<T: DeserializeOwned>(
     cx: &mut Context,
@@ -46,7 +49,11 @@ impl<'c> Reader<'c> {
 
     fn count(&mut self, bytes: usize) -> Completion<()> {
         self.cx.work(1 + bytes as u64 / 64)?;
-        Ok(self.made.resize(self.cx, self.made.bytes() + BYTES_PER_VALUE + bytes)?)
+        self.reserve(BYTES_PER_VALUE + bytes)
+    }
+
+    fn reserve(&mut self, bytes: usize) -> Completion<()> {
+        Ok(self.made.resize(self.cx, self.made.bytes() + bytes)?)
     }
 
     fn text(&mut self, string: JsString) -> Completion<String> {
@@ -191,8 +198,10 @@ impl<'de> Deserializer<'de> for Item<'_, '_> {
             self.bigint(bigint, visitor)
         } else if let Some(object) = value.as_object() {
             if object.is_array(self.reader.cx)? {
+                self.reader.reserve(BYTES_PER_SEQUENCE)?;
                 self.elements(object)?.visit_all(visitor)
             } else {
+                self.reader.reserve(BYTES_PER_MAP)?;
                 visitor.visit_map(self.entries(object)?)
             }
         } else {

@@ -1,9 +1,15 @@
 //! An isolate at rest, from which any number of others start without running anything again.
 
+mod lesson;
+mod primer;
+mod stored;
+mod translate;
+
 use std::sync::Arc;
 
 use seawall_heap::{Heap, HeapOptions, Image};
 
+pub use self::primer::Primer;
 use crate::native::{HostFunction, Library};
 use crate::prelude::*;
 use crate::program::{Program, Units};
@@ -27,14 +33,24 @@ impl Snapshot {
         if cx.active_calls().next().is_some() {
             return Err(Termination::Fault("a running script cannot be captured".into()));
         }
-        Ok(Self {
-            image: cx.heap.capture()?,
+        let image = cx.heap.capture()?;
+        Ok(Self::around(image, cx))
+    }
+
+    /// What it counts against the memory limit of each of its isolates.
+    pub fn counted_bytes(&self) -> usize {
+        self.image.counted_bytes()
+    }
+
+    fn around(image: Image, cx: &Context) -> Self {
+        Self {
+            image: Arc::new(image),
             program: Arc::clone(&cx.program),
             library: cx.library,
             units: cx.interpreter.units.clone(),
             host_functions: cx.host_functions.clone(),
             tiers: tier::Saved::of(cx),
-        })
+        }
     }
 }
 

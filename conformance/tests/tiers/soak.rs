@@ -1,0 +1,10 @@
+//! A short run of the soak.
+
+use std::process::Command;
+
+#[test]
+fn fresh_instances_answer_rightly_among_failures_and_leave_nothing_behind() {
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_soak")).args(["--instances", "20000"]).output().unwrap();
+    assert!(output.status.success() && output.stdout.ends_with(b"memory is flat\n"), "{output:?}");
+}

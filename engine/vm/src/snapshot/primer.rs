@@ -1,0 +1,130 @@
+//! Makes snapshots whose caches are filled and whose code is linked, though no call has run in them.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use seawall_heap::Image;
+
+use super::Snapshot;
+use super::translate::Translator;
+use crate::limits::Limits;
+use crate::prelude::*;
+use crate::program::FunctionIndex;
+use crate::tier::prime;
+
+/// An isolate that never runs script. It learns from *donors*: isolates that have run, and that
+/// started from its first snapshot or from one of its own.
+///
+/// All that it adds is hints, so no script can tell its snapshots from the first. After an error it
+/// is not to be used again.
+pub struct Primer {
+    pub(super) cx: Box<Context>,
+    first_image: Arc<Image>,
+    /// It learns no more once it uses this much.
+    memory_limit: usize,
+    /// An estimate of each function's calls and back edges in all isolates, since its last promotion.
+    heat: FxHashMap<FunctionIndex, u64>,
+    /// The functions that donors ran.
+    pub(super) used: BTreeSet<FunctionIndex>,
+}
+
+impl Primer {
+    /// `cx` has just been made from `first`. The hints may take about `budget` bytes.
+    pub fn new(first: &Snapshot, mut cx: Box<Context>, budget: usize) -> Self {
+        prime::forget_exits(&mut cx);
+        Self {
+            memory_limit: cx.heap.memory_used().saturating_add(budget),
+            cx,
+            first_image: Arc::clone(&first.image),
+            heat: FxHashMap::default(),
+            used: BTreeSet::new(),
+        }
+    }
+
+    /// Has it link only code that counts fuel, from now on.
+    pub fn meter(&mut self) {
+        self.cx.start_limits(&Limits { fuel: Some(u64::MAX), ..Limits::default() });
+    }
+
+    /// Takes a donor's feedback, as that of `weight` isolates like it, and asks for the code of what
+    /// is then hot. Says whether a new snapshot would be better, now or soon.
+    pub fn learn(&mut self, donor: &mut Context, weight: u64) -> Result<bool, Termination> {
+        if prime::is_metered(donor) {
+            self.meter();
+        }
+        donor.start_limits(&Limits::default());
+        let Self { cx, memory_limit, heat, used, .. } = self;
+        let mut lesson = |cx: &mut Context, donor: &mut Context| {
+            let (mut has_changed, mut functions) = (false, Vec::new());
+            for pattern in std::mem::take(&mut donor.compiled_patterns) {
+                if cx.heap.is_immortal(pattern.cell()) && cx.heap.memory_used() < *memory_limit {
+                    has_changed |= pattern.prime(cx, donor, pattern)?;
+                }
+            }
+            let mut translator = Translator::new(cx, donor);
+            for twin in translator.donor.templates_with_feedback() {
+                if translator.cx.heap.memory_used() < *memory_limit
+                    && let Some(template) = translator.template(twin)?
+                {
+                    let (cage, donor_cage) =
+                        (translator.cx.heap.cage(), translator.donor.heap.cage());
+                    if twin.calls(donor_cage) > template.calls(cage) {
+                        used.insert(template.index(cage));
+                    }
+                    has_changed |= translator.learn_function(template, twin)?;
+                    functions.push((template, twin));
+                }
+            }
+            drop(translator);
+
+            has_changed |= prime::review(cx, donor)? | prime::receive(cx)?;
+            for (template, twin) in functions {
+                if cx.heap.memory_used() >= *memory_limit {
+                    break;
+                }
+                let (index, activity) =
+                    (template.index(cx.heap.cage()), prime::activity(cx, template, donor, twin));
+                if prime::has_code(donor, twin) {
+                    has_changed |= prime::adopt(cx, template)?;
+                }
+                let heat = heat.entry(index).or_default();
+                *heat = heat.saturating_add(activity.saturating_mul(weight));
+                if *heat >= prime::threshold(cx, template) {
+                    *heat = 0;
+                    has_changed |= prime::promote(cx, template)?;
+                }
+            }
+            Ok(has_changed)
+        };
+        donor.enter(|donor| attempt(cx, |cx| lesson(cx, donor)))
+    }
+
+    /// Links the program's code for these functions.
+    pub fn link(&mut self, functions: &[FunctionIndex]) -> Result<(), Termination> {
+        attempt(&mut self.cx, |cx| {
+            for &index in functions {
+                if cx.heap.memory_used() < self.memory_limit {
+                    let template = cx.template_at(index)?;
+                    prime::adopt(cx, template)?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// The hints do not count against its isolates' memory limit, which so means the same in all.
+    pub fn snapshot(&mut self) -> Result<Snapshot, Termination> {
+        let image = self.cx.heap.capture()?.counted_as(&self.first_image);
+        Ok(Snapshot::around(image, &self.cx))
+    }
+}
+
+fn attempt<T>(
+    cx: &mut Context,
+    work: impl FnOnce(&mut Context) -> Completion<T>,
+) -> Result<T, Termination> {
+    cx.enter(work).map_err(|Thrown| {
+        cx.termination().unwrap_or_else(|| Termination::Fault("a snapshot cannot be primed".into()))
+    })
+}

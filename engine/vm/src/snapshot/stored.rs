@@ -1,0 +1,88 @@
+//! A snapshot as bytes, for an artifact.
+//!
+//! It holds no code, so that one serves every section of code. Its caches are filled, and linking
+//! from them takes no call.
+
+use std::sync::Arc;
+
+use bincode::{Decode, Encode};
+use seawall_bytecode::{Unit, UnitId};
+use seawall_heap::{Image, ImageContents};
+
+use super::{Primer, Snapshot};
+use crate::native::Library;
+use crate::prelude::*;
+use crate::program::{FunctionIndex, Program, Units};
+use crate::tier::{self, prime};
+
+#[derive(Encode, Decode)]
+struct Stored {
+    pieces: Vec<(u32, Vec<u8>)>,
+    mortal: std::ops::Range<u32>,
+    fixed_cells: Vec<u32>,
+    counted_bytes: u64,
+    epoch: u32,
+    /// In the order in which the heap names them.
+    units: Vec<StoredUnit>,
+    used_functions: Vec<FunctionIndex>,
+}
+
+#[derive(Encode, Decode)]
+enum StoredUnit {
+    OfProgram(UnitId),
+    /// As from `eval`.
+    Own(Arc<Unit>),
+}
+
+impl Primer {
+    /// It names the program's units by id, so whoever opens it needs those.
+    pub fn into_bytes(mut self) -> Result<Vec<u8>, Termination> {
+        prime::forget_code(&mut self.cx);
+        let Snapshot { image, program, units, .. } = self.snapshot()?;
+        let ImageContents { pieces, mortal, fixed_cells, counted_bytes, epoch } =
+            image.contents()?;
+        let store = |unit: &Arc<Unit>| match program.unit(unit.id) {
+            Some(known) if Arc::ptr_eq(&known, unit) => StoredUnit::OfProgram(unit.id),
+            _ => StoredUnit::Own(Arc::clone(unit)),
+        };
+        let (units, used_functions) =
+            (units.all().iter().map(store).collect(), Vec::from_iter(self.used));
+        let stored =
+            Stored { pieces, mortal, fixed_cells, counted_bytes, epoch, units, used_functions };
+        bincode::encode_to_vec(stored, bincode::config::standard())
+            .map_err(|error| Termination::Fault(error.to_string()))
+    }
+}
+
+impl Snapshot {
+    /// Opens what [`Primer::into_bytes`] wrote, and gives the functions that its donors ran. `None`
+    /// means that the bytes or the program do not fit.
+    ///
+    /// # Safety
+    ///
+    /// The heap and the bytecode are not checked, so the bytes must be as trusted as an executable,
+    /// and from this engine with this library.
+    pub unsafe fn from_bytes(
+        bytes: &[u8],
+        program: Arc<Program>,
+        library: &'static Library,
+    ) -> Option<(Self, Vec<FunctionIndex>)> {
+        let config = bincode::config::standard().with_limit::<{ u32::MAX as usize }>();
+        let (stored, _): (Stored, _) = bincode::decode_from_slice(bytes, config).ok()?;
+        let Stored { pieces, mortal, fixed_cells, counted_bytes, epoch, .. } = stored;
+        let mut units = Units::default();
+        for unit in stored.units {
+            units.add(&match unit {
+                StoredUnit::OfProgram(id) => program.unit(id)?,
+                StoredUnit::Own(unit) => unit,
+            })?;
+        }
+        let contents = ImageContents { pieces, mortal, fixed_cells, counted_bytes, epoch };
+        let image = Arc::new(Image::from_contents(contents).ok()?);
+        let (host_functions, tiers) = (Vec::new(), tier::Saved::default());
+        Some((
+            Self { image, program, library, units, host_functions, tiers },
+            stored.used_functions,
+        ))
+    }
+}

@@ -1,0 +1,7 @@
+import { get, set } from "host:store";
+
+export async function handle({ page }) {
+  const visits = Number(await get(page)) + 1;
+  await set(page, String(visits));
+  return { page, visits };
+}
