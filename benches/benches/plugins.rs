@@ -131,10 +131,10 @@ fn library(criterion: &mut Criterion, artifact: &Path) {
     let call = |instance: &mut Instance, number: usize| {
         black_box(instance.call::<Value>("handle", &inputs[number % inputs.len()]).unwrap());
     };
+    let stored = fs::read(artifact).unwrap();
+    seawall_aot::Artifact::open(&stored).unwrap().best_code(false).map(drop).unwrap();
     // SAFETY: whoever runs the benchmark has built the artifact.
-    let trained = unsafe {
-        Engine::builder().jit(false).build().load_trusted_artifact(&fs::read(artifact).unwrap())
-    };
+    let trained = unsafe { Engine::builder().jit(false).build().load_trusted_artifact(&stored) };
     let plugins = [("source", Engine::new().load("plugin.mjs", &source)), ("trained", trained)];
 
     let mut group = criterion.benchmark_group(artifact.file_stem().unwrap().to_string_lossy());

@@ -89,6 +89,22 @@ impl Host {
     }
 }
 
+/// Holds instances until the system refuses one, which must be an error and nothing worse.
+fn exhaust(engine: &Engine) -> Result<()> {
+    let (plugin, mut instances) = (load(engine, 0)?, Vec::new());
+    let refusal = loop {
+        match plugin.instantiate() {
+            Ok(instance) => instances.push(instance),
+            Err(error) => break error,
+        }
+    };
+    let count = instances.len();
+    drop(instances);
+    ensure!(matches!(refusal, Error::System(_)), "{refusal}");
+    println!("after {count} live instances, {refusal}");
+    Ok(plugin.instantiate().map(drop)?)
+}
+
 fn resident_kib() -> Result<u64> {
     let status = fs::read_to_string("/proc/self/status")?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).context("no VmRSS")?;
@@ -127,6 +143,7 @@ fn main() -> Result<()> {
     let (early, late) = sizes.split_at(sizes.len() / 2);
     let [early, late] = [early, late].map(|sizes| sizes.iter().copied().max().unwrap_or(0));
     ensure!(late <= early + TOLERATED_KIB, "the process grew from {early} KiB to {late} KiB");
+    exhaust(&host.engine)?;
     println!("every call was answered rightly, and memory is flat");
     Ok(())
 }

@@ -42,9 +42,28 @@ fn prices_are_those_of_the_schedule() {
     };
     let prices =
         SAMPLES.iter().map(|sample| format!("{:5} {sample}\n", price(sample) - price(&"0")));
-    expect![[r#""#]].assert_eq(&format!(
-        "schedule {}\n{}",
-        Limits::FUEL_SCHEDULE,
-        prices.collect::<String>()
-    ));
+    expect![[r#"
+        schedule 1
+            0 0
+            3 f(); f(); f()
+          100 for (let i = 0; i < 100; i++);
+            6 for (const step of steps());
+            4 Promise.resolve().then(f).then(f)
+            2 new Proxy({}, { get: f }).key
+          200 list.forEach(f)
+          100 list.slice()
+          200 Object.keys(object)
+          100 new Set(list)
+          398 list.toSorted((a, b) => b - a)
+          100 bytes.fill(1)
+          100 text.indexOf('b')
+           25 encodeURI(text)
+          258 JSON.parse(JSON.stringify([list, text]))
+         1603 /(a|b)*c/y.test(text)
+         3201 text.replace(/a/g, '')
+           51 big + big
+          500 big * big
+         1604 eval(text + '= 1')
+    "#]]
+    .assert_eq(&format!("schedule {}\n{}", Limits::FUEL_SCHEDULE, prices.collect::<String>()));
 }

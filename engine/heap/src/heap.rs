@@ -57,7 +57,6 @@ pub struct Heap {
     pub(crate) peak_memory: usize,
     /// What the poll word holds when no interrupt is pending.
     pub(crate) granted_stack: u32,
-
     pub(crate) shared: Arc<Shared>,
 }
 
@@ -66,7 +65,7 @@ const STACK_STEP: u32 = 8 << 10;
 
 impl Heap {
     pub fn new(options: HeapOptions) -> Result<Self, Fault> {
-        let heap = Self::unwritten(options)?;
+        let heap = Self::unwritten(Mapping::new()?, None, options);
         heap.set_u32(cage::EMPTY_VALUES, 0, header(CellKind::Values, 0, 0));
         heap.set_word(cage::STACK_TOP, cage::STACK);
         heap.publish_stack_limit();
@@ -74,17 +73,20 @@ impl Heap {
     }
 
     /// A heap whose cage has not been touched.
-    pub(crate) fn unwritten(options: HeapOptions) -> Result<Self, Fault> {
-        let mapping = Mapping::new()?;
+    pub(crate) fn unwritten(
+        mapping: Mapping,
+        image: Option<&Arc<Image>>,
+        options: HeapOptions,
+    ) -> Self {
         let cage = Cage::new(mapping.base());
         // SAFETY: the place is aligned, in the mapping, and used for nothing else.
         unsafe { cage.remembered().write(Vec::new()) };
-        Ok(Self {
+        Self {
             cage,
             blocks: Blocks::new(cage, cage::HEAP),
             large: LargeSpace::new(cage, HEAP_END),
             mortal: Mortal::new(cage::HEAP..HEAP_END),
-            image: None,
+            image: image.cloned(),
             written_immortals: Vec::new(),
             first_epoch: 0,
             policy: Policy::new(options.stress),
@@ -94,9 +96,8 @@ impl Heap {
             memory_limit: options.memory_limit.unwrap_or(usize::MAX),
             peak_memory: 0,
             granted_stack: cage::STACK + STACK_STEP,
-
-            shared: Arc::new(Shared::new(mapping)),
-        })
+            shared: Arc::new(Shared::new(mapping, image.cloned())),
+        }
     }
 
     #[inline(always)]

@@ -7,26 +7,29 @@ use std::fs::File;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use seawall_layout::cell::GC_FLAGS;
 use seawall_layout::{Ref, cage};
 
 use crate::cell::{FIXED, size_of_cell};
-use crate::mapping::{self, CAGE_BYTES, MAX_PAGE_BYTES};
+use crate::mapping::{self, CAGE_BYTES, MAX_PAGE_BYTES, Mapping};
 use crate::space::{BLOCK_BYTES, Blocks, HEAP_END, LargeSpace, Mortal};
-use crate::{Collection, Fault, Heap, HeapOptions};
+use crate::{Collection, Fault, Heap, HeapOptions, spares};
 
 /// Runs of zeroes this long are left out of the file.
 const HOLE_BYTES: usize = 4096;
 
 /// What a heap held at one moment. It never changes.
 pub struct Image {
+    /// Distinct for each image in the process.
+    pub(crate) id: u64,
     /// Has each byte at its offset in the cage.
-    file: File,
+    pub(crate) file: File,
     /// The parts of the file that are not all zeroes.
     written: Vec<Range<u32>>,
     /// The part of the cage that is left for new cells.
-    mortal: Mortal,
+    pub(crate) mortal: Mortal,
     /// The cells that never moved, in order, since a site's offset must lead back to its vector.
     fixed_cells: Vec<Ref>,
     /// What it counts against a memory limit.
@@ -48,6 +51,7 @@ impl Image {
     /// The contents are not checked, so they must be those of an image of this engine.
     pub fn from_contents(contents: ImageContents) -> Result<Self, Fault> {
         let mut image = Self {
+            id: new_id(),
             file: mapping::new_memory_file(CAGE_BYTES)?,
             written: Vec::new(),
             mortal: Mortal::new(contents.mortal),
@@ -80,8 +84,17 @@ impl Image {
 
     /// Has it count as much against a memory limit as `other` does.
     #[must_use]
-    pub fn counted_as(self, other: &Self) -> Self {
-        Self { bytes: other.bytes, ..self }
+    pub fn counted_as(mut self, other: &Self) -> Self {
+        self.bytes = other.bytes;
+        self
+    }
+
+    fn map(&self) -> Result<Mapping, Fault> {
+        let mapping = Mapping::new()?;
+        for range in [cage::CONTROL..self.mortal.start(), self.mortal.end()..HEAP_END] {
+            mapping.map_file(&self.file, range)?;
+        }
+        Ok(mapping)
     }
 
     fn write(&mut self, at: u32, bytes: &[u8]) -> Result<(), Fault> {
@@ -99,6 +112,17 @@ impl Image {
             .last()
             .copied()
     }
+}
+
+impl Drop for Image {
+    fn drop(&mut self) {
+        spares::forget(self);
+    }
+}
+
+fn new_id() -> u64 {
+    static IMAGES: AtomicU64 = AtomicU64::new(0);
+    IMAGES.fetch_add(1, Ordering::Relaxed)
 }
 
 impl Heap {
@@ -135,7 +159,8 @@ impl Heap {
         fixed_cells.sort_unstable();
         let bytes = self.cell_bytes() + self.image.as_ref().map_or(0, |image| image.bytes);
         let (file, epoch) = (mapping::new_memory_file(CAGE_BYTES)?, self.epoch());
-        let mut image = Image { file, written: Vec::new(), mortal, fixed_cells, bytes, epoch };
+        let mut image =
+            Image { id: new_id(), file, written: Vec::new(), mortal, fixed_cells, bytes, epoch };
         for range in inherited.into_iter().chain(blocks).chain(large) {
             self.write_range(&mut image, range)?;
         }
@@ -154,15 +179,12 @@ impl Heap {
 
     /// A heap that starts with an image's roots and cells. Nothing that it writes reaches the image.
     pub fn from_image(image: &Arc<Image>, options: HeapOptions) -> Result<Self, Fault> {
-        let mut heap = Self::unwritten(options)?;
-        for range in [cage::CONTROL..image.mortal.start(), image.mortal.end()..HEAP_END] {
-            heap.shared.mapping.map_file(&image.file, range)?;
-        }
+        let mapping = spares::take(image).map_or_else(|| image.map(), Ok)?;
+        let mut heap = Self::unwritten(mapping, Some(image), options);
         heap.mortal = image.mortal;
         heap.blocks = Blocks::new(heap.cage, image.mortal.start());
         heap.large = LargeSpace::new(heap.cage, image.mortal.end());
         heap.first_epoch = image.epoch;
-        heap.image = Some(Arc::clone(image));
         heap.publish_stack_limit();
         Ok(heap)
     }

@@ -1,25 +1,38 @@
 //! Stops a running script from another thread.
 
+use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Weak};
 
 use crate::mapping::Mapping;
-use crate::{Cage, Heap, guest};
+use crate::{Cage, Heap, Image, guest, spares};
 
 /// The part of a heap that other threads reach.
 pub(crate) struct Shared {
-    pub(crate) mapping: Mapping,
+    pub(crate) mapping: ManuallyDrop<Mapping>,
+    /// What the mapping is of.
+    image: Option<Arc<Image>>,
     is_interrupted: AtomicBool,
 }
 
 impl Shared {
-    pub(crate) fn new(mapping: Mapping) -> Self {
-        Self { mapping, is_interrupted: AtomicBool::new(false) }
+    pub(crate) fn new(mapping: Mapping, image: Option<Arc<Image>>) -> Self {
+        Self { mapping: ManuallyDrop::new(mapping), image, is_interrupted: AtomicBool::new(false) }
     }
 
     #[inline]
     pub(crate) fn is_interrupted(&self) -> bool {
         self.is_interrupted.load(SeqCst)
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        // SAFETY: the field is not used again.
+        let mapping = unsafe { ManuallyDrop::take(&mut self.mapping) };
+        if let Some(image) = &self.image {
+            spares::offer(image, mapping);
+        }
     }
 }
 
@@ -52,8 +65,10 @@ impl Heap {
     }
 
     pub fn clear_interrupt(&mut self) {
-        self.shared.is_interrupted.store(false, SeqCst);
-        self.publish_stack_limit();
+        if self.is_interrupted() {
+            self.shared.is_interrupted.store(false, SeqCst);
+            self.publish_stack_limit();
+        }
     }
 
     pub(crate) fn publish_stack_limit(&self) {

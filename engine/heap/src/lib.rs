@@ -24,8 +24,10 @@ mod image;
 mod interrupt;
 mod mapping;
 pub mod native_stack;
+mod pagemap;
 mod roots;
 mod space;
+mod spares;
 mod strings;
 
 pub use account::Charge;

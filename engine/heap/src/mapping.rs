@@ -9,9 +9,11 @@
 use std::fs::File;
 use std::ops::Range;
 use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::unix::fs::FileExt;
 use std::ptr::{self, NonNull};
 
-use crate::Fault;
+use crate::space::Mortal;
+use crate::{Fault, pagemap};
 
 pub(crate) const CAGE_BYTES: usize = 1 << 32;
 /// A multiple of every supported page size.
@@ -25,11 +27,16 @@ const LINE_MARK_BYTES: usize = CAGE_BYTES / crate::space::LINE_BYTES as usize;
 pub(crate) const LINE_MARKS_BELOW: usize = HOST_BYTES + LINE_MARK_BYTES;
 pub(crate) const MARKS_BELOW: usize = LINE_MARKS_BELOW + MARK_BYTES;
 
+/// A mapping with more written pages than this is not worth restoring, nor keeping.
+const MAX_RESTORED_BYTES: usize = 8 << 20;
+
 const TOTAL_BYTES: usize = MARKS_BELOW + CAGE_BYTES + GUARD_BYTES;
 
 /// Zeroed memory that takes no room until it is touched.
 pub(crate) struct Mapping {
     start: NonNull<u8>,
+    /// How many heaps have finished with it.
+    pub(crate) uses: u32,
 }
 
 // SAFETY: the mapping belongs to no thread, and this type only hands out its address.
@@ -46,7 +53,8 @@ impl Mapping {
         if start == libc::MAP_FAILED {
             return Err(Fault::Unavailable);
         }
-        let mapping = Self { start: NonNull::new(start.cast()).ok_or(Fault::Unavailable)? };
+        let mapping =
+            Self { start: NonNull::new(start.cast()).ok_or(Fault::Unavailable)?, uses: 0 };
         let usable = MARKS_BELOW + CAGE_BYTES;
         // SAFETY: the range is the start of the new mapping.
         if unsafe { libc::mprotect(start, usable, libc::PROT_READ | libc::PROT_WRITE) } != 0 {
@@ -76,6 +84,33 @@ impl Mapping {
             libc::mmap(start, range.len(), access, flags, file.as_raw_fd(), range.start.into())
         };
         if mapped == start { Ok(()) } else { Err(Fault::Unavailable) }
+    }
+
+    /// Undoes every write to a mapping of `file`, which is zero in `empty`, or says that it cannot.
+    ///
+    /// The kernel tells which pages were written, so even a stray write of a faulty heap's is undone.
+    pub(crate) fn restore(&mut self, file: &File, empty: Mortal) -> bool {
+        let (start, base) = (self.start.addr().get(), self.base().addr().get());
+        let Some(runs) = pagemap::private_runs(start..base + CAGE_BYTES) else { return false };
+        let restore = |run: Range<usize>| {
+            // SAFETY: the run is in the usable part of this mapping, to which nothing else refers.
+            let bytes = unsafe {
+                std::slice::from_raw_parts_mut(
+                    self.start.as_ptr().add(run.start - start),
+                    run.len(),
+                )
+            };
+            let (tables, cage) = bytes.split_at_mut(base.clamp(run.start, run.end) - run.start);
+            let at = run.start.saturating_sub(base);
+            tables.fill(0);
+            if empty.start() as usize <= at && at + cage.len() <= empty.end() as usize {
+                cage.fill(0);
+                return true;
+            }
+            file.read_exact_at(cage, at as u64).is_ok()
+        };
+        runs.iter().map(Range::len).sum::<usize>() <= MAX_RESTORED_BYTES
+            && runs.into_iter().all(restore)
     }
 
     /// The address of the cage's first byte.

@@ -226,3 +226,22 @@ fn heaps_from_one_image_keep_their_writes_to_themselves() {
         }
     }
 }
+
+#[test]
+fn no_write_anywhere_in_a_cage_reaches_the_next_heap_of_its_image() {
+    let mut original = heap_with(None, false);
+    make_boxes(&mut original, 20_000);
+    let image = Arc::new(original.capture().unwrap());
+    let ends = [0, 2 << 20, 4 << 20, 16 << 20, 0xFE00_0000, 0xFF00_0000 - (1 << 20), 0xFFF0_0000];
+    let places: Vec<u32> =
+        ends.iter().flat_map(|end| (0..32).map(move |step| end + 2048 + step * 28_680)).collect();
+    let mut first = None;
+    for round in 0..4 {
+        let mut heap = Heap::from_image(&image, HeapOptions::default()).unwrap();
+        let words: Vec<u32> = places.iter().map(|&at| heap.word(at)).collect();
+        assert_eq!(&words, first.get_or_insert_with(|| words.clone()));
+        make_boxes(&mut heap, 1000);
+        heap.collect(Collection::Full);
+        places.iter().skip(round % 2).step_by(2).for_each(|&at| heap.set_word(at, !heap.word(at)));
+    }
+}

@@ -119,7 +119,7 @@ pub(super) fn run<T>(
         |now: SystemTime| now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
     cx.ambient.set_repeatable(options.repeatable.map(|(seed, now)| (seed, since_1970(now))));
     cx.heap.reset_peak_memory();
-    cx.start_limits(&limits.0);
+    cx.start_limits_at(&limits.0, start);
 
     let attached: Vec<_> = options
         .interrupts

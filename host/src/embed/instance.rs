@@ -189,8 +189,7 @@ fn call_export(cx: &mut Context, name: &str, input: Value) -> Result<Value, Fail
 fn find_export(cx: &mut Context, name: &str) -> Result<Value, Failed> {
     let (exports, key) = (cx.root(Root::Exports).as_object(), cx.key(name)?);
     if let Some(exports) = exports
-        && exports.has_enumerable_property(cx, key)?
-        && let function = exports.get(cx, key)?
+        && let Some(function) = exports.get_if_enumerable(cx, key)?
         && cx.is_callable(function)
     {
         return Ok(function);

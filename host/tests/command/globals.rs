@@ -51,7 +51,8 @@ fn weak_things_let_go_after_the_task() {
             registry.register(target, index, index % 2 ? kept : undefined);
             return new WeakRef(target);
         });
-        const churn = () => { for (let i = 0; i < 100; i++) new ArrayBuffer(1 << 20); };
+        // Buffers that die old can be freed only by a full collection.
+        const churn = () => { for (let i = 0, ring = []; i < 100; i++) ring[i % 8] = new ArrayBuffer(1 << 20); };
         const alive = () => refs.filter((ref) => ref.deref()).length;
         churn();
         console.log(alive(), registry.unregister(kept));

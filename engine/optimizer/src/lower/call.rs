@@ -3,7 +3,7 @@
 use seawall_bytecode::Register;
 use seawall_code::CallSite;
 use seawall_code::abi::{CONSTRUCT_BIT, REGISTER_ARGUMENTS, RuntimeCall, call_word};
-use seawall_layout::function::{self, FRAME_BYTES};
+use seawall_layout::function;
 use seawall_layout::{CellKind, Tag, Value as JsValue, cage, cell};
 
 use super::Lowering;
@@ -80,7 +80,7 @@ impl Lowering<'_> {
         let (frame, step) = (self.set_call_site(node), &self.graph.steps[step]);
         for (register, input) in step.uses.iter().zip(first + 1..) {
             let value = self.input(node, input);
-            self.store(at(frame, FRAME_BYTES + u32::from(register.0) * 8), value);
+            self.store(at(frame, self.frame.bytes + u32::from(register.0) * 8), value);
         }
         let arguments = [self.input(node, first), self.int32(step.pc.0)];
         self.runtime(RuntimeCall::Step, &arguments, false)
@@ -88,7 +88,7 @@ impl Lowering<'_> {
 
     pub fn step_result(&mut self, register: Register, ty: Type) -> Value {
         let frame = self.frame_start();
-        self.load(ty, at(frame, FRAME_BYTES + u32::from(register.0) * 8))
+        self.load(ty, at(frame, self.frame.bytes + u32::from(register.0) * 8))
     }
 
     pub fn first_step_result(&mut self, step: StepId, ty: Type) -> Value {
@@ -122,7 +122,7 @@ impl Lowering<'_> {
         let index = self.entry_index(target, function);
         for (index, &argument) in arguments.iter().enumerate().skip(REGISTER_ARGUMENTS) {
             let value = self.value(argument);
-            self.store(at(frame, FRAME_BYTES + argument_offset(index)), value);
+            self.store(at(frame, self.frame.bytes + argument_offset(index)), value);
         }
         if constructs {
             let new_target = self.input(node, 2);

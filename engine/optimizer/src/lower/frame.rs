@@ -18,7 +18,12 @@ pub(super) struct Frame {
     parameters: Vec<Value>,
     links: Option<Value>,
     unwind: Option<BlockId>,
+    /// What it takes of the JavaScript stack.
+    pub bytes: u32,
 }
+
+/// What a level of recursion takes of the JavaScript stack, so that it ends as deep as in the interpreter.
+const LEVEL_BYTES: u32 = 4 * FRAME_BYTES;
 
 /// The offset of an argument in its window.
 pub(super) const fn argument_offset(index: usize) -> u32 {
@@ -35,6 +40,7 @@ impl Lowering<'_> {
         let site = seawall_bytecode::SiteId { function: self.request.function, pc };
         self.call_sites.push(CallSite { site, caller: None, is_construct: false });
 
+        self.frame.bytes = LEVEL_BYTES * self.recursion_levels();
         let window = self.load(Type::Offset, fixed(cage::STACK_TOP));
         let start = self.resize(Type::I32, window);
         self.check_stack(start, self.scratch_bytes(schedule));
@@ -60,8 +66,20 @@ impl Lowering<'_> {
         let table = self.tagged(Tag::Cell, links);
         self.store(at(window, function::FRAME_LINKS), table);
         self.store(fixed(cage::COMPILED_FRAME), window);
-        let top = self.binary_with(Binary::Add, start, FRAME_BYTES.into());
+        let top = self.binary_with(Binary::Add, start, self.frame.bytes.into());
         self.store(fixed(cage::STACK_TOP), top);
+    }
+
+    /// The most calls of the function that one frame stands for, since it may be inlined in itself.
+    fn recursion_levels(&self) -> u32 {
+        let sites = &self.graph.sites;
+        let levels = |site| {
+            let chain = std::iter::successors(Some(site), |site: &&CallSite| {
+                sites.get(site.caller? as usize)
+            });
+            chain.filter(|site| site.site.function == self.request.function).count() as u32
+        };
+        sites.iter().map(levels).max().unwrap_or(1)
     }
 
     /// The most that the code writes above its frame.
@@ -80,7 +98,7 @@ impl Lowering<'_> {
     }
 
     fn check_stack(&mut self, start: Value, scratch_bytes: u32) {
-        let end = self.binary_with(Binary::Add, start, (FRAME_BYTES + scratch_bytes).into());
+        let end = self.binary_with(Binary::Add, start, (self.frame.bytes + scratch_bytes).into());
         let (short, rest) = (self.cold_block(), self.block());
         if self.request.is_metered && self.request.entry == Entry::Call {
             let is_spent = self.charge();

@@ -160,6 +160,10 @@ fn native_stack_limit() -> usize {
 impl Context {
     /// Starts the clocks, fills the fuel, and forgets any earlier termination.
     pub fn start_limits(&mut self, limits: &Limits) {
+        self.start_limits_at(limits, Instant::now());
+    }
+
+    pub fn start_limits_at(&mut self, limits: &Limits, now: Instant) {
         take_unwinding_fault();
         let state = &mut self.limits;
         let is_entered = state.armed.is_some();
@@ -168,7 +172,7 @@ impl Context {
         }
         state.alarm.reset(&mut self.heap);
         state.termination = None;
-        state.deadline = limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        state.deadline = limits.timeout.and_then(|timeout| now.checked_add(timeout));
         state.cpu_time_left = limits.cpu_time;
         state.fuel = limits.fuel.map(|fuel| i64::try_from(fuel).unwrap_or(i64::MAX));
         set_fuel(&self.heap, state.fuel.unwrap_or(i64::MAX));

@@ -59,7 +59,11 @@ impl Alarm {
     pub fn arm(self: &Arc<Self>, deadlines: Deadlines) {
         let mut state = lock(&self.state);
         state.deadlines = Some(deadlines);
-        self.review(&mut state);
+        let is_watched =
+            state.queued_for.zip(deadlines.wall).is_some_and(|(queued, wall)| queued <= wall);
+        if !is_watched || deadlines.cpu.is_some() || state.reason.is_some() {
+            self.review(&mut state);
+        }
     }
 
     pub fn disarm(&self) {

@@ -26,7 +26,7 @@ pub(in crate::embed) fn from_value<T: DeserializeOwned>(
     cx: &mut Context,
     value: Value,
 ) -> Converted<T> {
-    T::deserialize(Item::new(&mut Reader::new(cx)?, None, names::EMPTY, value))
+    T::deserialize(Item::new(&mut Reader::new(cx), None, names::EMPTY, value))
 }
 
 /// A tuple takes the arguments in order. Any other type takes the first.
@@ -34,7 +34,7 @@ pub(in crate::embed) fn from_arguments<T: DeserializeOwned>(
     cx: &mut Context,
     call: Call,
 ) -> Converted<T> {
-    T::deserialize(Arguments { reader: &mut Reader::new(cx)?, call, next: 0 })
+    T::deserialize(Arguments { reader: &mut Reader::new(cx), call, next: 0 })
 }
 
 struct Reader<'c> {
@@ -43,8 +43,8 @@ struct Reader<'c> {
 }
 
 impl<'c> Reader<'c> {
-    fn new(cx: &'c mut Context) -> Completion<Self> {
-        Ok(Self { made: cx.heap.charge(0)?, cx })
+    fn new(cx: &'c mut Context) -> Self {
+        Self { cx, made: Charge::default() }
     }
 
     fn count(&mut self, bytes: usize) -> Completion<()> {

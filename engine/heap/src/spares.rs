@@ -1,0 +1,46 @@
+//! Keeps a few mappings of images for the next heaps. Writing back the pages that a heap has written
+//! costs much less than new mappings and their page faults, and holds up no other thread.
+
+use std::collections::VecDeque;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::Image;
+use crate::mapping::Mapping;
+
+const MAX_SPARES: usize = 8;
+/// Written pages stay private, so one busy heap would otherwise slow all that come after it.
+const MAX_USES: u32 = 256;
+
+struct Spare {
+    image: u64,
+    mapping: Mapping,
+}
+
+static SPARES: Mutex<VecDeque<Spare>> = Mutex::new(VecDeque::new());
+
+fn spares() -> MutexGuard<'static, VecDeque<Spare>> {
+    SPARES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A mapping that reads just as a new one of the image would.
+pub(crate) fn take(image: &Image) -> Option<Mapping> {
+    let mut spares = spares();
+    let newest = spares.iter().rposition(|spare| spare.image == image.id)?;
+    Some(spares.remove(newest)?.mapping)
+}
+
+/// Takes a mapping of the image that no heap uses any more.
+pub(crate) fn offer(image: &Image, mut mapping: Mapping) {
+    mapping.uses += 1;
+    if mapping.uses < MAX_USES && mapping.restore(&image.file, image.mortal) {
+        let mut spares = spares();
+        spares.push_back(Spare { image: image.id, mapping });
+        let oldest = (spares.len() > MAX_SPARES).then(|| spares.pop_front());
+        drop(spares);
+        drop(oldest);
+    }
+}
+
+pub(crate) fn forget(image: &Image) {
+    spares().retain(|spare| spare.image != image.id);
+}
