@@ -13,10 +13,12 @@ use seawall_vm::tier::{Compiler, Job, Policy};
 
 const STACK_BYTES: usize = 16 << 20;
 
+type CodeByEntry = HashMap<(FunctionId, Entry), Code>;
+
 pub struct EagerCompiler {
     policy: Policy,
     target: Target,
-    harness: Mutex<HashMap<UnitId, HashMap<(FunctionId, Entry), Code>>>,
+    harness: Mutex<HashMap<UnitId, CodeByEntry>>,
 }
 
 impl EagerCompiler {

@@ -15,7 +15,7 @@ use seawall_vm::profile;
 fn in_isolate<T>(body: impl FnOnce(&mut Context) -> Completion<T>) -> T {
     let mut cx =
         Context::new(Arc::default(), seawall_builtins::library(), HeapOptions::default()).unwrap();
-    cx.enter(body).ok().expect("nothing is thrown")
+    cx.enter(body).expect("nothing is thrown")
 }
 
 fn run(cx: &mut Context, script: &str) -> Completion<Value> {

@@ -18,6 +18,8 @@ pub enum CompileErrorKind {
     Unfinished,
     /// A RangeError: the source is too deep or too large.
     Limit,
+    /// It needs more instructions than [`compile_within`] was allowed.
+    OverBudget,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -57,27 +59,32 @@ impl From<oxc_span::Span> for Span {
 
 /// Compiles a source, on a stack of its own.
 pub fn compile(source: &Source) -> Result<Unit, CompileError> {
-    compile_within(source, None)
+    compile_within(source, None, usize::MAX)
 }
 
 /// Compiles the code of a `CallEval` in `caller`. The source's goal must be [`Goal::DirectEval`],
 /// with the caller's id and that instruction's description.
 pub fn compile_direct_eval(source: &Source, caller: &Unit) -> Result<Unit, CompileError> {
-    compile_within(source, Some(caller))
+    compile_within(source, Some(caller), usize::MAX)
 }
 
-fn compile_within(source: &Source, caller: Option<&Unit>) -> Result<Unit, CompileError> {
+/// Either of those, in at most `budget` instructions.
+pub fn compile_within(
+    source: &Source,
+    caller: Option<&Unit>,
+    budget: usize,
+) -> Result<Unit, CompileError> {
     if source.text.len() > MAX_SOURCE_BYTES {
         return Err(CompileError::limit("The source is too large", Span::default()));
     }
-    let compiled = syntax::on_large_stack(source.text.len(), || run_phases(source, caller));
+    let compiled = syntax::on_large_stack(source.text.len(), || run_phases(source, caller, budget));
     compiled.map_err(|error| {
         let location = Location::START.advance(&source.text, 0, error.span.start as usize);
         CompileError { location, ..error }
     })
 }
 
-fn run_phases(source: &Source, caller: Option<&Unit>) -> Result<Unit, CompileError> {
+fn run_phases(source: &Source, caller: Option<&Unit>, budget: usize) -> Result<Unit, CompileError> {
     let text = GuardedText::new(&source.text)?;
     let allocator = Allocator::default();
     let (program, goal) = syntax::parse(&allocator, &text, source)?;
@@ -87,7 +94,7 @@ fn run_phases(source: &Source, caller: Option<&Unit>) -> Result<Unit, CompileErr
         _ => None,
     };
     let analysis = analyze(&allocator, program, &source, outer)?;
-    let unit = generate(analysis, program, source)?;
+    let unit = generate(analysis, program, source, budget)?;
     if cfg!(debug_assertions) {
         for function in &unit.functions {
             if let Err(fault) = function.verify() {

@@ -18,7 +18,7 @@ mod text;
 mod unit;
 mod verify;
 
-pub use compile::{CompileError, CompileErrorKind, compile, compile_direct_eval};
+pub use compile::{CompileError, CompileErrorKind, compile, compile_direct_eval, compile_within};
 pub use instruction::{DelegatedVisitor, Flow, Instruction, Visitor};
 pub use interface::*;
 pub use lines::{Location, line_around};

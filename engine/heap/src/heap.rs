@@ -57,6 +57,9 @@ pub struct Heap {
     pub(crate) peak_memory: usize,
     /// What the poll word holds when no interrupt is pending.
     pub(crate) granted_stack: u32,
+    /// An interrupt may cut a collection short, and one has.
+    pub(crate) is_disposable: bool,
+    pub(crate) is_abandoned: bool,
     pub(crate) shared: Arc<Shared>,
 }
 
@@ -96,6 +99,8 @@ impl Heap {
             memory_limit: options.memory_limit.unwrap_or(usize::MAX),
             peak_memory: 0,
             granted_stack: cage::STACK + STACK_STEP,
+            is_disposable: false,
+            is_abandoned: false,
             shared: Arc::new(Shared::new(mapping, image.cloned())),
         }
     }

@@ -134,9 +134,12 @@ impl Heap {
     /// Collects, and copies what is left. The native stack keeps nothing alive or in place, so that
     /// the image does not depend on what stale words it holds.
     pub fn capture(&mut self) -> Result<Image, Fault> {
+        if self.is_abandoned {
+            return Err(Fault::Interrupted);
+        }
         // The first collection finds the sparse blocks, and the second empties them.
         for sparse_bytes in [0, BLOCK_BYTES * 3 / 4] {
-            self.collect_around(&[], Collection::Full, true, sparse_bytes);
+            self.collect_around(&[], Collection::Full, true, sparse_bytes, false);
         }
         let mortal = Mortal::new(
             self.blocks.end().next_multiple_of(MAX_PAGE_BYTES)

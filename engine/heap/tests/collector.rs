@@ -245,3 +245,20 @@ fn no_write_anywhere_in_a_cage_reaches_the_next_heap_of_its_image() {
         places.iter().skip(round % 2).step_by(2).for_each(|&at| heap.set_word(at, !heap.word(at)));
     }
 }
+
+#[test]
+fn an_interrupt_cuts_a_collection_of_a_disposable_heap_short_and_leaves_it_readable() {
+    let mut heap = heap_with(None, false);
+    heap.make_disposable();
+    make_boxes(&mut heap, 20_000);
+    let collections = heap.collections();
+    heap.interrupt_handle().interrupt();
+    let refusal = (0..1_000_000).find_map(|_| heap.new_values(4, Value::UNDEFINED).err());
+    assert_eq!((refusal, heap.collections()), (Some(Fault::Interrupted), collections));
+    let holds_index = |index| {
+        heap.item(cell_of(heap.item(cell_of(heap.root(0)), index)), 0) == Value::uint32(index)
+    };
+    assert!((0..20_000).all(holds_index));
+    heap.clear_interrupt();
+    assert_eq!(heap.new_values(4, Value::UNDEFINED), Err(Fault::Interrupted));
+}

@@ -25,6 +25,10 @@ pub fn run(arguments: &Run) -> Result<(), Failure> {
         arguments: texts(script_arguments.iter().cloned()),
     };
     let mut session = Session::open(file.as_ref(), &settings)?;
+    let has_deadline = settings.limits.timeout.or(settings.limits.cpu_time).is_some();
+    if has_deadline && arguments.save_profile.is_none() {
+        session.cx.heap.make_disposable();
+    }
 
     let mut ran = session.run();
     ran.as_mut().map_err(Failure::flush).ok();

@@ -119,6 +119,7 @@ impl Plugin {
 /// Gives an isolate what lives outside its heap.
 fn connect(cx: &mut Context, engine: &Engine, sources: &Arc<dyn Sources>) -> Arc<Modules> {
     cx.ambient.may_block = false;
+    cx.heap.make_disposable();
     cx.host = Some(Box::new(HostState::new(engine.clone())));
     Modules::install(cx, Arc::clone(sources))
 }

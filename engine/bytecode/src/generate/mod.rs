@@ -49,8 +49,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Analysis, Scopes, VariableId};
 use crate::{
-    CompileError, ConstantId, ErrorKind, Function, GlobalDeclarations, Label, Register, ScopeId,
-    Source, Text, Unit, text,
+    CompileError, CompileErrorKind, ConstantId, ErrorKind, Function, GlobalDeclarations, Label,
+    Register, ScopeId, Source, Text, Unit, text,
 };
 use assembler::Assembler;
 use control::Control;
@@ -103,11 +103,13 @@ pub(crate) fn generate<'a>(
     analysis: Analysis<'a>,
     program: &'a ast::Program<'a>,
     source: Source,
+    budget: usize,
 ) -> Result<Unit, CompileError> {
     let Analysis { scopes, root, mut module, .. } = analysis;
     let (descriptions, described_scopes) = scopes.describe();
     let header =
         top_level::header(&source, program, scopes[root].is_strict, analysis.has_top_level_await);
+    let room = FREE_INSTRUCTIONS + INSTRUCTIONS_PER_BYTE * source.text.len();
     let mut generator = Generator {
         source: program.source_text,
         bindings: vec![Binding::default(); scopes.variables.len()],
@@ -119,11 +121,7 @@ pub(crate) fn generate<'a>(
         resources: FxHashMap::default(),
         scope: root,
         last_resolved: Cell::new(None),
-        frame: Frame::new(
-            header,
-            root,
-            FREE_INSTRUCTIONS + INSTRUCTIONS_PER_BYTE * source.text.len(),
-        ),
+        frame: Frame::new(header, root, room.min(budget)),
         functions: vec![None],
         globals: GlobalDeclarations::default(),
         error: None,
@@ -133,6 +131,13 @@ pub(crate) fn generate<'a>(
     }
     generator.top_level(program, source.goal, &analysis.block_function_vars);
     let Generator { frame, mut functions, globals, error, .. } = generator;
+    if frame.code.room == 0 && budget < room {
+        return Err(CompileError::new(
+            CompileErrorKind::OverBudget,
+            "The source is too large",
+            Span::default(),
+        ));
+    }
     functions[0] = Some(error.map_or_else(|| frame.finish(), Err)?);
     Ok(Unit {
         id: source.id(),

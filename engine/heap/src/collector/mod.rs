@@ -52,12 +52,18 @@ impl Heap {
     }
 
     pub fn collect(&mut self, collection: Collection) {
-        self.collect_with(collection, self.policy.evacuates_young(), self.policy.sparse_bytes());
+        self.collect_with(collection, self.policy.sparse_bytes(), false);
+    }
+
+    /// Promises that no script will run here after an interrupt, so that one may cut a collection
+    /// short. The heap can then still be read, but nothing more can be allocated.
+    pub fn make_disposable(&mut self) {
+        self.is_disposable = true;
     }
 
     pub(crate) fn collect_if_due(&mut self) {
         if let Some(collection) = self.policy.due() {
-            self.collect(collection);
+            self.collect_with(collection, self.policy.sparse_bytes(), self.is_disposable);
         }
     }
 
@@ -67,7 +73,9 @@ impl Heap {
         bytes: usize,
         mut attempt: impl FnMut(&mut Self) -> Option<T>,
     ) -> Result<T, Fault> {
-        if let Some(result) = attempt(self) {
+        if self.is_abandoned {
+            return Err(Fault::Interrupted);
+        } else if let Some(result) = attempt(self) {
             return Ok(result);
         }
         if bytes > self.memory_limit {
@@ -80,8 +88,9 @@ impl Heap {
             (Collection::Full, BLOCK_BYTES * 3 / 4),
         ];
         for (collection, sparse_bytes) in steps {
-            self.collect_with(collection, self.policy.evacuates_young(), sparse_bytes);
-            if self.has_working_room()
+            self.collect_with(collection, sparse_bytes, self.is_disposable);
+            if !self.is_abandoned
+                && self.has_working_room()
                 && let Some(result) = attempt(self)
             {
                 return Ok(result);
@@ -104,9 +113,15 @@ impl Heap {
 
     /// Does nothing on a native stack that cannot be scanned.
     #[inline(never)]
-    fn collect_with(&mut self, collection: Collection, evacuates_young: bool, sparse_bytes: u32) {
-        if let Some(offsets) = self.native_stack_offsets() {
-            self.collect_around(&offsets, collection, evacuates_young, sparse_bytes);
+    fn collect_with(&mut self, collection: Collection, sparse_bytes: u32, may_abandon: bool) {
+        if let Some(offsets) = self.native_stack_offsets().filter(|_| !self.is_abandoned) {
+            self.collect_around(
+                &offsets,
+                collection,
+                self.policy.evacuates_young(),
+                sparse_bytes,
+                may_abandon,
+            );
         }
     }
 
@@ -117,6 +132,7 @@ impl Heap {
         collection: Collection,
         evacuates_young: bool,
         sparse_bytes: u32,
+        may_abandon: bool,
     ) {
         self.peak_memory = self.peak_memory();
         let young = self.blocks.take_young();
@@ -134,7 +150,10 @@ impl Heap {
             self.blocks.prepare_minor(evacuates_young);
         }
 
-        let mut work = self.trace(collection, &pinned);
+        let Some(mut work) = self.trace(collection, &pinned, may_abandon) else {
+            self.is_abandoned = true;
+            return;
+        };
         work.roots += self.clear_unused_stack();
 
         self.blocks.sweep(collection, self.policy.is_stressed);
@@ -144,12 +163,13 @@ impl Heap {
         self.large.release_idle(MAX_IDLE_LARGE_BYTES);
     }
 
-    fn trace(&mut self, collection: Collection, pinned: &[Ref]) -> Work {
+    fn trace(&mut self, collection: Collection, pinned: &[Ref], may_abandon: bool) -> Option<Work> {
         let spare_bytes = self.room() + self.memory_limit / COPY_RESERVE_DIVISOR;
         let spare_blocks = spare_bytes / BLOCK_BYTES as usize;
         let stack = cage::STACK..self.word(cage::STACK_TOP).clamp(cage::STACK, cage::STACK_END);
         let remembered = self.take_remembered(collection);
-        let bounds = Bounds { mortal: self.mortal, spare_blocks, ceiling: self.large.start() };
+        let bounds =
+            Bounds { mortal: self.mortal, spare_blocks, ceiling: self.large.start(), may_abandon };
         let mut tracer = Tracer::new(self.cage, &mut self.blocks, collection, bounds);
         let mut roots = crate::native_stack::bounds().end - crate::native_stack::pointer();
 
@@ -161,9 +181,10 @@ impl Heap {
         roots += remembered.into_iter().map(|cell| tracer.rescan(cell) as usize).sum::<usize>();
         tracer.add_values(cage::ROOTS..cage::ROOTS + cage::ROOT_COUNT * 8);
         tracer.add_values(stack);
-        tracer.drain();
-        tracer.settle_weak();
-        Work { marked: tracer.marked_bytes, roots: roots + tracer.listed_bytes }
+        tracer.drain().then(|| {
+            tracer.settle_weak();
+            Work { marked: tracer.marked_bytes, roots: roots + tracer.listed_bytes }
+        })
     }
 
     /// The old cells that this collection does not reach by tracing, but whose references it needs.

@@ -13,6 +13,7 @@ use crate::{Cage, Collection};
 /// A long list is scanned this many bytes at a time, which keeps the worklist short.
 const CHUNK_BYTES: u32 = 4096;
 const PREFETCH_DISTANCE: usize = 16;
+const POLL_INTERVAL: usize = 4096;
 
 /// An ephemeron whose key has not been reached.
 struct Waiting {
@@ -28,6 +29,8 @@ pub(super) struct Bounds {
     /// How many more blocks may be taken to copy into, and the offset that they must stay below.
     pub(super) spare_blocks: usize,
     pub(super) ceiling: u32,
+    /// Whether an interrupt ends the tracing.
+    pub(super) may_abandon: bool,
 }
 
 pub(super) struct Tracer<'a> {
@@ -50,6 +53,8 @@ pub(super) struct Tracer<'a> {
     waiting: Vec<Waiting>,
     /// For each awaited key, an index into `waiting`.
     awaited: FxHashMap<Ref, u32>,
+    /// Where the moved cells were, if the tracing may be abandoned.
+    moved: Vec<Ref>,
 }
 
 impl<'a> Tracer<'a> {
@@ -73,6 +78,7 @@ impl<'a> Tracer<'a> {
             weak_lists: Vec::new(),
             waiting: Vec::new(),
             awaited: FxHashMap::default(),
+            moved: Vec::new(),
         }
     }
 
@@ -104,16 +110,36 @@ impl<'a> Tracer<'a> {
         self.unscanned_values.push(range);
     }
 
-    /// Follows references until none is left.
-    pub(super) fn drain(&mut self) {
+    #[inline(always)]
+    fn is_to_stop(&self) -> bool {
+        self.bounds.may_abandon && self.cage.stack_limit() == 0
+    }
+
+    /// Makes every moved cell whole again where it was, so that either copy can be read.
+    #[cold]
+    fn abandon(&mut self) {
+        for &cell in &self.moved {
+            self.cage.set_u64(
+                cell,
+                0,
+                self.cage.u64(self.cage.reference(cell, FORWARDING_ADDRESS), 0),
+            );
+        }
+    }
+
+    /// Follows references until none is left, and says whether it got that far.
+    pub(super) fn drain(&mut self) -> bool {
         loop {
             self.follow_fields();
-            if let Some(values) = self.unscanned_values.pop() {
+            if self.is_to_stop() {
+                self.abandon();
+                return false;
+            } else if let Some(values) = self.unscanned_values.pop() {
                 self.scan_values(values);
             } else if let Some(cell) = self.unscanned.pop() {
                 self.scan(cell, Extent::of(self.cage, cell));
             } else {
-                return;
+                return true;
             }
         }
     }
@@ -131,7 +157,7 @@ impl<'a> Tracer<'a> {
                 queue[added % PREFETCH_DISTANCE] = field;
                 added += 1;
             }
-            if added == taken {
+            if added == taken || (taken % POLL_INTERVAL == POLL_INTERVAL - 1 && self.is_to_stop()) {
                 return;
             }
             self.follow(queue[taken % PREFETCH_DISTANCE]);
@@ -191,6 +217,9 @@ impl<'a> Tracer<'a> {
     fn evacuate(&mut self, cell: Ref, bytes: u32) -> Option<Ref> {
         let copy = self.blocks.bump_survivor(bytes).or_else(|| self.refill_survivors(bytes))?;
         self.marked_bytes += bytes as usize;
+        if self.bounds.may_abandon {
+            self.moved.push(cell);
+        }
         self.cage.copy_short(cell.offset(), copy.offset(), bytes);
         self.cage.set_u32(cell, 0, u32::from(FORWARDED) << (GC_FLAGS * 8));
         self.cage.set_reference(cell, FORWARDING_ADDRESS, copy);
@@ -257,6 +286,9 @@ impl<'a> Tracer<'a> {
             return self.weak_lists.push(list);
         }
         for index in 0..self.cage.length(list) / 2 {
+            if self.is_to_stop() {
+                return;
+            }
             let pair = list.offset() + ITEMS + index * 16;
             match self.cage.value_at(pair).as_reference() {
                 Some(key) if self.survivor(key).is_none() => {

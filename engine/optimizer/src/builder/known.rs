@@ -10,7 +10,7 @@ use seawall_layout::{CellKind, Kinds, KnownFunction, MathFunction, Tag, Value};
 use super::Builder;
 use super::call::Invocation;
 use super::values::Operand;
-use crate::graph::{ElementKinds, Field, IntOp, NodeId, Op};
+use crate::graph::{ElementKinds, Field, FloatOp, IntOp, NodeId, Op};
 use crate::types::KindSet;
 
 /// `new Array(length)` is left to the builtin from this length on.
@@ -108,9 +108,14 @@ impl Builder<'_> {
         // Whole results are int32s in the interpreter, and the code that uses them expects that.
         if rounds || matches!(function, Pow | Sign) {
             let (int, is_exact) = self.nearest_int32(result);
-            let is_zero = self.equals(int, 0);
+            let [one, zero] =
+                [1.0, 0.0].map(|it| self.graph.pure(Op::Float64(f64::to_bits(it)), &[]));
+            let inverse = self.graph.pure(Op::Float(FloatOp::Divide), &[one, result]);
+            let (is_zero, is_positive) =
+                (self.equals(int, 0), self.graph.pure(Op::FloatLess, &[zero, inverse]));
             let is_nonzero = self.graph.not(is_zero);
-            let is_int32 = self.both(is_exact, is_nonzero);
+            let keeps_sign = self.either(is_nonzero, is_positive);
+            let is_int32 = self.both(is_exact, keeps_sign);
             self.when(is_int32, |builder| builder.finish_int32(dst, int));
         }
         let result = self.box_float(result);

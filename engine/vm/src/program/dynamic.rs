@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use seawall_bytecode::{CompileError, CompileErrorKind, Goal, Instruction, Source, Unit};
+use seawall_bytecode::{
+    CompileError, CompileErrorKind, Goal, Instruction, Source, Unit, compile_within,
+};
 use seawall_heap::Charge;
 
 use crate::prelude::*;
@@ -13,16 +15,20 @@ pub const DYNAMIC_NAME: &str = "<anonymous>";
 /// A longer source takes too long to compile without a poll.
 const LONG_SOURCE_BYTES: usize = 64 << 10;
 
-/// A bound on the memory that the tree and the bytecode of a source take.
+/// What compiling takes for a token and one instruction.
+const BYTES_PER_TOKEN: usize = 112;
+/// The instructions that any source may have beyond one for each token.
+const SMALLEST_BUDGET: usize = 256;
+
+/// The memory that the tree and the bytecode of a usual source take, at most.
 pub fn compiler_bytes(text: &str) -> usize {
     const PER_BYTE: usize = 4;
-    const PER_TOKEN: usize = 96;
     let is_in_word = |byte: u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || byte == b'_';
     let starts_token = |&(before, byte): &(u8, u8)| {
         !(byte.is_ascii_whitespace() || is_in_word(before) && is_in_word(byte))
     };
     let tokens = text.bytes().zip(text.bytes().skip(1)).filter(starts_token).count();
-    text.len() * PER_BYTE + tokens * PER_TOKEN
+    text.len() * PER_BYTE + tokens * BYTES_PER_TOKEN
 }
 
 impl Context {
@@ -34,18 +40,23 @@ impl Context {
         if let Some(unit) = known.filter(|unit| unit.name == source.name) {
             return Ok(unit);
         }
-        let scratch = self.heap.charge(compiler_bytes(&source.text))?;
         let caller = match source.goal {
             Goal::DirectEval { caller, .. } => self.interpreter.units.find(caller).cloned(),
             _ => None,
         };
-        let (is_long, source) = (source.text.len() > LONG_SOURCE_BYTES, source.clone());
-        let compile = move || match caller {
-            Some(caller) => seawall_bytecode::compile_direct_eval(&source, &caller),
-            None => seawall_bytecode::compile(&source),
+        // A few tokens can stand for many instructions, and then more memory is counted first.
+        let mut bytes = compiler_bytes(&source.text) + SMALLEST_BUDGET * BYTES_PER_TOKEN;
+        let compiled = loop {
+            let _scratch = self.heap.charge(bytes)?;
+            let (is_long, source, caller) =
+                (source.text.len() > LONG_SOURCE_BYTES, source.clone(), caller.clone());
+            let compile =
+                move || compile_within(&source, caller.as_deref(), bytes / BYTES_PER_TOKEN);
+            match if is_long { self.offload(compile)? } else { compile() } {
+                Err(error) if error.kind == CompileErrorKind::OverBudget => bytes *= 2,
+                compiled => break compiled,
+            }
         };
-        let compiled = if is_long { self.offload(compile)? } else { compile() };
-        drop(scratch);
         let unit = compiled.map_err(|error| self.compile_error(&error))?;
         self.charge_for_good(approximate_size(&unit))?;
         Ok(Arc::new(unit))
@@ -55,7 +66,7 @@ impl Context {
     pub fn compile_error(&mut self, error: &CompileError) -> Thrown {
         match error.kind {
             CompileErrorKind::Syntax | CompileErrorKind::Unfinished => self.syntax_error(error),
-            CompileErrorKind::Limit => self.range_error(error),
+            CompileErrorKind::Limit | CompileErrorKind::OverBudget => self.range_error(error),
         }
     }
 
