@@ -95,8 +95,10 @@ impl WeakCollection {
         let items = 2 * (2 * live).next_power_of_two().max(MIN_PAIRS);
         let table = cx.heap.new_list(CellKind::Ephemerons, items)?;
         (0..items).for_each(|index| cx.heap.set_item(table, index, Value::UNDEFINED));
+        let occupied = self.0.slot(cx, OCCUPIED);
         self.0.set_slot(cx, OCCUPIED, 0.into());
         for index in indices {
+            cx.poll().inspect_err(|_| self.0.set_slot(cx, OCCUPIED, occupied))?;
             if is_live(cx, index) {
                 self.place(cx, table, cx.heap.item(old, index), cx.heap.item(old, index + 1));
             }
