@@ -17,7 +17,7 @@ const BOUNDS: u32 = 2;
 const PARAMS: u32 = 3;
 
 /// The parser cannot be interrupted, so a longer text is not a URL.
-const MAX_LENGTH: u32 = 1 << 21;
+const MAX_LENGTH: u32 = 1 << 19;
 
 /// How to read each part that is a piece of the text, and how to change it. A change that is not
 /// valid is ignored.
