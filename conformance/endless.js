@@ -104,10 +104,10 @@ for (let n = 1; ; n += n) eval('{class a{}}'.repeat(n));
 for (let n = 1; ; n += n) new Function('a', '[a,{a}]=a;'.repeat(n));
 for (let n = 1; ; n += n) try { eval('let a;'.repeat(n)); } catch {}
 for (let n = 0; ; n++) eval(`(() => ${n})`)();
-for (let n = 0; ; n++) new RegExp('(?:a|b)'.repeat(100000) + n).test('');
-for (let n = 0; ; n++) new RegExp('\\p{L}'.repeat(2000) + n, 'iu').test('€');
-for (let n = 0; ; n++) new RegExp('\\p{RGI_Emoji}'.repeat(20) + n, 'v').test('€');
-for (let n = 0; ; n++) new RegExp(`[${'\\p{L}--'.repeat(500)}a]${n}`, 'iv').test('€');
+for (let n = 0; ; n++) try { new RegExp('(?:a|b)'.repeat(100000) + n).test(''); } catch {}
+for (let n = 0; ; n++) try { new RegExp('\\p{L}'.repeat(2000) + n, 'iu').test('€'); } catch {}
+for (let n = 0; ; n++) try { new RegExp('\\p{RGI_Emoji}'.repeat(20) + n, 'v').test('€'); } catch {}
+for (let n = 0; ; n++) try { new RegExp(`[${'\\p{L}--'.repeat(500)}a]${n}`, 'iv').test('€'); } catch {}
 for (let n = 3n; ; ) n *= n;
 for (let n = 1n; ; n += n) 3n ** n;
 for (let n = 1n; ; n += n) 1n << n;

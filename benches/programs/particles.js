@@ -1,10 +1,12 @@
 // Doubles in objects, and small methods.
 class Particle {
+  /** @param {number} seed */
   constructor(seed) {
     this.x = Math.sin(seed);
     this.y = Math.cos(3 * seed);
     this.dx = this.dy = 0;
   }
+  /** @param {Particle} other */
   pull(other) {
     const x = other.x - this.x, y = other.y - this.y;
     const strength = 1e-4 / Math.sqrt(x * x + y * y + 0.01);

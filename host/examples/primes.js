@@ -1,5 +1,6 @@
 // Run it with: cargo run --release -- run host/examples/primes.js [LIMIT]
 
+/** @param {number} limit */
 function* primesBelow(limit) {
   const isComposite = new Uint8Array(limit);
   for (let candidate = 2; candidate < limit; candidate++) {
