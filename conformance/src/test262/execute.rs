@@ -80,6 +80,11 @@ impl<'a> Executor<'a> {
         if !self.suite.counts(&metadata, &text) {
             return Ok(Outcome::NotCounted);
         }
+        // Without tail calls, whether these recursions fit depends on when they are compiled.
+        ensure!(
+            !metadata.includes.iter().any(|file| file == "tcoHelper.js"),
+            "no proper tail calls"
+        );
         let harness: Vec<_> = metadata
             .harness()
             .into_iter()
