@@ -36,8 +36,11 @@ impl Runtime {
         #[cfg(feature = "compiler")]
         let compiler = tiering.has_jit().then(|| {
             let (eager, stress_deopt) = (is_stressed(Stress::Eager), is_stressed(Stress::Deopt));
-            seawall_jit::Jit::new(seawall_jit::JitOptions { eager, stress_deopt })
-                as Arc<dyn Compiler>
+            seawall_jit::Jit::new(seawall_jit::JitOptions {
+                eager,
+                stress_deopt,
+                stress_types: is_stressed(Stress::Types),
+            }) as Arc<dyn Compiler>
         });
         #[cfg(not(feature = "compiler"))]
         let compiler = None;

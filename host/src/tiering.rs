@@ -28,6 +28,8 @@ pub enum Stress {
     Deopt,
     /// Collect very often, and move every unpinned object
     Gc,
+    /// Check every type that the optimizer inferred, at run time
+    Types,
 }
 
 impl Tiering {

@@ -290,6 +290,7 @@ impl Batch<'_> {
                 tier,
                 is_metered: self.is_metered,
                 stress_guards: false,
+                stress_types: false,
                 profile: Arc::clone(&self.profile),
                 units: Arc::clone(&self.units),
             };

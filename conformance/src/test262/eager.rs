@@ -23,7 +23,8 @@ pub struct EagerCompiler {
 
 impl EagerCompiler {
     pub fn new(stress_deopt: bool) -> Self {
-        let policy = Jit::new(JitOptions { eager: true, stress_deopt }).policy();
+        let policy =
+            Jit::new(JitOptions { eager: true, stress_deopt, stress_types: true }).policy();
         Self { policy, target: Target::host(), harness: Mutex::default() }
     }
 

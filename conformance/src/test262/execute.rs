@@ -82,7 +82,7 @@ impl<'a> Executor<'a> {
         }
         // Without tail calls, whether these recursions fit depends on when they are compiled.
         ensure!(
-            !metadata.includes.iter().any(|file| file == "tcoHelper.js"),
+            !metadata.features.iter().flatten().any(|feature| feature == "tail-call-optimization"),
             "no proper tail calls"
         );
         let harness: Vec<_> = metadata

@@ -50,6 +50,7 @@ fn code_goes_through_bincode_and_runs_in_another_isolate() -> Result<()> {
         tier: Tier::Speculative,
         is_metered: false,
         stress_guards: false,
+        stress_types: false,
         profile: Arc::new(profile),
         units: Arc::new(units),
     };

@@ -31,7 +31,7 @@ pub const fn call_word(callee: u32, argument_count: u32) -> u64 {
 ///
 /// Code for [`crate::Entry::At`] gets the interpreted frame as its window and its link table as
 /// `this`. It charges nothing, reads the live registers and then overwrites the frame.
-pub type EntryPoint = unsafe extern "C" fn(
+pub type EntryPoint = unsafe extern "C-unwind" fn(
     cage: *mut u8,
     call: u64,
     this: u64,
@@ -79,7 +79,7 @@ pub const MAX_RUNTIME_ARGUMENTS: usize = 4;
 
 /// A runtime call. It ignores the arguments that it does not have.
 pub type RuntimeFunction =
-    unsafe extern "C" fn(cage: *mut u8, a: u64, b: u64, c: u64, d: u64) -> u64;
+    unsafe extern "C-unwind" fn(cage: *mut u8, a: u64, b: u64, c: u64, d: u64) -> u64;
 
 macro_rules! runtime_calls {
     ($($(#[$doc:meta])* $name:ident($($argument:ident),*);)*) => {

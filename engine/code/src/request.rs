@@ -17,6 +17,8 @@ pub struct Request {
     pub is_metered: bool,
     /// Make guards count down [`seawall_layout::cage::STRESS_COUNTDOWN`], and fail below zero.
     pub stress_guards: bool,
+    /// Check each inferred type at run time, and end the script with a fault if one is wrong.
+    pub stress_types: bool,
     /// A callee is inlined only if it has a profile here and its unit is in `units`.
     pub profile: Arc<Profile>,
     pub units: Arc<BTreeMap<UnitId, Arc<Unit>>>,

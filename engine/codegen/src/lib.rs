@@ -1,12 +1,14 @@
 //! Internal to Seawall: machine code from the optimizer's low IR.
 #![cfg_attr(not(test), forbid(unsafe_code))]
 
+mod explain;
 mod native;
 mod target;
 
 use seawall_code::{Code, Request};
 use seawall_optimizer::Optimized;
 
+pub use explain::explain;
 pub use target::{Target, TargetError};
 
 /// Why a compilation was abandoned.
@@ -38,12 +40,4 @@ pub fn compile(request: &Request, target: &Target) -> Result<Code, CompileError>
         exit_states,
         call_sites,
     })
-}
-
-/// What each phase of a compilation made, as text that ends with the machine code.
-pub fn explain(request: &Request, target: &Target) -> Result<String, CompileError> {
-    let mut report = String::new();
-    let optimized = seawall_optimizer::explain(request, &mut report)?;
-    native::emit(&optimized.function, target, Some(&mut report))?;
-    Ok(report)
 }

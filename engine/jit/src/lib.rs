@@ -27,6 +27,8 @@ pub struct JitOptions {
     pub eager: bool,
     /// Make guards fail at random.
     pub stress_deopt: bool,
+    /// Check every inferred type at run time.
+    pub stress_types: bool,
 }
 
 /// Compiles for any number of isolates, on threads that start with the first request and end

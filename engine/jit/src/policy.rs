@@ -14,6 +14,7 @@ const NORMAL: Policy = Policy {
     max_discards: 30,
     is_eager: false,
     stress_guards: false,
+    stress_types: false,
 };
 
 /// Generic code runs for a few calls or iterations, and the interpreter for a few more.
@@ -25,8 +26,13 @@ const EAGER: Policy = Policy {
     max_discards: 12,
     is_eager: true,
     stress_guards: false,
+    stress_types: false,
 };
 
 pub(crate) fn for_options(options: JitOptions) -> Policy {
-    Policy { stress_guards: options.stress_deopt, ..if options.eager { EAGER } else { NORMAL } }
+    Policy {
+        stress_guards: options.stress_deopt,
+        stress_types: options.stress_types,
+        ..if options.eager { EAGER } else { NORMAL }
+    }
 }

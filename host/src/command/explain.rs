@@ -46,6 +46,7 @@ pub fn explain(arguments: &Explain) -> Result<(), Failure> {
             tier: if has_run { Tier::Speculative } else { Tier::Generic },
             is_metered: settings.limits.fuel.is_some(),
             stress_guards: false,
+            stress_types: false,
             profile: Arc::clone(&profile),
             units: Arc::clone(&units),
         };

@@ -106,7 +106,7 @@ fn run_inner_entry(cx: &mut Context, index: CodeIndex, start: u32) -> Completion
 /// # Safety
 ///
 /// Only compiled code may call this, as [`seawall_code::abi::EntryPoint`] describes.
-pub(super) unsafe extern "C" fn entry_zero(
+pub(super) unsafe extern "C-unwind" fn entry_zero(
     base: *mut u8,
     call: u64,
     this: u64,

@@ -363,6 +363,7 @@ fn describe(
         tier,
         is_metered: cx.tiers.is_metered,
         stress_guards: cx.tiers.policy.stress_guards,
+        stress_types: cx.tiers.policy.stress_types,
         profile: Arc::new(profile),
         units: Arc::new(units),
     };

@@ -49,7 +49,7 @@ macro_rules! serve {
         fn body($cx: &mut Context, $($argument: $type),*) -> Completion<Value> {
             $body
         }
-        unsafe extern "C" fn wrapper(base: *mut u8, a: u64, b: u64, c: u64, d: u64) -> u64 {
+        unsafe extern "C-unwind" fn wrapper(base: *mut u8, a: u64, b: u64, c: u64, d: u64) -> u64 {
             let [$($argument,)* ..] = [a, b, c, d];
             // SAFETY: only compiled code makes runtime calls.
             result_word(body(unsafe { host::borrow_context(base) }, $(<$type>::from_word($argument)),*))

@@ -33,6 +33,8 @@ pub struct Policy {
     pub is_eager: bool,
     /// Make guards fail at random.
     pub stress_guards: bool,
+    /// Check every inferred type at run time.
+    pub stress_types: bool,
 }
 
 /// With no compiler, budgets only find the hot loops for a profile, and the entries of stored code.
@@ -46,6 +48,7 @@ impl Default for Policy {
             max_discards: 0,
             is_eager: false,
             stress_guards: false,
+            stress_types: false,
         }
     }
 }
