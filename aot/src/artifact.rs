@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use seawall_bytecode::{Unit, UnitId};
-use seawall_code::Code;
+use seawall_code::StoredCode;
 
 use crate::format::container::{self, Tag};
 use crate::format::{FileKind, FormatError, Stable, stable_struct};
@@ -15,6 +15,7 @@ use crate::{ENGINE_ID, SavedProfile, SourceGraph, machine};
 pub(crate) const SOURCES_TAG: Tag = *b"SRCS";
 pub(crate) const BYTECODE_TAG: Tag = *b"BYTE";
 pub(crate) const CODE_TAG: Tag = *b"CODE";
+pub(crate) const WASM_TARGET: &str = "wasm32";
 
 /// An opened artifact. Opening one checks it and runs nothing.
 pub struct Artifact<'a> {
@@ -31,7 +32,7 @@ pub struct BytecodeSection<'a> {
     payload: &'a [u8],
 }
 
-/// Machine code for one engine, target and CPU.
+/// Compiled code for one engine, target and CPU.
 pub struct CodeSection<'a> {
     pub header: CodeHeader,
     manifest: &'a [u8],
@@ -42,6 +43,7 @@ pub struct CodeSection<'a> {
 #[derive(Clone, Debug)]
 pub struct CodeHeader {
     pub engine_id: String,
+    /// A triple, `wasm32`, or `wasm32/` and the triple that the WebAssembly is precompiled for.
     pub target: String,
     pub cpu: String,
     pub cpu_features: Vec<String>,
@@ -49,6 +51,32 @@ pub struct CodeHeader {
     pub is_metered: bool,
 }
 stable_struct!(CodeHeader { engine_id, target, cpu, cpu_features, is_metered });
+
+/// What a section's code is. The loader prefers the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum CodeForm {
+    /// WebAssembly, which any machine validates and compiles.
+    Wasm,
+    /// What wasmtime compiled that to, for one machine.
+    PrecompiledWasm,
+    /// The native back end's machine code, which no sandbox contains.
+    Machine,
+}
+
+/// What a host asks of stored code.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Requirements {
+    pub counts_fuel: bool,
+    pub is_sandboxed: bool,
+}
+
+impl Requirements {
+    pub fn new(counts_fuel: bool, is_sandboxed: bool) -> Self {
+        Self { counts_fuel, is_sandboxed }
+    }
+}
 
 /// The code that a section holds for one function.
 #[derive(Clone, Debug)]
@@ -77,6 +105,12 @@ pub enum Unusable {
     // The nearest miss comes first, and is the one that is reported.
     #[error("it counts no fuel; build it with --fuel")]
     Unmetered,
+    #[error(
+        "it is machine code, and only sandboxed code is allowed; build it with --target wasm32"
+    )]
+    NotSandboxed,
+    #[error("it is WebAssembly, and this build has no compiler")]
+    NoCompiler,
     #[error("it needs CPU features that this machine lacks: {}", .0.join(", "))]
     MissingFeatures(Vec<String>),
     #[error("it is for the target {0}")]
@@ -132,14 +166,24 @@ impl<'a> Artifact<'a> {
         self.snapshot.as_ref()
     }
 
-    /// The section that this machine can run and that uses the most of its CPU.
+    /// As [`Self::best_code_for`], where any form of code is allowed.
     pub fn best_code(&self, needs_fuel: bool) -> Result<&CodeSection<'a>, Unusable> {
-        let usable = self.code.iter().filter(|section| section.header.check(needs_fuel).is_ok());
-        usable.max_by_key(|section| section.header.cpu_features.len()).ok_or_else(|| {
-            let reasons =
-                self.code.iter().filter_map(|section| section.header.check(needs_fuel).err());
-            reasons.min().unwrap_or(Unusable::Absent)
-        })
+        self.best_code_for(Requirements::new(needs_fuel, false))
+    }
+
+    /// Of the sections that this machine can run, the one of the best form that uses the most of its CPU.
+    pub fn best_code_for(&self, requirements: Requirements) -> Result<&CodeSection<'a>, Unusable> {
+        let check = |section: &CodeSection<'_>| section.header.check_for(requirements);
+        let usable = self.code.iter().filter(|section| check(section).is_ok());
+        usable
+            .max_by_key(|section| (section.header.form(), section.header.cpu_features.len()))
+            .ok_or_else(|| {
+                self.code
+                    .iter()
+                    .filter_map(|section| check(section).err())
+                    .min()
+                    .unwrap_or(Unusable::Absent)
+            })
     }
 
     /// The stored bytecode, if it is this engine's. It is as trusted as an executable.
@@ -196,18 +240,33 @@ impl<'a> CodeSection<'a> {
 
     /// Only for a section that passes [`CodeHeader::check`]. It is as trusted as an executable.
     #[doc(hidden)]
-    pub fn code(&self) -> Result<Vec<Code>, FormatError> {
+    pub fn code(&self) -> Result<StoredCode, FormatError> {
         decode_trusted(self.payload).ok_or(FormatError::Malformed("code"))
     }
 }
 
 impl CodeHeader {
+    pub fn form(&self) -> CodeForm {
+        match self.target.split_once('/') {
+            Some((WASM_TARGET, _)) => CodeForm::PrecompiledWasm,
+            _ if self.target == WASM_TARGET => CodeForm::Wasm,
+            _ => CodeForm::Machine,
+        }
+    }
+
     /// Whether this engine can run the code on this machine.
     pub fn check(&self, needs_fuel: bool) -> Result<(), Unusable> {
+        self.check_for(Requirements::new(needs_fuel, false))
+    }
+
+    /// As [`Self::check`], for a host that asks more.
+    pub fn check_for(&self, requirements: Requirements) -> Result<(), Unusable> {
         if self.engine_id != ENGINE_ID {
             return Err(Unusable::OtherEngine(self.engine_id.clone()));
         }
-        if !machine::is_host(&self.target) {
+        if self.form() != CodeForm::Wasm
+            && !self.target.rsplit('/').next().is_some_and(machine::is_host)
+        {
             return Err(Unusable::OtherTarget(self.target.clone()));
         }
         let mut missing = self.cpu_features.clone();
@@ -215,7 +274,12 @@ impl CodeHeader {
         if !missing.is_empty() {
             return Err(Unusable::MissingFeatures(missing));
         }
-        if needs_fuel && !self.is_metered { Err(Unusable::Unmetered) } else { Ok(()) }
+        match self.form() {
+            CodeForm::Wasm if !cfg!(feature = "compiler") => Err(Unusable::NoCompiler),
+            CodeForm::Machine if requirements.is_sandboxed => Err(Unusable::NotSandboxed),
+            _ if requirements.counts_fuel && !self.is_metered => Err(Unusable::Unmetered),
+            _ => Ok(()),
+        }
     }
 }
 

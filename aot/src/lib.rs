@@ -15,7 +15,10 @@ mod output;
 mod profile;
 mod snapshot;
 
-pub use artifact::{Artifact, BytecodeSection, CodeHeader, CodeSection, StoredFunction, Unusable};
+pub use artifact::{
+    Artifact, BytecodeSection, CodeForm, CodeHeader, CodeSection, Requirements, StoredFunction,
+    Unusable,
+};
 #[cfg(feature = "compiler")]
 pub use build::{Build, BuildError, Built, Coverage, Progress};
 pub use format::{FORMAT_VERSION, FileKind, FormatError};

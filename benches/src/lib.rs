@@ -87,7 +87,14 @@ impl Seawall {
 
     fn from_artifact(artifact: &[u8]) -> Self {
         // SAFETY: this process built it.
-        let loaded = unsafe { load_artifact(artifact, false, &Limits::default()) }.unwrap();
+        let loaded = unsafe {
+            load_artifact(
+                artifact,
+                &Tiering { jit: Some(Jit::Off), ..Tiering::default() },
+                &Limits::default(),
+            )
+        }
+        .unwrap();
         assert_eq!(loaded.unusable, None);
         Self::new(loaded.program, Arc::new(loaded.graph), Jit::Off)
     }

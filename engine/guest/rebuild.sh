@@ -7,7 +7,7 @@ cd "$(dirname "$0")"
 # The stack comes first and the data after it; both must end below cage::CONTROL, which a test checks.
 RUSTFLAGS="-C target-feature=+simd128 \
     -C link-arg=--stack-first -C link-arg=-zstack-size=262144 \
-    -C link-arg=--initial-memory=4294967296 \
+    -C link-arg=--initial-memory=4294967296 -C link-arg=--export-table -C link-arg=--growable-table \
     --remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo --remap-path-prefix=$(dirname "$PWD")=engine" \
     cargo build --quiet --release --target wasm32-unknown-unknown --target-dir target
 install -m 644 target/wasm32-unknown-unknown/release/seawall_guest.wasm ../heap/guest.wasm

@@ -1,6 +1,6 @@
 //! Compiles the guest to machine code, so that start-up compiles nothing.
 
-#[path = "src/guest/config.rs"]
+#[path = "src/sandbox/config.rs"]
 mod config;
 
 use std::path::Path;

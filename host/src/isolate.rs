@@ -40,15 +40,12 @@ impl Runtime {
                 eager,
                 stress_deopt,
                 stress_types: is_stressed(Stress::Types),
+                wasm: tiering.compiles_to_wasm(),
             }) as Arc<dyn Compiler>
         });
         #[cfg(not(feature = "compiler"))]
         let compiler = None;
         Self { compiler, stresses_gc: is_stressed(Stress::Gc) }
-    }
-
-    pub fn has_jit(&self) -> bool {
-        self.compiler.is_some()
     }
 
     /// An isolate with the standard library, whose limits have started.

@@ -1,11 +1,17 @@
 //! Makes a program of an artifact.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 
 use seawall_aot::internal::SnapshotSection;
 use seawall_aot::{Artifact, ENGINE_ID, FormatError, SourceGraph, Unusable};
+use seawall_aot::{CodeForm, CodeSection, Requirements};
 use seawall_vm::limits::Limits;
 use seawall_vm::program::Program;
+use seawall_vm::tier::StoredModule;
+
+use crate::tiering::Tiering;
 
 pub struct Loaded<'a> {
     pub program: Arc<Program>,
@@ -14,6 +20,26 @@ pub struct Loaded<'a> {
     pub unusable: Option<Unusable>,
     /// The stored heap, if it is this engine's.
     pub snapshot: Option<SnapshotSection<'a>>,
+    /// Portable modules. Each is compiled when it is first wanted, if not before.
+    uncompiled: Vec<Arc<StoredModule>>,
+}
+
+impl Loaded<'_> {
+    /// Compiles all portable code now, on every core, so that no call's time goes to it.
+    pub fn compile_all(&self) {
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while let Some(module) = self.uncompiled.get(next.fetch_add(1, Ordering::Relaxed)) {
+                module.prepare();
+            }
+        };
+        let threads =
+            thread::available_parallelism().map_or(1, usize::from).min(self.uncompiled.len());
+        // What no thread could be started for is left until it is wanted.
+        thread::scope(|scope| {
+            (0..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)))
+        });
+    }
 }
 
 /// Takes whatever this engine and machine can use.
@@ -23,26 +49,65 @@ pub struct Loaded<'a> {
 /// Stored code runs unchecked, so `file` must be as trusted as an executable.
 pub unsafe fn load_artifact<'a>(
     file: &'a [u8],
-    has_jit: bool,
+    tiering: &Tiering,
     limits: &Limits,
 ) -> Result<Loaded<'a>, FormatError> {
     let artifact = Artifact::open(file)?;
     let program = Program::default();
     if let Some(mut units) = artifact.units()? {
         // Stored code gathers no feedback, so this is much of what the JIT will know.
-        if has_jit {
+        if tiering.has_jit() {
             *program.profile() = artifact.profile()?.resolve(&mut units).profile;
         }
         units.into_values().for_each(|unit| drop(program.add_unit(unit)));
     }
-    let section = artifact.best_code(limits.fuel.is_some());
-    if let Ok(section) = section {
-        section.code()?.into_iter().for_each(|code| program.code.add(Arc::new(code)));
-    }
+    let section =
+        artifact.best_code_for(Requirements::new(limits.fuel.is_some(), tiering.sandboxed_only));
+    // SAFETY: the caller trusts the file.
+    let uncompiled = section
+        .as_ref()
+        .map_or(Ok(Vec::new()), |section| unsafe { add_code(&program, section) })?;
     Ok(Loaded {
+        uncompiled,
         program: Arc::new(program),
         graph: artifact.graph().clone(),
         unusable: section.err(),
         snapshot: artifact.snapshot().filter(|section| section.engine_id == ENGINE_ID).cloned(),
     })
+}
+
+/// Gives the modules that are still to be compiled.
+///
+/// # Safety
+///
+/// The section is as trusted as an executable, and is for this engine and machine.
+unsafe fn add_code(
+    program: &Program,
+    section: &CodeSection<'_>,
+) -> Result<Vec<Arc<StoredModule>>, FormatError> {
+    let (stored, mut uncompiled) = (section.code()?, Vec::new());
+    let mut open = |bytes| {
+        if section.header.form() != CodeForm::Wasm {
+            // SAFETY: the caller trusts the section.
+            return Ok(unsafe { StoredModule::precompiled(bytes) });
+        }
+        let module =
+            StoredModule::portable(bytes).map_err(|_| FormatError::Malformed("WebAssembly"))?;
+        uncompiled.push(Arc::clone(&module));
+        Ok(module)
+    };
+    stored.machine_code.into_iter().for_each(|code| program.code.add(Arc::new(code)));
+    for batch in stored.batches {
+        let module = open(batch.module)?;
+        batch.code.into_iter().for_each(|code| program.code.add_in(&module, Arc::new(code)));
+    }
+    for batch in stored.matchers {
+        let module = open(batch.module)?;
+        batch
+            .programs
+            .into_iter()
+            .zip(0..)
+            .for_each(|(words, export)| program.matchers.add(words, &module, export));
+    }
+    Ok(uncompiled)
 }

@@ -4,18 +4,23 @@ use clap::{Args, ValueEnum};
 
 #[derive(Args, Clone, Debug, Default)]
 pub struct Tiering {
-    /// How hot code is compiled while running [default: native, if this build has a compiler]
+    /// How hot code is compiled while running [default: wasm for a plugin, or else native; off if this build has no compiler]
     #[arg(long, value_enum, value_name = "MODE")]
     pub jit: Option<Jit>,
     /// Make the engine's rare paths common, for tests; may repeat
     #[arg(long, value_enum, value_name = "MODE")]
     pub stress: Vec<Stress>,
+    /// Run no compiled code but WebAssembly, from the JIT or from an artifact
+    #[arg(long)]
+    pub sandboxed_only: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Jit {
     /// To machine code, on a background thread
     Native,
+    /// To WebAssembly, which cannot reach outside its instance even if it is miscompiled
+    Wasm,
     /// Not at all: interpret, and use an artifact's stored code
     Off,
 }
@@ -37,11 +42,23 @@ impl Tiering {
         cfg!(feature = "compiler") && self.jit != Some(Jit::Off)
     }
 
-    /// Fails if the options ask for a compiler that this build lacks.
+    /// The same, with the JIT that a plugin has unless another is named.
+    pub fn for_plugins(self) -> Self {
+        Self { jit: self.jit.or(cfg!(feature = "compiler").then_some(Jit::Wasm)), ..self }
+    }
+
+    pub fn compiles_to_wasm(&self) -> bool {
+        self.jit == Some(Jit::Wasm) || self.sandboxed_only
+    }
+
+    /// Fails if the options contradict each other, or ask for a compiler that this build lacks.
     pub fn check(&self) -> Result<(), &'static str> {
-        let needs_compiler = self.jit == Some(Jit::Native) || self.stress.contains(&Stress::Eager);
+        let needs_compiler =
+            self.jit.is_some_and(|jit| jit != Jit::Off) || self.stress.contains(&Stress::Eager);
         if needs_compiler && !cfg!(feature = "compiler") {
             return Err(NO_COMPILER);
+        } else if self.sandboxed_only && self.jit == Some(Jit::Native) {
+            return Err("--jit native is not sandboxed, so --sandboxed-only excludes it");
         }
         Ok(())
     }

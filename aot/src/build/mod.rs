@@ -1,7 +1,9 @@
 //! Whole-program compilation, with the JIT's optimizer and back end.
 
+mod compile;
 mod plan;
 mod sections;
+mod targets;
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -10,21 +12,22 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, io};
 
-use rayon::prelude::*;
 use seawall_bytecode::profile::Profile;
 use seawall_bytecode::{Unit, UnitId};
-use seawall_code::{Code, Request};
-use seawall_codegen::Target;
+use seawall_code::StoredCode;
 
+use self::compile::Compilations;
 pub use self::plan::Coverage;
-use self::plan::Job;
+
+use self::targets::Output;
 use crate::artifact::{BYTECODE_TAG, CODE_TAG, SOURCES_TAG};
 use crate::format::container::{self, Section};
 use crate::format::{FileKind, FormatError, Stable};
 use crate::profile::PROFILE_TAG;
 use crate::snapshot::{HostImports, SNAPSHOT_TAG};
 use crate::{Artifact, CodeHeader, ENGINE_ID, LoadError, SavedProfile, SourceGraph};
-use crate::{executable, machine, output};
+use crate::{CodeForm, StoredFunction};
+use crate::{executable, output};
 
 /// The compiler's recursion is bounded, but deep inlining needs more than a thread's default.
 const COMPILER_STACK_BYTES: usize = 64 << 20;
@@ -43,7 +46,7 @@ const COMPILER_STACK_BYTES: usize = 64 << 20;
 pub struct Build {
     graph: SourceGraph,
     profiles: Vec<SavedProfile>,
-    target: Option<String>,
+    targets: Vec<String>,
     cpus: Vec<String>,
     coverage: Coverage,
     is_metered: bool,
@@ -55,14 +58,17 @@ pub struct Build {
 #[non_exhaustive]
 pub struct Built {
     pub bytes: Vec<u8>,
-    /// How many functions have machine code.
+    /// How many functions have compiled code.
     pub functions: usize,
     /// How many of those have speculative code.
     pub speculative_functions: usize,
     /// How many compilations were given up. Their functions fall back to the next tier.
     pub abandoned: usize,
+    /// The first section's target, and the CPUs of that target.
     pub target: String,
     pub cpus: Vec<String>,
+    /// What each section of code needs in order to run.
+    pub sections: Vec<CodeHeader>,
     /// What the person who builds should know, one line each.
     pub warnings: Vec<String>,
 }
@@ -85,6 +91,8 @@ pub enum BuildError {
     WrongRuntime { path: PathBuf, target: String },
     #[error("cannot start the compiler's threads: {0}")]
     Threads(String),
+    #[error("wasmtime cannot compile the WebAssembly: {0}")]
+    Wasmtime(String),
     #[error("the build was cancelled")]
     Cancelled,
 }
@@ -98,7 +106,7 @@ impl Build {
         Self {
             graph,
             profiles,
-            target: None,
+            targets: Vec::new(),
             cpus,
             snapshot,
             coverage: Coverage::All,
@@ -140,14 +148,19 @@ impl Build {
             .profile(profile.map_err(|cause| BuildError::Format { path: path.to_owned(), cause })?))
     }
 
-    /// Compiles for this target triple instead of this machine's.
+    /// Adds a target. With none, it is this machine's.
+    ///
+    /// A triple gets machine code. `wasm32` gets WebAssembly, which any machine compiles at load, and
+    /// which is also precompiled for each triple that is added. `wasm32/TRIPLE` gets both forms of the
+    /// WebAssembly, and no other machine code.
     #[must_use]
-    pub fn target(self, triple: impl Into<String>) -> Self {
-        Self { target: Some(triple.into()), ..self }
+    pub fn target(mut self, target: impl Into<String>) -> Self {
+        self.targets.push(target.into());
+        self
     }
 
-    /// Adds a section of code for `native`, `baseline` or a level such as `x86-64-v3`. With none, it
-    /// is `native` for this machine's target and `baseline` for another.
+    /// Adds a section for each target that has this CPU: `native`, `baseline` or a level such as
+    /// `x86-64-v3`. With none, it is `native` for this machine's target and `baseline` for another.
     #[must_use]
     pub fn cpu(mut self, name: impl Into<String>) -> Self {
         let name = name.into();
@@ -181,31 +194,28 @@ impl Build {
     }
 
     pub fn compile_with_progress(&self, progress: Progress<'_>) -> Result<Built, BuildError> {
-        let targets = self.targets()?;
+        let outputs = targets::outputs(&self.targets, &self.cpus)?;
         let mut warnings = Vec::new();
         let mut units = self.graph.units()?;
         let profile = self.merged_profile(&mut units, &mut warnings);
         let stored_profile = SavedProfile::capture(&profile, &units);
         let jobs = plan::plan(&units, &profile, self.coverage);
 
-        let batch = Batch {
+        let (done, total) = (AtomicUsize::new(0), jobs.len() * outputs.len());
+        let compilations = Compilations {
             jobs: &jobs,
             units: Arc::new(units),
             profile: Arc::new(profile),
             is_metered: self.is_metered,
+            advance: &|jobs| progress(done.fetch_add(jobs, Ordering::Relaxed) + jobs, total),
         };
-        let done = AtomicUsize::new(0);
-        let advance =
-            || progress(done.fetch_add(1, Ordering::Relaxed) + 1, jobs.len() * targets.len());
-        let (mut code_sections, mut manifest, mut abandoned) = (Vec::new(), Vec::new(), 0);
-        for target in &targets {
-            let code = batch.compile(target, &advance, &mut warnings)?;
-            abandoned += jobs.len() - code.len();
-            manifest = sections::manifest(&code, &batch.units);
-            code_sections.push(sections::code(&self.header(target), &manifest, &code));
-        }
+        let sections: Vec<_> =
+            outputs.iter().map(|output| output.header(self.is_metered)).collect();
+        let Encoded { code_sections, manifest, abandoned } =
+            encode_code(&compilations, &outputs, &mut warnings)?;
 
-        let units = Arc::unwrap_or_clone(batch.units).into_values().filter_map(Arc::into_inner);
+        let units =
+            Arc::unwrap_or_clone(compilations.units).into_values().filter_map(Arc::into_inner);
         let shared_sections = [
             (SOURCES_TAG, self.graph.to_bytes()),
             (PROFILE_TAG, stored_profile.to_bytes()),
@@ -223,33 +233,15 @@ impl Build {
                 .filter(|code| code.speculative_entries > 0)
                 .count(),
             abandoned,
-            target: targets[0].triple(),
-            cpus: targets.iter().map(|target| target.cpu().to_owned()).collect(),
+            target: sections[0].target.clone(),
+            cpus: sections
+                .iter()
+                .filter(|it| it.target == sections[0].target)
+                .map(|it| it.cpu.clone())
+                .collect(),
+            sections,
             warnings,
         })
-    }
-
-    /// One for each CPU, so at least one.
-    fn targets(&self) -> Result<Vec<Target>, BuildError> {
-        let triple = self.target.clone().unwrap_or_else(|| target_lexicon::HOST.to_string());
-        let default = [if machine::is_host(&triple) { "native" } else { "baseline" }.to_owned()];
-        let cpus = if self.cpus.is_empty() { &default[..] } else { &self.cpus };
-        let targets: Result<_, _> = cpus.iter().map(|cpu| Target::new(&triple, cpu)).collect();
-        targets.map_err(|error| BuildError::UnknownMachine(error.to_string()))
-    }
-
-    fn header(&self, target: &Target) -> CodeHeader {
-        let features = target.features();
-        CodeHeader {
-            engine_id: ENGINE_ID.to_owned(),
-            target: target.triple(),
-            cpu: target.cpu().to_owned(),
-            cpu_features: features
-                .iter()
-                .map(|name| name.trim_start_matches("has_").to_owned())
-                .collect(),
-            is_metered: self.is_metered,
-        }
     }
 
     fn merged_profile(
@@ -267,51 +259,36 @@ impl Build {
     }
 }
 
-/// The compilations that each target needs.
-struct Batch<'a> {
-    jobs: &'a [Job],
-    units: Arc<BTreeMap<UnitId, Arc<Unit>>>,
-    profile: Arc<Profile>,
-    is_metered: bool,
+#[derive(Default)]
+struct Encoded {
+    code_sections: Vec<Vec<u8>>,
+    /// That of the last section.
+    manifest: Vec<StoredFunction>,
+    abandoned: usize,
 }
 
-impl Batch<'_> {
-    /// The code of the jobs that succeed, in their order.
-    fn compile(
-        &self,
-        target: &Target,
-        advance: &(dyn Fn() -> ControlFlow<()> + Sync),
-        warnings: &mut Vec<String>,
-    ) -> Result<Vec<Code>, BuildError> {
-        let compile = |&Job { function, entry, tier }: &Job| {
-            let request = Request {
-                function,
-                entry,
-                tier,
-                is_metered: self.is_metered,
-                stress_guards: false,
-                stress_types: false,
-                profile: Arc::clone(&self.profile),
-                units: Arc::clone(&self.units),
-            };
-            let result = seawall_codegen::compile(&request, target).map_err(|error| {
-                let unit = &self.units[&function.unit];
-                let start = unit.functions[function.index as usize].span.start;
-                let line = unit.location(start).line;
-                format!("gave up compiling the function at {}:{line}: {error}", unit.name)
-            });
-            advance().is_continue().then_some(result)
-        };
-        let pool = rayon::ThreadPoolBuilder::new().stack_size(COMPILER_STACK_BYTES).build();
-        let pool = pool.map_err(|error| BuildError::Threads(error.to_string()))?;
-        let results: Option<Vec<_>> = pool.install(|| self.jobs.par_iter().map(compile).collect());
-
-        let results = results.ok_or(BuildError::Cancelled)?.into_iter();
-        let code =
-            results.filter_map(|result| result.map_err(|why| warnings.push(why)).ok()).collect();
-        warnings.dedup();
-        Ok(code)
+fn encode_code(
+    compilations: &Compilations<'_>,
+    outputs: &[Output],
+    warnings: &mut Vec<String>,
+) -> Result<Encoded, BuildError> {
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(COMPILER_STACK_BYTES).build();
+    let pool = pool.map_err(|error| BuildError::Threads(error.to_string()))?;
+    let (mut encoded, mut portable) = (Encoded::default(), StoredCode::default());
+    for output in outputs {
+        let code = pool.install(|| compilations.compile(output, &portable, warnings))?;
+        encoded.abandoned += compilations.jobs.len() - code.all_code().count();
+        encoded.manifest = sections::manifest(&code, &compilations.units);
+        encoded.code_sections.push(sections::code(
+            &output.header(compilations.is_metered),
+            &encoded.manifest,
+            &code,
+        ));
+        if matches!(output, Output::Wasm) {
+            portable = code;
+        }
     }
+    Ok(encoded)
 }
 
 impl Built {
@@ -324,7 +301,15 @@ impl Built {
     /// program for the artifact's target, with or without the compiler.
     pub fn write_executable(&self, path: &Path, runtime: &Path) -> Result<usize, BuildError> {
         let program = read(runtime)?;
-        if !executable::runs_on(&program, &self.target) {
+        let suits = |header: &CodeHeader| match header.form() {
+            CodeForm::Wasm => true,
+            _ => header
+                .target
+                .rsplit('/')
+                .next()
+                .is_some_and(|triple| executable::runs_on(&program, triple)),
+        };
+        if !self.sections.iter().any(suits) {
             let (path, target) = (runtime.to_owned(), self.target.clone());
             return Err(BuildError::WrongRuntime { path, target });
         }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use seawall_bytecode::{FunctionKind, Unit, UnitId};
+use seawall_code::StoredCode;
 use seawall_code::{Code, Tier};
 
 use crate::artifact::StoredUnit;
@@ -25,16 +26,24 @@ pub(super) fn bytecode(graph: &SourceGraph, units: impl Iterator<Item = Unit>) -
     section
 }
 
-pub(super) fn code(header: &CodeHeader, manifest: &Vec<StoredFunction>, code: &[Code]) -> Vec<u8> {
+pub(super) fn code(
+    header: &CodeHeader,
+    manifest: &Vec<StoredFunction>,
+    code: &StoredCode,
+) -> Vec<u8> {
     let mut section = header.to_bytes();
     manifest.to_bytes().into_boxed_slice().write(&mut section);
     encode(code, &mut section);
     section
 }
 
-/// Describes `code`, which is sorted by function.
-pub(super) fn manifest(code: &[Code], units: &BTreeMap<UnitId, Arc<Unit>>) -> Vec<StoredFunction> {
-    let describe = |entries: &[Code]| {
+pub(super) fn manifest(
+    stored: &StoredCode,
+    units: &BTreeMap<UnitId, Arc<Unit>>,
+) -> Vec<StoredFunction> {
+    let mut code: Vec<&Code> = stored.all_code().collect();
+    code.sort_by_key(|code| code.function);
+    let describe = |entries: &[&Code]| {
         let unit = &units[&entries[0].function.unit];
         let function = &unit.functions[entries[0].function.index as usize];
         let count = |tier| entries.iter().filter(|code| code.tier == tier).count() as u32;
@@ -48,7 +57,7 @@ pub(super) fn manifest(code: &[Code], units: &BTreeMap<UnitId, Arc<Unit>>) -> Ve
             line: unit.location(function.span.start).line,
             speculative_entries: count(Tier::Speculative),
             generic_entries: count(Tier::Generic),
-            machine_code_bytes: entries.iter().map(|code| code.machine_code.len() as u64).sum(),
+            machine_code_bytes: entries.iter().map(|code| code.body.bytes() as u64).sum(),
         }
     };
     let mut manifest: Vec<_> =

@@ -4,7 +4,7 @@ pub(crate) mod container;
 pub(crate) mod stable;
 
 pub use container::{FORMAT_VERSION, FileKind};
-pub(crate) use stable::{Stable, stable_enum, stable_struct};
+pub(crate) use stable::{Stable, Trailing, stable_enum, stable_struct};
 
 /// Why a file cannot be opened.
 #[derive(Debug, thiserror::Error)]

@@ -53,6 +53,7 @@ macro_rules! stable_leaves {
 stable_leaves!(
     bool as bool,
     u8 as u8,
+    u16 as u16,
     u32 as u32,
     u64 as u64,
     String as &str,
@@ -83,6 +84,20 @@ impl<T: Stable> Stable for Option<T> {
 
     fn read(input: &mut &[u8]) -> Option<Self> {
         if bool::read(input)? { T::read(input).map(Some) } else { Some(None) }
+    }
+}
+
+/// A last field that older files end without.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Trailing<T>(pub T);
+
+impl<T: Stable + Default> Stable for Trailing<T> {
+    fn write(&self, out: &mut Vec<u8>) {
+        self.0.write(out);
+    }
+
+    fn read(input: &mut &[u8]) -> Option<Self> {
+        if input.is_empty() { Some(Self::default()) } else { T::read(input).map(Self) }
     }
 }
 

@@ -13,6 +13,7 @@ use super::{
     EvaluatedText, Form, Origin, ProfiledFunction, ProfiledSite, ProfiledSource, SavedProfile,
     text_hash,
 };
+use crate::format::Trailing;
 
 /// A profile keeps at most this much text from `eval` and `new Function`, the most called first.
 const MAX_EVALUATED_BYTES: usize = 8 << 20;
@@ -41,6 +42,7 @@ impl SavedProfile {
         };
         Self {
             fallen_protectors: profile.fallen_protectors,
+            hot_patterns: Trailing(profile.hot_patterns.iter().cloned().collect()),
             sources: units.iter().map(source).collect(),
         }
     }

@@ -7,10 +7,12 @@ mod resolve;
 
 use std::sync::Arc;
 
+use seawall_bytecode::profile::HotPattern;
 use seawall_bytecode::{Function, Goal, Instruction, Label, Unit};
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::names::{FunctionName, SiteName};
+use crate::format::Trailing;
 use crate::format::container::{self, Section, Tag};
 use crate::format::{FileKind, FormatError, Stable, stable_enum, stable_struct};
 
@@ -22,8 +24,10 @@ pub struct SavedProfile {
     fallen_protectors: u32,
     /// A direct `eval` comes after its caller.
     sources: Vec<ProfiledSource>,
+    hot_patterns: Trailing<Vec<HotPattern>>,
 }
-stable_struct!(SavedProfile { fallen_protectors, sources });
+stable_struct!(SavedProfile { fallen_protectors, sources, hot_patterns });
+stable_struct!(HotPattern { source, flags, is_wide });
 
 #[derive(Clone, Debug)]
 struct ProfiledSource {

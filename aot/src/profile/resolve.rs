@@ -56,8 +56,11 @@ impl SavedProfile {
             Some(unit.function_id(*functions.get(&name)?))
         };
 
-        let mut profile =
-            Profile { fallen_protectors: self.fallen_protectors, ..Profile::default() };
+        let mut profile = Profile {
+            fallen_protectors: self.fallen_protectors,
+            hot_patterns: self.hot_patterns.0.iter().cloned().collect(),
+            ..Profile::default()
+        };
         let mut mismatches = Vec::new();
         for ((source, found), index) in self.sources.iter().zip(&matches).zip(0..) {
             let mut matched = 0;

@@ -2,37 +2,48 @@
 //! is the same in every test, so it keeps that.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use seawall_bytecode::{FunctionId, UnitId};
 use seawall_code::{Code, Entry, Request, Tier};
 use seawall_codegen::Target;
+use seawall_heap::WasmModule;
 use seawall_jit::{Jit, JitOptions};
+use seawall_vm::regexp::MatcherJob;
 use seawall_vm::tier::{Compiler, Job, Policy};
 
 const STACK_BYTES: usize = 16 << 20;
 
-type CodeByEntry = HashMap<(FunctionId, Entry), Code>;
+/// With its module, if it is WebAssembly.
+type Compiled = (Code, Option<WasmModule>);
+type CodeByEntry = HashMap<(FunctionId, Entry), Compiled>;
 
 pub struct EagerCompiler {
-    policy: Policy,
-    target: Target,
+    jit: Arc<Jit>,
+    /// `None` for WebAssembly.
+    target: Option<Target>,
     harness: Mutex<HashMap<UnitId, CodeByEntry>>,
 }
 
 impl EagerCompiler {
-    pub fn new(stress_deopt: bool) -> Self {
-        let policy =
-            Jit::new(JitOptions { eager: true, stress_deopt, stress_types: true }).policy();
-        Self { policy, target: Target::host(), harness: Mutex::default() }
+    pub fn new(stress_deopt: bool, wasm: bool) -> Self {
+        let jit = Jit::new(JitOptions { eager: true, stress_deopt, stress_types: true, wasm });
+        Self { jit, target: (!wasm).then(Target::host), harness: Mutex::default() }
     }
 
-    /// The test may have used up most of its own thread's stack.
-    fn compile(&self, request: &Request) -> Option<Code> {
-        let compile = || seawall_codegen::compile(request, &self.target);
+    /// The test may have used up most of its own stack.
+    fn compile(&self, request: &Request) -> Option<Compiled> {
+        let compile = || {
+            if let Some(target) = &self.target {
+                return Some((seawall_codegen::compile(request, target).ok()?, None));
+            }
+            let mut batch =
+                seawall_codegen::assemble(vec![seawall_codegen::compile_to_wasm(request).ok()?]);
+            Some((batch.code.pop()?, Some(WasmModule::compile(&batch.module).ok()?)))
+        };
         let builder = thread::Builder::new().stack_size(STACK_BYTES);
-        thread::scope(|scope| builder.spawn_scoped(scope, compile).ok()?.join().ok()?.ok())
+        thread::scope(|scope| builder.spawn_scoped(scope, compile).ok()?.join().ok()?)
     }
 
     pub fn add_harness(&self, unit: UnitId) {
@@ -42,7 +53,7 @@ impl EagerCompiler {
 
 impl Compiler for EagerCompiler {
     fn policy(&self) -> Policy {
-        self.policy
+        self.jit.policy()
     }
 
     fn submit(&self, job: Job) {
@@ -56,6 +67,13 @@ impl Compiler for EagerCompiler {
         if let Some(kept) = kept {
             kept.entry(key).or_insert_with(|| code.clone());
         }
-        job.finish(code);
+        match code {
+            (code, Some(module)) => job.finish_in(&module, code),
+            (code, None) => job.finish(code),
+        }
+    }
+
+    fn submit_matcher(&self, job: MatcherJob) {
+        self.jit.submit_matcher(job);
     }
 }

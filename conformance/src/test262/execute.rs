@@ -62,7 +62,12 @@ impl<'a> Executor<'a> {
         };
         let is_stressed = |stress| arguments.tiering.stress.contains(&stress);
         let is_eager = is_stressed(Stress::Eager) && arguments.tiering.jit != Some(Jit::Off);
-        let eager = is_eager.then(|| Arc::new(EagerCompiler::new(is_stressed(Stress::Deopt))));
+        let eager = is_eager.then(|| {
+            Arc::new(EagerCompiler::new(
+                is_stressed(Stress::Deopt),
+                arguments.tiering.jit == Some(Jit::Wasm),
+            ))
+        });
         Self { suite, arguments, limits, harness: HashMap::new(), eager }
     }
 
@@ -149,11 +154,14 @@ impl<'a> Executor<'a> {
         profiled: &mut Context,
     ) -> Result<()> {
         let graph = SourceGraph::collect_from(&Fixtures(case.source.clone()), &|_| true)?;
-        let built = Build::new(graph).profile(Feedback::of(profiled)?.to_saved()).compile()?;
+        let build = Build::new(graph).profile(Feedback::of(profiled)?.to_saved());
+        let built =
+            if self.arguments.tiering.compiles_to_wasm() { build.target("wasm32") } else { build }
+                .compile()?;
         ensure!(built.abandoned == 0, Abandoned);
         let tiering = Tiering { jit: Some(Jit::Off), ..self.arguments.tiering.clone() };
         // SAFETY: this process has just built it.
-        let loaded = unsafe { load_artifact(&built.bytes, false, &self.limits) }?;
+        let loaded = unsafe { load_artifact(&built.bytes, &tiering, &self.limits) }?;
         loaded.unusable.map_or(Ok(()), Err)?;
         let unit = loaded.program.unit(unit.id).context("the test's bytecode was not stored")?;
         self.execute(case, &unit, loaded.program, &tiering).map(drop)

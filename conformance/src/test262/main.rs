@@ -40,7 +40,7 @@ struct Arguments {
     every: NonZeroUsize,
     #[command(flatten)]
     tiering: Tiering,
-    /// Profile each test, build it to an artifact, and run that with the JIT off
+    /// Profile each test, build it to an artifact (for wasm32 with --jit wasm), and run that with the JIT off
     #[arg(long)]
     artifacts: bool,
     /// How many tests run at once [default: one for each core]

@@ -51,6 +51,16 @@ fn stress_deopt() {
 }
 
 #[test]
+fn wasm_jit() {
+    check_answers(|script| run("--jit wasm", script));
+}
+
+#[test]
+fn wasm_under_every_stress() {
+    check_answers(|script| run("--jit wasm --stress eager --stress deopt --stress gc", script));
+}
+
+#[test]
 fn stress_gc_in_the_interpreter() {
     check_answers(|script| run("--jit off --stress gc", script));
 }
@@ -74,6 +84,15 @@ fn artifact_with_its_own_profile() {
         let alone = run(STORED_CODE_ONLY, &artifact)?;
         ensure!(run("", &artifact)?.stdout == alone.stdout, "the JIT changes the answer");
         Ok(alone)
+    });
+}
+
+#[test]
+fn portable_artifact() {
+    check_answers(|script| {
+        let workshop = Workshop::new()?;
+        workshop.profile(script)?;
+        run(STORED_CODE_ONLY, &workshop.build("--target wasm32 --coverage hot", script)?)
     });
 }
 

@@ -7,8 +7,14 @@ use anyhow::{Result, ensure};
 
 use crate::support::{Workshop, check_each, run, seawall};
 
-const TIERS: [&str; 4] =
-    ["--jit off", "--jit native", "--stress eager", "--stress eager --stress deopt"];
+const TIERS: [&str; 6] = [
+    "--jit off",
+    "--jit native",
+    "--jit wasm",
+    "--jit wasm --stress eager",
+    "--stress eager",
+    "--stress eager --stress deopt",
+];
 const LIMIT_STATUS: i32 = 3;
 
 /// Each way to run a script: the options, and the file.

@@ -59,7 +59,7 @@ fn code_claiming(site: SiteId, case: PropertyCase) -> Code {
         entry: Entry::Call,
         tier: Tier::Speculative,
         is_metered: false,
-        machine_code: Vec::new(),
+        body: seawall_code::Body::Machine(Vec::new()),
         links: vec![Link::Assumptions, Link::Shape { id, kind }, claim],
         exits: Vec::new(),
         exit_states: Vec::new(),

@@ -5,6 +5,7 @@
 mod merge;
 
 use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use bincode::{Decode, Encode};
 use seawall_layout::object::{ElementKind, Slot};
@@ -17,6 +18,24 @@ pub struct Profile {
     pub functions: BTreeMap<FunctionId, FunctionProfile>,
     /// The [`seawall_layout::cage::Protector`] bits that fell.
     pub fallen_protectors: u32,
+    pub hot_patterns: BTreeSet<HotPattern>,
+}
+
+/// A regular expression that is worth compiling, for one width of subject.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+pub struct HotPattern {
+    pub source: Vec<u16>,
+    /// The letters of its flags.
+    pub flags: String,
+    pub is_wide: bool,
+}
+
+impl HotPattern {
+    /// A program compiles no more patterns than this, and none with a longer source.
+    pub const MAX_COUNT: usize = 1024;
+    pub const MAX_LENGTH: usize = 4096;
+    /// Nor one whose bytecode has more words.
+    pub const MAX_WORDS: usize = 16 << 10;
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]

@@ -22,7 +22,31 @@ pub enum Tier {
     Speculative,
 }
 
-/// Machine code with all that is needed to link and run it in any isolate. It holds no address.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub enum Body {
+    /// Position-independent; it starts with an [`crate::abi::EntryPoint`] and needs 16-byte alignment.
+    Machine(Vec<u8>),
+    /// A function of the [`WasmBatch`] that the code is in. It takes the same words, but not the cage.
+    Wasm { export: u32, bytes: u32 },
+}
+
+impl Body {
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Machine(code) => code.len(),
+            Self::Wasm { bytes, .. } => *bytes as usize,
+        }
+    }
+}
+
+/// Code that shares one WebAssembly module, since an isolate can never unlink a module.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct WasmBatch {
+    pub module: Vec<u8>,
+    pub code: Vec<Code>,
+}
+
+/// A compiled function with all that is needed to link and run it in any isolate. It holds no address.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Code {
     pub function: FunctionId,
@@ -30,8 +54,7 @@ pub struct Code {
     pub tier: Tier,
     /// Whether it charges fuel.
     pub is_metered: bool,
-    /// Position-independent; it starts with an [`crate::abi::EntryPoint`] and needs 16-byte alignment.
-    pub machine_code: Vec<u8>,
+    pub body: Body,
     /// The first is always [`Link::Assumptions`], and each refers only to earlier ones.
     pub links: Vec<Link>,
     pub exits: Vec<Exit>,
@@ -47,4 +70,26 @@ pub struct CallSite {
     pub caller: Option<u32>,
     /// The function was inlined for a `Construct`.
     pub is_construct: bool,
+}
+
+/// Patterns that share one WebAssembly module, which exports each under its index.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct MatcherBatch {
+    pub module: Vec<u8>,
+    /// The bytecode that each was compiled from.
+    pub programs: Vec<Vec<u32>>,
+}
+
+/// All that an artifact holds for one target. For any but `wasm32`, the modules are precompiled.
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
+pub struct StoredCode {
+    pub machine_code: Vec<Code>,
+    pub batches: Vec<WasmBatch>,
+    pub matchers: Vec<MatcherBatch>,
+}
+
+impl StoredCode {
+    pub fn all_code(&self) -> impl Iterator<Item = &Code> {
+        self.machine_code.iter().chain(self.batches.iter().flat_map(|batch| &batch.code))
+    }
 }

@@ -8,7 +8,7 @@ mod exit;
 mod link;
 mod request;
 
-pub use code::{CallSite, Code, Entry, Tier};
+pub use code::{Body, CallSite, Code, Entry, MatcherBatch, StoredCode, Tier, WasmBatch};
 pub use cold_call::cold_call_stub;
 pub use exit::{Exit, ExitFrame, ExitReason, ExitState, Recipe, Resumption, VirtualCell};
 pub use link::{Link, LinkId, LinkReceiver};

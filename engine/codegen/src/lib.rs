@@ -1,15 +1,19 @@
-//! Internal to Seawall: machine code from the optimizer's low IR.
+//! Internal to Seawall: machine code and WebAssembly from the optimizer's low IR.
 #![cfg_attr(not(test), forbid(unsafe_code))]
 
 mod explain;
+mod matcher;
 mod native;
 mod target;
+mod wasm;
 
-use seawall_code::{Code, Request};
-use seawall_optimizer::Optimized;
+use seawall_code::{Body, Code, Request};
+use seawall_optimizer::{Optimized, low};
 
 pub use explain::explain;
+pub use matcher::assemble_matchers;
 pub use target::{Target, TargetError};
+pub use wasm::{WasmFunction, assemble};
 
 /// Why a compilation was abandoned.
 #[derive(Debug, thiserror::Error)]
@@ -22,22 +26,38 @@ pub enum CompileError {
     Relocation,
     #[error("the function needs {0} bytes of native stack")]
     FrameTooLarge(u32),
+    #[error("the function is {0} bytes of WebAssembly")]
+    TooMuchWasm(usize),
     #[error("the function has {0} low IR instructions")]
     TooLong(usize),
 }
 
+/// Register allocation is worse than linear, and a longer function would hold up every other.
+const MAX_INSTRUCTIONS: usize = 500_000;
+
 pub fn compile(request: &Request, target: &Target) -> Result<Code, CompileError> {
-    let Optimized { function, links, exits, exit_states, call_sites } =
-        seawall_optimizer::optimize(request)?;
-    Ok(Code {
-        function: request.function,
-        entry: request.entry,
-        tier: request.tier,
-        is_metered: request.is_metered,
-        machine_code: native::emit(&function, target, None)?,
-        links,
-        exits,
-        exit_states,
-        call_sites,
-    })
+    let optimized = optimize(request)?;
+    let body = Body::Machine(native::emit(&optimized.function, target, None)?);
+    Ok(code(request, optimized, body))
+}
+
+/// The result is to be [`assemble`]d with others.
+pub fn compile_to_wasm(request: &Request) -> Result<WasmFunction, CompileError> {
+    let optimized = optimize(request)?;
+    WasmFunction::new(wasm::emit(&optimized.function)?, |body| code(request, optimized, body))
+}
+
+fn optimize(request: &Request) -> Result<Optimized, CompileError> {
+    let optimized = seawall_optimizer::optimize(request)?;
+    let low::Function { order, blocks, .. } = &optimized.function;
+    match order.iter().map(|&block| blocks[block].body.len()).sum() {
+        ..=MAX_INSTRUCTIONS => Ok(optimized),
+        instructions => Err(CompileError::TooLong(instructions)),
+    }
+}
+
+fn code(request: &Request, optimized: Optimized, body: Body) -> Code {
+    let Optimized { links, exits, exit_states, call_sites, .. } = optimized;
+    let Request { function, entry, tier, is_metered, .. } = *request;
+    Code { function, entry, tier, is_metered, body, links, exits, exit_states, call_sites }
 }

@@ -42,7 +42,7 @@ const SHARED_SETTINGS: [(&str, &str); 7] = [
 
 #[derive(Debug, thiserror::Error)]
 pub enum TargetError {
-    #[error("unknown target {0}; the known ones are {known}", known = ARCHITECTURES.map(|known| known.triple).join(", "))]
+    #[error("unknown target {0}; the known ones are {known}, wasm32", known = ARCHITECTURES.map(|known| known.triple).join(", "))]
     UnknownTarget(String),
     #[error("unknown CPU {cpu} for {triple}; the known ones are {known}")]
     UnknownCpu { cpu: String, triple: &'static str, known: String },

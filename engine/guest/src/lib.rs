@@ -1,7 +1,7 @@
 //! The builtins that chew through script-supplied bytes, compiled to WebAssembly.
 //!
 //! The linear memory is the cage, so a cell's offset is its address. An export keeps no state,
-//! allocates no cell and never calls back. It has a row in `engine/heap/src/guest/exports.rs`.
+//! allocates no cell and never calls back. It has a row in `engine/heap/src/sandbox/guest.rs`.
 //! A panic is a trap, which ends the isolate, so ordinary errors are results.
 #![no_std]
 

@@ -12,7 +12,7 @@ pub const HOST_CONTEXT_BYTES: usize = 2048;
 
 /// A heap's memory. A copy must not be used after its [`crate::Heap`] is dropped.
 ///
-/// No access is checked: an offset plus a field lands in the cage or faults in its guard.
+/// No access is checked: an offset plus a field lands in the cage or in the slack after it.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Cage(NonNull<u8>);
@@ -48,7 +48,7 @@ impl Cage {
         self.0.as_ptr()
     }
 
-    /// An address in the cage or its guard, with room for a word after it.
+    /// An address in the cage or its slack, with room for a word after it.
     #[inline(always)]
     fn address(self, cell: Ref, field: u32) -> *mut u8 {
         // SAFETY: the mapping reaches more than 8 GiB past the base.

@@ -9,10 +9,10 @@ use seawall_layout::cell::{ITEMS, header};
 use seawall_layout::{CellKind, Ref, Value, cage};
 
 use crate::collector::Policy;
-use crate::guest::Guest;
 use crate::interrupt::Shared;
 use crate::mapping::{CAGE_BYTES, Mapping};
 use crate::roots::Registry;
+use crate::sandbox::Sandbox;
 use crate::space::{Blocks, HEAP_END, LargeSpace, Mortal};
 use crate::{Cage, Image};
 
@@ -23,7 +23,7 @@ pub enum Fault {
     OutOfMemory,
     #[error("the script was interrupted")]
     Interrupted,
-    #[error("a guest builtin trapped")]
+    #[error("WebAssembly trapped")]
     Trap,
     #[error("the system refused address space or executable memory")]
     Unavailable,
@@ -50,7 +50,7 @@ pub struct Heap {
     pub(crate) first_epoch: u32,
     pub(crate) policy: Policy,
     pub(crate) roots: Registry,
-    pub(crate) guest: Guest,
+    pub(crate) sandbox: Sandbox,
     /// The bytes of all live [`crate::Charge`]s.
     pub(crate) charged: Arc<AtomicUsize>,
     pub(crate) memory_limit: usize,
@@ -94,7 +94,7 @@ impl Heap {
             first_epoch: 0,
             policy: Policy::new(options.stress),
             roots: Registry::default(),
-            guest: Guest::default(),
+            sandbox: Sandbox::default(),
             charged: Arc::default(),
             memory_limit: options.memory_limit.unwrap_or(usize::MAX),
             peak_memory: 0,

@@ -137,6 +137,7 @@ impl Heap {
         if self.is_abandoned {
             return Err(Fault::Interrupted);
         }
+        self.set_u64(Ref::NULL, cage::DIRECT_GUEST_CALLS, 0);
         // The first collection finds the sparse blocks, and the second empties them.
         for sparse_bytes in [0, BLOCK_BYTES * 3 / 4] {
             self.collect_around(&[], Collection::Full, true, sparse_bytes, false);

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Weak};
 
 use crate::mapping::Mapping;
-use crate::{Cage, Heap, Image, guest, spares};
+use crate::{Cage, Heap, Image, sandbox, spares};
 
 /// The part of a heap that other threads reach.
 pub(crate) struct Shared {
@@ -49,7 +49,7 @@ impl InterruptHandle {
         let Some(shared) = self.0.upgrade() else { return };
         shared.is_interrupted.store(true, SeqCst);
         Cage::new(shared.mapping.base()).poll_word().store(0, SeqCst);
-        guest::advance_epoch();
+        sandbox::advance_epoch();
     }
 }
 

@@ -18,7 +18,7 @@ mod allocate;
 mod cage;
 mod cell;
 mod collector;
-mod guest;
+
 mod heap;
 mod image;
 mod interrupt;
@@ -26,6 +26,7 @@ mod mapping;
 pub mod native_stack;
 mod pagemap;
 mod roots;
+mod sandbox;
 mod space;
 mod spares;
 mod strings;
@@ -37,3 +38,5 @@ pub use heap::{Fault, Heap, HeapOptions};
 pub use image::{Image, ImageContents};
 pub use interrupt::InterruptHandle;
 pub use roots::{Rooted, RootedVec, Trace};
+
+pub use sandbox::{HostCalls, WasmEntry, WasmError, WasmModule};

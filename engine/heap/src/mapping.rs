@@ -1,10 +1,12 @@
 //! The address space of one heap.
 //!
 //! ```text
-//! mark bits | line marks | host words | the cage, 4 GiB | guard
+//! mark bits | line marks | host words | the cage, 4 GiB | slack
 //! ```
 //!
-//! The guard is as large as the cage, so a cell's offset plus a field's reaches nothing else.
+//! The slack is as large as the cage, so a cell's offset plus a field's reaches nothing else. It can
+//! be read and written: compiled code may load a field before it knows that it has a cell, and a
+//! damaged heap must not make the runtime fault.
 
 use std::fs::File;
 use std::ops::Range;
@@ -19,7 +21,7 @@ pub(crate) const CAGE_BYTES: usize = 1 << 32;
 /// A multiple of every supported page size.
 pub(crate) const MAX_PAGE_BYTES: u32 = 1 << 16;
 const HOST_BYTES: usize = MAX_PAGE_BYTES as usize;
-const GUARD_BYTES: usize = CAGE_BYTES + HOST_BYTES;
+const SLACK_BYTES: usize = CAGE_BYTES + HOST_BYTES;
 const MARK_BYTES: usize = CAGE_BYTES / 64;
 const LINE_MARK_BYTES: usize = CAGE_BYTES / crate::space::LINE_BYTES as usize;
 
@@ -30,7 +32,7 @@ pub(crate) const MARKS_BELOW: usize = LINE_MARKS_BELOW + MARK_BYTES;
 /// A mapping with more written pages than this is not worth restoring, nor keeping.
 const MAX_RESTORED_BYTES: usize = 8 << 20;
 
-const TOTAL_BYTES: usize = MARKS_BELOW + CAGE_BYTES + GUARD_BYTES;
+const TOTAL_BYTES: usize = MARKS_BELOW + CAGE_BYTES + SLACK_BYTES;
 
 /// Zeroed memory that takes no room until it is touched.
 pub(crate) struct Mapping {
@@ -47,24 +49,20 @@ unsafe impl Sync for Mapping {}
 impl Mapping {
     pub(crate) fn new() -> Result<Self, Fault> {
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        let access = libc::PROT_READ | libc::PROT_WRITE;
         // SAFETY: the kernel chooses an unused range.
-        let start =
-            unsafe { libc::mmap(ptr::null_mut(), TOTAL_BYTES, libc::PROT_NONE, flags, -1, 0) };
+        let start = unsafe { libc::mmap(ptr::null_mut(), TOTAL_BYTES, access, flags, -1, 0) };
         if start == libc::MAP_FAILED {
             return Err(Fault::Unavailable);
         }
         let mapping =
             Self { start: NonNull::new(start.cast()).ok_or(Fault::Unavailable)?, uses: 0 };
-        let usable = MARKS_BELOW + CAGE_BYTES;
-        // SAFETY: the range is the start of the new mapping.
-        if unsafe { libc::mprotect(start, usable, libc::PROT_READ | libc::PROT_WRITE) } != 0 {
-            return Err(Fault::Unavailable);
-        }
+
         // With huge pages, each region that a small heap touches would cost megabytes.
         // SAFETY: the advice changes no content.
         #[cfg(target_os = "linux")]
         unsafe {
-            libc::madvise(start, usable, libc::MADV_NOHUGEPAGE)
+            libc::madvise(start, TOTAL_BYTES, libc::MADV_NOHUGEPAGE)
         };
         Ok(mapping)
     }
@@ -91,9 +89,9 @@ impl Mapping {
     /// The kernel tells which pages were written, so even a stray write of a faulty heap's is undone.
     pub(crate) fn restore(&mut self, file: &File, empty: Mortal) -> bool {
         let (start, base) = (self.start.addr().get(), self.base().addr().get());
-        let Some(runs) = pagemap::private_runs(start..base + CAGE_BYTES) else { return false };
+        let Some(runs) = pagemap::private_runs(start..start + TOTAL_BYTES) else { return false };
         let restore = |run: Range<usize>| {
-            // SAFETY: the run is in the usable part of this mapping, to which nothing else refers.
+            // SAFETY: the run is in this mapping, to which nothing else refers.
             let bytes = unsafe {
                 std::slice::from_raw_parts_mut(
                     self.start.as_ptr().add(run.start - start),
@@ -103,7 +101,9 @@ impl Mapping {
             let (tables, cage) = bytes.split_at_mut(base.clamp(run.start, run.end) - run.start);
             let at = run.start.saturating_sub(base);
             tables.fill(0);
-            if empty.start() as usize <= at && at + cage.len() <= empty.end() as usize {
+            if at >= CAGE_BYTES
+                || (empty.start() as usize <= at && at + cage.len() <= empty.end() as usize)
+            {
                 cage.fill(0);
                 return true;
             }

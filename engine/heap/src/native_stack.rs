@@ -1,19 +1,82 @@
-//! The current thread's native stack, which grows downward.
+//! The native stack, which grows downward.
+//!
+//! Script runs on a stack of the engine's own. Wasmtime has one stack budget for the whole process,
+//! so the room behind that budget cannot depend on the host's threads.
 
 use std::arch::asm;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::hint::black_box;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-/// The addresses that this thread's stack may use. It is empty if the system does not say.
+use corosensei::stack::{DefaultStack, Stack};
+
+/// Room for the deepest script, and below that for all that WebAssembly may use. Only the pages that
+/// are touched take memory.
+const OWN_STACK_BYTES: usize = 2 * crate::sandbox::WASM_STACK_BYTES;
+
+thread_local! {
+    /// Those of the stack in use, or zeroes if they have not been asked for.
+    static BOUNDS: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
+    /// The used parts of the stacks that are waiting for this one.
+    static SUSPENDED: RefCell<Vec<Range<usize>>> = const { RefCell::new(Vec::new()) };
+    static IDLE: Cell<Option<DefaultStack>> = const { Cell::new(None) };
+}
+
+/// The addresses that the stack in use may have. It is empty if the system does not say.
 #[inline]
 pub fn bounds() -> Range<usize> {
-    thread_local!(static BOUNDS: Cell<(usize, usize)> = const { Cell::new((0, 0)) });
     if BOUNDS.get().1 == 0 {
         BOUNDS.set(query_bounds());
     }
     let (low, high) = BOUNDS.get();
     low..high
+}
+
+/// The bytes that are left of the stack in use.
+#[inline]
+pub fn room() -> usize {
+    pointer().saturating_sub(bounds().start)
+}
+
+/// Runs `body` on a stack of the engine's own. Where the system refuses one, it runs on this one,
+/// and cannot enter compiled WebAssembly.
+#[inline]
+pub fn on_own_stack<T>(body: impl FnOnce() -> T) -> T {
+    let idle = IDLE.try_with(Cell::take).ok().flatten();
+    let Some(mut stack) = idle.or_else(|| DefaultStack::new(OWN_STACK_BYTES).ok()) else {
+        return body();
+    };
+    let registers = callee_saved_registers();
+    black_box(&registers);
+    let result = {
+        let _switch = Switch::to(&stack);
+        corosensei::on_stack(&mut stack, body)
+    };
+    black_box(&registers);
+    IDLE.try_with(|idle| idle.set(Some(stack))).unwrap_or_default();
+    result
+}
+
+/// Holds the bounds of the stack that has been left, and puts them back, after a panic too.
+struct Switch(Range<usize>);
+
+impl Switch {
+    #[inline(never)]
+    fn to(stack: &DefaultStack) -> Self {
+        let (outer, high) = (bounds(), stack.base().get());
+        let used = if outer.contains(&pointer()) { pointer()..outer.end } else { 0..0 };
+        SUSPENDED.try_with(|suspended| suspended.borrow_mut().push(used)).unwrap_or_default();
+        BOUNDS.set((high - OWN_STACK_BYTES, high));
+        Self(outer)
+    }
+}
+
+impl Drop for Switch {
+    fn drop(&mut self) {
+        SUSPENDED.try_with(|suspended| _ = suspended.borrow_mut().pop()).unwrap_or_default();
+        BOUNDS.set((self.0.start, self.0.end));
+    }
 }
 
 #[cold]
@@ -45,7 +108,7 @@ pub fn pointer() -> usize {
 }
 
 /// Visits each word that a caller may hold in its frame or in a register. It returns false, having
-/// visited nothing, on a stack that is not the thread's own.
+/// visited nothing, on a stack whose bounds are not known.
 #[inline(never)]
 pub(crate) fn for_each_word(mut visit: impl FnMut(u64)) -> bool {
     let registers = callee_saved_registers();
@@ -54,10 +117,15 @@ pub(crate) fn for_each_word(mut visit: impl FnMut(u64)) -> bool {
         return false;
     }
     registers.into_iter().for_each(&mut visit);
-    (start..bounds.end).step_by(8).for_each(|address| {
-        // SAFETY: the address is aligned, and in the used part of this thread's stack.
-        visit(unsafe { read_word(address) })
-    });
+    let suspended = SUSPENDED.try_with(|stacks| stacks.borrow().clone()).unwrap_or_default();
+    suspended
+        .into_iter()
+        .chain(std::iter::once(start..bounds.end))
+        .flat_map(|used| used.step_by(8))
+        .for_each(|address| {
+            // SAFETY: the address is aligned, and in the used part of one of this thread's stacks.
+            visit(unsafe { read_word(address) })
+        });
     true
 }
 

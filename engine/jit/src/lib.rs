@@ -1,25 +1,27 @@
 //! Internal to Seawall: the tiering policy and the compile threads.
 #![forbid(unsafe_code)]
 
+mod compile;
 mod policy;
 mod queue;
 
-use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
-use seawall_code::Request;
 use seawall_codegen::Target;
+use seawall_vm::regexp::MatcherJob;
 use seawall_vm::tier::{Compiler, Job, Policy};
 
 use crate::queue::Queue;
+use crate::queue::Work;
 
 /// The optimizer and Cranelift recurse, and the script's own thread may have little stack left.
 const STACK_BYTES: usize = 64 << 20;
 const MAX_THREADS: usize = 3;
 
-/// The environment variable that has abandoned compilations reported on standard error.
-const REPORT_VARIABLE: &str = "SEAWALL_REPORT_ABANDONED";
+/// Waiting functions share a module up to this many bytecode instructions. None of them can run until
+/// all are compiled.
+const WASM_BATCH_INSTRUCTIONS: usize = 600;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct JitOptions {
@@ -29,6 +31,8 @@ pub struct JitOptions {
     pub stress_deopt: bool,
     /// Check every inferred type at run time.
     pub stress_types: bool,
+    /// Compile to WebAssembly, which wasmtime confines to the cage.
+    pub wasm: bool,
 }
 
 /// Compiles for any number of isolates, on threads that start with the first request and end
@@ -43,6 +47,14 @@ impl Jit {
     pub fn new(options: JitOptions) -> Arc<Self> {
         Arc::new(Self { options, queue: OnceLock::new() })
     }
+
+    fn push(&self, work: Work) {
+        match self.queue.get_or_init(|| start_threads(self.options.wasm)) {
+            Some(queue) if self.options.eager => queue.push_and_wait(work),
+            Some(queue) => queue.push(work),
+            None => {}
+        }
+    }
 }
 
 impl Compiler for Jit {
@@ -51,11 +63,11 @@ impl Compiler for Jit {
     }
 
     fn submit(&self, job: Job) {
-        match self.queue.get_or_init(start_threads) {
-            Some(queue) if self.options.eager => queue.push_and_wait(job),
-            Some(queue) => queue.push(job),
-            None => {}
-        }
+        self.push(Work::Function(job));
+    }
+
+    fn submit_matcher(&self, job: MatcherJob) {
+        self.push(Work::Matcher(job));
     }
 }
 
@@ -68,14 +80,16 @@ impl Drop for Jit {
 }
 
 /// One core is left to the script.
-fn start_threads() -> Option<Arc<Queue>> {
+fn start_threads(is_wasm: bool) -> Option<Arc<Queue>> {
     let queue = Arc::new(Queue::default());
     let spare_cores = thread::available_parallelism().map_or(1, |cores| cores.get() - 1);
     let start_thread = |_: &usize| {
         let served = Arc::clone(&queue);
         let serve = move || {
-            let target = Target::host();
-            served.serve(|job| compile(job, &target));
+            let target = (!is_wasm).then(Target::host);
+            served.serve(if is_wasm { WASM_BATCH_INSTRUCTIONS } else { 0 }, |batch| {
+                compile::all(batch, target.as_ref())
+            });
         };
         thread::Builder::new()
             .name("seawall-jit".into())
@@ -85,23 +99,4 @@ fn start_threads() -> Option<Arc<Queue>> {
     };
     let started = (0..spare_cores.clamp(1, MAX_THREADS)).filter(start_thread).count();
     (started > 0).then_some(queue)
-}
-
-/// A failed assertion in the compiler abandons that one compilation, and the function is interpreted.
-fn compile(job: Job, target: &Target) {
-    let Some(request) = job.take_request() else { return };
-    match panic::catch_unwind(AssertUnwindSafe(|| seawall_codegen::compile(&request, target))) {
-        Ok(Ok(code)) => job.finish(code),
-        Ok(Err(error)) => report_abandoned(&request, &error),
-        Err(_) => report_abandoned(&request, &"the compiler panicked"),
-    }
-}
-
-fn report_abandoned(request: &Request, reason: &dyn std::fmt::Display) {
-    if std::env::var_os(REPORT_VARIABLE).is_some()
-        && let Some(function) = request.bytecode(request.function)
-    {
-        let Request { function: id, entry, tier, .. } = request;
-        eprintln!("abandoned {id:?} {:?} ({entry:?}, {tier:?}): {reason}", function.name);
-    }
 }

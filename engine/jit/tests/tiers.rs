@@ -146,7 +146,12 @@ fn a_frame_that_keeps_exiting_takes_no_more_native_stack() {
     let run = || {
         let mut cx = isolate(
             &Arc::default(),
-            Some(Jit::new(JitOptions { eager: true, stress_deopt: true, stress_types: true })),
+            Some(Jit::new(JitOptions {
+                eager: true,
+                stress_deopt: true,
+                stress_types: true,
+                wasm: false,
+            })),
         );
         let script = "function id(x) { return x; } var s = 0; for (var i = 0; i < 60000; i++) s += [i].map(id)[0] & 1; s";
         assert_eq!(eval(&mut cx, script), "30000");

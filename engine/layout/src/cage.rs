@@ -35,6 +35,8 @@ pub const FUEL: u32 = CONTROL + 24;
 pub const NEW_TARGET: u32 = CONTROL + 32;
 /// `i32`: under deoptimization stress, the guards left to pass before one fails on purpose.
 pub const STRESS_COUNTDOWN: u32 = CONTROL + 40;
+/// `u64`: how often compiled WebAssembly has called the guest, for the statistics.
+pub const DIRECT_GUEST_CALLS: u32 = CONTROL + 48;
 /// Where the VM may keep raw words of its own, up to [`ROOTS`].
 pub const VM_WORDS: u32 = CONTROL + 64;
 

@@ -16,6 +16,7 @@ pub mod object;
 pub mod regexp;
 pub mod string;
 mod value;
+pub mod wasm;
 
 pub use cell::{CellKind, Ref};
 pub use known::{KnownFunction, MathFunction};

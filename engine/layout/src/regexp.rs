@@ -30,7 +30,9 @@ pub mod header {
     /// Pairs of a signed distance from a match's start and a guard for the code unit there, if any.
     pub const FILTERS: usize = 8;
     pub const MAX_FILTERS: usize = 3;
-    pub const WORDS: usize = FILTERS + 2 * MAX_FILTERS;
+    /// Two words: a hash of the rest of the program, by which its compiled form is found.
+    pub const IDENTITY: usize = FILTERS + 2 * MAX_FILTERS;
+    pub const WORDS: usize = IDENTITY + 2;
 
     /// The subject is UTF-16.
     pub const WIDE_PROGRAM: u32 = 1;
@@ -112,6 +114,19 @@ pub mod flag {
     /// The second guard passes at the subject's end.
     pub const SECOND_AT_END: u32 = 16;
 }
+
+/// A backtracking entry is a choice (where to go on, a position and, for a run, its shortest end) or
+/// an undo record (zero, a register's address and its old value).
+pub const ENTRY_BYTES: u32 = 12;
+/// Scanning this many code units is one step.
+pub const UNITS_PER_STEP: u32 = 16;
+
+/// A program compiled to WebAssembly, which tries one position and takes the same steps as the program.
+///
+/// Its arguments are addresses: of the program, the subject's start and end, the position, the
+/// registers, the stack's start, the last place where an entry fits, and the steps left. It gives the
+/// address of the match's end, or else the code of a [`Status`], of which `Finished` means no match.
+pub type Attempt = extern "C" fn(u32, u32, u32, u32, u32, u32, u32, u32) -> u32;
 
 /// The `max` of a repetition that has none.
 pub const UNBOUNDED: u32 = u32::MAX;

@@ -23,6 +23,7 @@ mod set;
 use corosensei::stack::DefaultStack;
 use oxc_allocator::Allocator;
 use oxc_regular_expression::{LiteralParser, Options, ast};
+use seawall_layout::regexp::header;
 
 pub use flags::Flags;
 use prepare::Prepared;
@@ -86,12 +87,15 @@ pub fn compile(
     is_interrupted: &dyn Fn() -> bool,
 ) -> Result<Compiled, PatternError> {
     let prepared = prepare::prepare(pattern, flags)?;
-    let words = with_tree(&prepared, flags, |tree| {
+    let mut words = with_tree(&prepared, flags, |tree| {
         Ok(emit::emit(&lower::lower(tree, flags, wide, is_interrupted)?, is_interrupted))
     })?;
     if is_interrupted() {
         return Err(PatternError::Interrupted);
     }
+    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    let identity = xxhash_rust::xxh3::xxh3_64(&bytes);
+    words[header::IDENTITY..][..2].copy_from_slice(&[identity as u32, (identity >> 32) as u32]);
     Ok(Compiled { words, names: prepared.names })
 }
 

@@ -128,6 +128,7 @@ pub struct Context {
     pub(crate) host_functions: Vec<HostFunction>,
     /// The snapshot's patterns that this isolate has had to compile.
     pub(crate) compiled_patterns: Vec<Pattern>,
+    pub(crate) pattern_heats: crate::regexp::Heats,
     pub interpreter: interpreter::State,
     pub(crate) tiers: tier::State,
 }
@@ -166,6 +167,7 @@ impl Context {
             host: None,
             host_functions: Vec::new(),
             compiled_patterns: Vec::new(),
+            pattern_heats: Default::default(),
             interpreter: interpreter::State::default(),
             tiers: tier::State::default(),
         })

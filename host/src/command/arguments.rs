@@ -75,13 +75,13 @@ pub struct Build {
     pub train: Option<PathBuf>,
     #[command(flatten)]
     pub plugin_options: PluginOptions,
-    /// The machine to compile for [default: this one]
-    #[arg(long, value_name = "TRIPLE")]
-    pub target: Option<String>,
+    /// A machine's triple, `wasm32` for portable code, or `wasm32/TRIPLE` to precompile that too; may repeat [default: this machine]
+    #[arg(long, value_name = "TARGET")]
+    pub target: Vec<String>,
     /// `native`, `baseline` or a level such as `x86-64-v3`; may repeat
     #[arg(long, value_name = "NAME")]
     pub cpu: Vec<String>,
-    /// Which functions get machine code
+    /// Which functions are compiled
     #[arg(long, value_enum, default_value = "all")]
     pub coverage: Coverage,
     /// Imports and source maps stay inside this folder [default: that of the nearest package.json, or else the file's]
@@ -163,6 +163,9 @@ pub struct Inspect {
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
+    /// Judge it as a host that allows only sandboxed code would
+    #[arg(long)]
+    pub sandboxed_only: bool,
 }
 
 #[derive(Args)]

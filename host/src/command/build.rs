@@ -26,10 +26,14 @@ pub fn build(arguments: &arguments::Build) -> Result<(), Failure> {
         built.write(&arguments.output)?;
         built.bytes.len()
     };
-    let Built { functions, speculative_functions, target, cpus, .. } = built;
-    let (output, cpus) = (arguments.output.display(), cpus.join(", "));
+    let Built { functions, speculative_functions, sections, .. } = built;
+    let targets = sections.chunk_by(|a, b| a.target == b.target).map(|sections| {
+        let cpus: Vec<_> = sections.iter().map(|section| &*section.cpu).collect();
+        format!("{} ({})", sections[0].target, cpus.join(", "))
+    });
+    let (output, targets) = (arguments.output.display(), targets.collect::<Vec<_>>().join(", "));
     let functions = format!("{functions} functions ({speculative_functions} speculative)");
-    print(|out| writeln!(out, "{output}: {functions}, {bytes} bytes, {target} ({cpus})"))
+    print(|out| writeln!(out, "{output}: {functions}, {bytes} bytes, {targets}"))
 }
 
 /// An artifact may be rebuilt in place, but a source is not to be lost.
@@ -64,9 +68,9 @@ fn compile(build: &Build, deadline: Option<Instant>) -> Result<Built, BuildError
     // It draws only on a terminal.
     let style = ProgressStyle::with_template("Compiling {wide_bar} {pos}/{len}");
     let bar = ProgressBar::no_length().with_style(style.expect("the template is valid"));
-    let built = build.compile_with_progress(&|_, total| {
+    let built = build.compile_with_progress(&|done, total| {
         bar.set_length(total as u64);
-        bar.inc(1);
+        bar.set_position(done as u64);
         match deadline {
             Some(deadline) if Instant::now() >= deadline => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),

@@ -63,6 +63,7 @@ fn load(arguments: &Call, limits: Limits) -> Result<Plugin, Failure> {
     let is_artifact = is_artifact(path, &contents);
     let (program, graph, snapshot) = if is_artifact && arguments.trust {
         let loaded = open_artifact(path, &contents, tiering, &limits.0, *require_precompiled)?;
+        loaded.compile_all();
         (loaded.program, loaded.graph, loaded.snapshot)
     } else if *require_precompiled {
         return Err(Failure::usage(

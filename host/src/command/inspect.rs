@@ -7,6 +7,7 @@ use bytesize::ByteSize;
 use seawall_aot::{
     Artifact, CodeSection, ENGINE_ID, FORMAT_VERSION, FormatError, Source, SourceKind,
 };
+use seawall_aot::{CodeForm, Requirements};
 use serde::Serialize;
 
 use super::arguments::Inspect;
@@ -21,6 +22,8 @@ struct Report {
     this_engine_id: &'static str,
     usable: bool,
     reason: Option<String>,
+    /// What runs here if the artifact is trusted.
+    runs: &'static str,
     sources: Vec<SourceReport>,
     host_modules: Vec<String>,
     profile: ProfileReport,
@@ -45,6 +48,7 @@ struct ProfileReport {
 
 #[derive(Serialize)]
 struct CodeReport {
+    form: &'static str,
     engine_id: String,
     target: String,
     cpu: String,
@@ -71,7 +75,8 @@ struct FunctionReport {
 pub fn inspect(arguments: &Inspect) -> Result<(), Failure> {
     let path = &arguments.artifact;
     let bytes = File::open(path).and_then(read_artifact).map_err(Failure::unreadable(path))?;
-    let report = Report::new(&bytes).map_err(Failure::damaged(path))?;
+    let report = Report::new(&bytes, Requirements::new(false, arguments.sandboxed_only))
+        .map_err(Failure::damaged(path))?;
     print(|out| {
         if arguments.json {
             serde_json::to_writer_pretty(&mut *out, &report)?;
@@ -94,14 +99,14 @@ fn read_artifact(mut file: File) -> io::Result<Vec<u8>> {
 }
 
 impl Report {
-    fn new(bytes: &[u8]) -> Result<Self, FormatError> {
+    fn new(bytes: &[u8], requirements: Requirements) -> Result<Self, FormatError> {
         let artifact = Artifact::open(bytes)?;
-        let best = artifact.best_code(false);
+        let best = artifact.best_code_for(requirements);
         let is_best = |section| best.as_ref().is_ok_and(|&best| std::ptr::eq(best, section));
         let code = artifact
             .code_sections()
             .iter()
-            .map(|section| CodeReport::new(section, is_best(section)));
+            .map(|section| CodeReport::new(section, requirements, is_best(section)));
         let bytecode = artifact.bytecode_sections();
         Ok(Self {
             format_version: FORMAT_VERSION,
@@ -109,6 +114,7 @@ impl Report {
             engine_id: bytecode.first().map(|section| section.engine_id.clone()),
             this_engine_id: ENGINE_ID,
             usable: best.is_ok(),
+            runs: best.as_ref().map_or("sources", |best| form_name(best.header.form())),
             reason: best.as_ref().err().map(ToString::to_string),
             sources: artifact.graph().sources().iter().map(SourceReport::new).collect(),
             host_modules: artifact.graph().host_modules().into_iter().map(str::to_owned).collect(),
@@ -128,11 +134,15 @@ impl Report {
         let whose = if engine_id == ENGINE_ID { "this" } else { "another" };
         writeln!(out, "Engine id  {} ({whose} engine)", printable(engine_id))?;
         match &self.reason {
-            None => writeln!(out, "Usable     yes, this machine can use the stored code")?,
+            None => writeln!(out, "Usable     yes, this machine can use the stored {}", self.runs)?,
             Some(reason) => {
                 writeln!(out, "Usable     no, it runs from its sources: {}", printable(reason))?
             }
         }
+        writeln!(
+            out,
+            "Untrusted  it is compiled from its sources and profile, since stored code could skip its limits"
+        )?;
         let ProfileReport { functions, bytes } = self.profile;
         writeln!(out, "Profile    {functions} functions, {}", size(bytes))?;
         writeln!(out, "Bytecode   {}", size(self.bytecode_bytes))?;
@@ -171,9 +181,13 @@ impl SourceReport {
 }
 
 impl CodeReport {
-    fn new(section: &CodeSection<'_>, chosen: bool) -> Result<Self, FormatError> {
+    fn new(
+        section: &CodeSection<'_>,
+        requirements: Requirements,
+        chosen: bool,
+    ) -> Result<Self, FormatError> {
         let header = section.header.clone();
-        let reason = header.check(false).err().map(|reason| reason.to_string());
+        let reason = header.check_for(requirements).err().map(|reason| reason.to_string());
         let functions = section.functions()?.into_iter().map(|function| FunctionReport {
             name: function.name,
             source: function.source,
@@ -183,6 +197,7 @@ impl CodeReport {
             bytes: function.machine_code_bytes,
         });
         Ok(Self {
+            form: form_name(header.form()),
             engine_id: header.engine_id,
             target: header.target,
             cpu: header.cpu,
@@ -202,9 +217,10 @@ impl CodeReport {
         let verdict = match &self.reason {
             Some(reason) => &format!("no, {reason}"),
             None if self.chosen => "yes",
-            None => "yes, but another section suits this CPU better",
+            None => "yes, but another section is faster here",
         };
         writeln!(out, "\nCode for {} ({})", printable(&self.target), printable(&self.cpu))?;
+        writeln!(out, "  Form          {}", self.form)?;
         writeln!(out, "  Size          {}", size(self.bytes))?;
         writeln!(out, "  CPU features  {}", printable(features))?;
         writeln!(out, "  Counts fuel   {}", if self.metered { "yes" } else { "no" })?;
@@ -214,6 +230,14 @@ impl CodeReport {
             writeln!(out, "  {:>10}  {tier:<11}  {name} ({source}:{line})", size(*bytes as usize))?;
         }
         Ok(())
+    }
+}
+
+fn form_name(form: CodeForm) -> &'static str {
+    match form {
+        CodeForm::Wasm => "WebAssembly",
+        CodeForm::PrecompiledWasm => "precompiled WebAssembly",
+        _ => "machine code",
     }
 }
 

@@ -129,7 +129,7 @@ pub fn open_artifact<'a>(
     requires_precompiled: bool,
 ) -> Result<Loaded<'a>, Failure> {
     // SAFETY: the user has asked to run it as an executable, with `run` or with `--trust`.
-    let loaded = unsafe { load_artifact(contents, tiering.has_jit(), limits) };
+    let loaded = unsafe { load_artifact(contents, tiering, limits) };
     let loaded = loaded.map_err(Failure::damaged(path))?;
     if let Some(reason) = &loaded.unusable {
         let problem = format!("cannot use the stored code in {}", path.display());

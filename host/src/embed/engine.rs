@@ -45,6 +45,7 @@ pub(super) struct Shared {
     pub safe_to_snapshot: HashSet<String>,
     pub limits: Limits,
     pub console: Option<Console>,
+    pub tiering: Tiering,
     pub runtime: Runtime,
 }
 
@@ -71,9 +72,22 @@ impl EngineBuilder {
     }
 
     /// Whether hot functions are compiled while they run. They are by default, if the `compiler`
-    /// feature is on.
+    /// feature is on: to WebAssembly, so that even miscompiled code can damage only its own instance.
     pub fn jit(mut self, is_on: bool) -> Self {
         self.tiering.jit = (!is_on).then_some(Jit::Off);
+        self
+    }
+
+    /// Has the JIT compile straight to machine code. That is faster, but a fault in the optimizer could
+    /// then crash the process. [`Self::sandboxed_code_only`] overrules it.
+    pub fn native_jit(mut self) -> Self {
+        self.tiering.jit = Some(Jit::Native);
+        self
+    }
+
+    /// Runs no compiled code but WebAssembly, even from a trusted artifact.
+    pub fn sandboxed_code_only(mut self) -> Self {
+        self.tiering.sandboxed_only = true;
         self
     }
 
@@ -134,12 +148,14 @@ impl EngineBuilder {
 
     pub fn build(self) -> Engine {
         let Self { functions, safe_to_snapshot, limits, console, tiering } = self;
+        let tiering = tiering.for_plugins();
         Engine(Arc::new(Shared {
             functions,
             safe_to_snapshot,
             limits,
             console,
             runtime: Runtime::new(&tiering),
+            tiering,
         }))
     }
 }
@@ -184,22 +200,23 @@ impl Engine {
     /// artifact is as safe as their script.
     pub fn load_artifact(&self, artifact: &[u8]) -> Result<Plugin, Error> {
         let artifact = Artifact::open(artifact).map_err(Error::of_format)?;
-        let program = untrusted::rebuild(&artifact, self.0.runtime.has_jit(), self.0.limits)
+        let program = untrusted::rebuild(&artifact, self.0.tiering.has_jit(), self.0.limits)
             .map_err(Error::of_format)?;
         Plugin::new(self, program, Arc::new(artifact.graph().clone()))
     }
 
     /// Loads an artifact with its stored code and snapshot, or from its sources if this machine
     /// cannot use those.
-    /// `seawall_aot::Artifact::best_code` tells which it will be.
+    /// `seawall_aot::Artifact::best_code_for` tells which it will be.
     ///
     /// # Safety
     ///
     /// The code and the snapshot are not checked, so the artifact must be as trusted as an executable.
     pub unsafe fn load_trusted_artifact(&self, artifact: &[u8]) -> Result<Plugin, Error> {
         // SAFETY: the caller trusts the artifact.
-        let loaded = unsafe { load_artifact(artifact, self.0.runtime.has_jit(), &self.0.limits.0) };
+        let loaded = unsafe { load_artifact(artifact, &self.0.tiering, &self.0.limits.0) };
         let loaded = loaded.map_err(Error::of_format)?;
+        loaded.compile_all();
         let sources: Arc<dyn Sources> = Arc::new(loaded.graph);
         let resume = |section| {
             // SAFETY: as above.

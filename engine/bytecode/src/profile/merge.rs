@@ -14,6 +14,7 @@ const MAX_CASES: usize = 16;
 impl Profile {
     pub fn merge(&mut self, other: &Self) {
         self.fallen_protectors |= other.fallen_protectors;
+        self.hot_patterns.extend(other.hot_patterns.iter().cloned());
         for (&id, function) in &other.functions {
             self.functions.entry(id).or_default().merge(function);
         }

@@ -20,9 +20,6 @@ use crate::{CompileError, Target};
 /// reserves below the limit.
 const MAX_FRAME_BYTES: u32 = 40 << 10;
 
-/// Register allocation is worse than linear, and a longer function would hold up every other.
-const MAX_INSTRUCTIONS: usize = 500_000;
-
 /// The buffers that made more machine code than this are too large to keep.
 const MAX_KEPT_BYTES: usize = 64 << 10;
 
@@ -32,10 +29,6 @@ pub(crate) fn emit(
     target: &Target,
     report: Option<&mut String>,
 ) -> Result<Vec<u8>, CompileError> {
-    let instructions = function.order.iter().map(|&block| function.blocks[block].body.len()).sum();
-    if instructions > MAX_INSTRUCTIONS {
-        return Err(CompileError::TooLong(instructions));
-    }
     thread_local! {
         /// Kept for its buffers. A compilation that fails takes it along.
         static CONTEXT: Cell<Option<Box<Context>>> = const { Cell::new(None) };

@@ -4,18 +4,12 @@
 
 use core::ops::Range;
 
+use seawall_layout::regexp::{Attempt, ENTRY_BYTES, UNITS_PER_STEP};
 use seawall_layout::regexp::{Status, UNBOUNDED, flag, header, op};
 
 use super::address::Address;
 use super::set::{Bitmap, Folding, Set};
 use super::subject::Subject;
-
-/// A stack entry is a choice (an instruction, a position and, for a run, its shortest end) or an
-/// undo record (null, a register and its old value).
-const ENTRY_BYTES: u32 = 12;
-
-/// Scanning this many code units is one step.
-const UNITS_PER_STEP: u32 = 16;
 
 /// What an instruction does next, where that is not to go on.
 enum Stop {
@@ -104,6 +98,54 @@ impl<const WIDE: bool> Machine<WIDE> {
                 }
             }
         }
+    }
+
+    /// As [`Self::attempt`], with the program's compiled form. `steps` is a place to pass those in.
+    #[inline(always)]
+    pub(super) fn attempt_compiled(
+        &mut self,
+        compiled: Attempt,
+        start: Address,
+        steps: Address,
+    ) -> Result<Option<Address>, Status> {
+        steps.write(self.steps);
+        let end = compiled(
+            self.program.get(),
+            self.subject.start.get(),
+            self.subject.end.get(),
+            start.get(),
+            self.registers.get(),
+            self.stack_start.get(),
+            self.stack_limit.get(),
+            steps.get(),
+        );
+        self.steps = steps.read();
+        match Status::from_code(end) {
+            Status::Finished => Ok((end != 0).then(|| Address::new(end))),
+            status => Err(status),
+        }
+    }
+
+    /// Runs one instruction that leaves the stack alone. It gives the position after it and, for a run,
+    /// where the shortest would end.
+    #[inline(always)]
+    pub(super) fn execute_alone(
+        &mut self,
+        instruction: Address,
+        position: Address,
+    ) -> Option<[Address; 2]> {
+        (self.instruction, self.position) = (instruction, position);
+        let word = instruction.word(0);
+        let shortest = match word as u8 {
+            op::RUN | op::GREEDY_RUN => self.run(word >> 8),
+            op::SET => self.directed_set(0).map(|()| position),
+            op::DIRECTED_SET => self.directed_set(word >> 8).map(|()| position),
+            op::PEEK => self.peek(word >> 8).map(|()| position),
+            op::BOUNDARY => self.boundary(word >> 8).map(|()| position),
+            op::BACKREFERENCE => self.backreference(word >> 8).map(|()| position),
+            _ => Err(Stop::Backtrack),
+        };
+        Some([self.position, shortest.ok()?])
     }
 
     #[inline(always)]

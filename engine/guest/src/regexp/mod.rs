@@ -9,7 +9,7 @@ mod set;
 mod subject;
 
 use seawall_layout::cell;
-use seawall_layout::regexp::{Status, header, scratch};
+use seawall_layout::regexp::{Attempt, Status, header, scratch};
 
 use address::Address;
 use machine::Machine;
@@ -25,10 +25,12 @@ extern "C" fn regexp_match(
     sticky: u32,
     limit: u32,
     scratch: u32,
+    compiled: Option<Attempt>,
 ) -> u32 {
     let scratch = Address::new(scratch);
     let request = Request {
         program: Address::new(program),
+        compiled,
         sticky: sticky != 0,
         limit,
         scratch: scratch.add(cell::ITEMS),
@@ -43,9 +45,46 @@ extern "C" fn regexp_match(
     status as u32
 }
 
+/// Runs the instruction at this byte offset for a compiled program, which does the common ones itself.
+/// The result is zero if it fails, and otherwise holds [`Machine::execute_alone`]'s two addresses.
+#[unsafe(no_mangle)]
+extern "C" fn regexp_step(
+    program: u32,
+    instruction: u32,
+    start: u32,
+    end: u32,
+    position: u32,
+    registers: u32,
+    steps: u32,
+) -> u64 {
+    let [program, start, end, position, registers, steps] =
+        [program, start, end, position, registers, steps].map(Address::new);
+    let places = [program, program.add(instruction), position, registers, steps];
+    let result = if program.word(header::FLAGS) & header::WIDE_PROGRAM != 0 {
+        step(Subject::<true> { start, end }, places)
+    } else {
+        step(Subject::<false> { start, end }, places)
+    };
+    result.map_or(0, |[position, shortest]| {
+        u64::from(shortest.get()) << 32 | u64::from(position.get())
+    })
+}
+
+#[inline(always)]
+fn step<const WIDE: bool>(
+    subject: Subject<WIDE>,
+    [program, instruction, position, registers, steps]: [Address; 5],
+) -> Option<[Address; 2]> {
+    let mut machine = Machine::new(program, subject, registers, steps..steps, steps.read());
+    let result = machine.execute_alone(instruction, position);
+    steps.write(machine.steps);
+    result
+}
+
 #[derive(Clone, Copy)]
 struct Request {
     program: Address,
+    compiled: Option<Attempt>,
     sticky: bool,
     limit: u32,
     scratch: Address,
@@ -148,7 +187,15 @@ impl Request {
                 }
             }
             if !(WIDE && self.has(header::UNICODE_PROGRAM) && subject.splits_pair(position)) {
-                if let Some(end) = machine.attempt(position)? {
+                let end = match self.compiled {
+                    Some(compiled) => machine.attempt_compiled(
+                        compiled,
+                        position,
+                        self.scratch.add(scratch::STEPS),
+                    ),
+                    None => machine.attempt(position),
+                };
+                if let Some(end) = end? {
                     return Ok((position, end));
                 }
                 let skipped = self.header(header::SKIP_SET);

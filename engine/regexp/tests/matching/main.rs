@@ -60,7 +60,7 @@ impl Matcher {
         let (heap, length) = (&mut self.heap, subject.len() as u32);
         heap.set_u64(Ref::new(space), scratch::STEPS, self.steps as u64);
         heap.set_word(space + scratch::START, start as u32);
-        let code = heap.regexp_match(program, text, length, sticky.into(), 1, cells[2].offset());
+        let code = heap.regexp_match(program, text, length, sticky.into(), 1, cells[2].offset(), 0);
         if heap.word(space + scratch::FOUND) == 0 {
             return Err(Status::from_code(code.unwrap()));
         }

@@ -22,7 +22,7 @@ use crate::trace::{ActiveCall, StackFrame};
 /// The native stack that is kept for what runs between two checks: a builtin, a guest call, a
 /// collection, or the making of the RangeError.
 const NATIVE_STACK_RESERVE: usize = 80 << 10;
-/// The most native stack that one entry uses, however large the thread's is.
+/// The most native stack that one entry uses. The rest is for WebAssembly to trap in.
 const MAX_NATIVE_STACK: usize = 6 << 20;
 
 /// How often a script polls while another thread works for it.
@@ -188,10 +188,12 @@ impl Context {
         if self.limits.armed.is_some() {
             return body(self);
         }
-        self.limits.native_stack_limit = native_stack_limit();
-        self.limits.arm();
-        crate::tier::prepare_entry(self);
-        let result = body(self);
+        let result = native_stack::on_own_stack(|| {
+            self.limits.native_stack_limit = native_stack_limit();
+            self.limits.arm();
+            crate::tier::prepare_entry(self);
+            body(self)
+        });
         self.limits.disarm();
         self.absorb_fault();
         result

@@ -13,6 +13,7 @@ use seawall_bytecode::{Unit, UnitId};
 pub use dynamic::{DYNAMIC_NAME, compiler_bytes};
 pub use loaded::{FunctionIndex, LoadedUnit, Units};
 
+use crate::regexp::MatcherStore;
 use crate::tier::CodeStore;
 
 /// It holds nothing of any heap, and only ever grows.
@@ -21,6 +22,7 @@ pub struct Program {
     units: Mutex<BTreeMap<UnitId, Arc<Unit>>>,
     profile: Mutex<Profile>,
     pub code: CodeStore,
+    pub matchers: MatcherStore,
 }
 
 impl Program {

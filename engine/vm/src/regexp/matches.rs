@@ -7,6 +7,7 @@ use seawall_layout::regexp::{Status, scratch};
 use seawall_layout::{Ref, cage};
 
 use super::Pattern;
+use super::compiled;
 use super::pattern::Program;
 use crate::prelude::*;
 
@@ -76,7 +77,7 @@ impl Pattern {
         if program.rules_out(cx, subject, start, sticky) {
             return cx.work(1).map(|()| None);
         }
-        let batch = search(cx, program, subject, start, sticky, 1)?;
+        let batch = search(cx, (self, program), subject, start, sticky, 1)?;
         let (cell, offset, count) = (batch.cell, batch.offset, program.group_count(cx));
         Ok((batch.count != 0).then_some(Groups { pattern: self, subject, cell, offset, count }))
     }
@@ -150,7 +151,7 @@ impl Matches {
     fn refill(&mut self, cx: &mut Context, program: Program) -> Completion<bool> {
         let Some(start) = self.batch.resume else { return Ok(false) };
         let limit = (BATCH_GROUPS / program.group_count(cx)).max(1);
-        self.batch = search(cx, program, self.subject, start, self.sticky, limit)?;
+        self.batch = search(cx, (self.pattern, program), self.subject, start, self.sticky, limit)?;
         Ok(self.batch.count != 0)
     }
 }
@@ -159,7 +160,7 @@ impl Matches {
 #[inline(always)]
 fn search(
     cx: &mut Context,
-    program: Program,
+    (pattern, program): (Pattern, Program),
     subject: FlatString,
     start: u32,
     sticky: bool,
@@ -175,17 +176,28 @@ fn search(
         let fuel = cx.heap.u64(Ref::new(cage::FUEL), 0);
         cx.heap.set_u64(cell, ITEMS + scratch::STEPS, fuel);
         cx.heap.set_word(space + scratch::START, start);
-        let address = program.address();
-        let code =
-            cx.heap.regexp_match(address, units, length, sticky.into(), limit, cell.offset())?;
+        let (address, compiled) = (program.address(), compiled::linked(cx, program)?);
+        let code = cx.heap.regexp_match(
+            address,
+            units,
+            length,
+            sticky.into(),
+            limit,
+            cell.offset(),
+            compiled,
+        )?;
         let status = Status::from_code(code);
         // The batch is always whole, so that the fuel used does not depend on the scratch space.
         if status == Status::ScratchFull {
             cell = new_scratch(cx, bytes * 4)?;
             continue;
         }
-        cx.heap.set_u64(Ref::new(cage::FUEL), 0, cx.heap.u64(cell, ITEMS + scratch::STEPS));
+        let left = cx.heap.u64(cell, ITEMS + scratch::STEPS);
+        cx.heap.set_u64(Ref::new(cage::FUEL), 0, left);
         cx.work(0)?;
+        if compiled == 0 {
+            compiled::note_search(cx, pattern, program, fuel.wrapping_sub(left))?;
+        }
         let resume = (status == Status::Paused).then(|| cx.heap.word(space + scratch::START));
         let (offset, count) = (ITEMS + scratch::MATCHES, cx.heap.word(space + scratch::FOUND));
         return Ok(Batch { cell, offset, count, resume });

@@ -1,10 +1,13 @@
 //! RegExp objects, their compiled patterns, and calls of the guest's matcher.
 
+mod compiled;
 mod matches;
 mod pattern;
 mod prototype;
 mod result;
 
+pub(crate) use compiled::Heats;
+pub use compiled::{MatcherJob, MatcherStore};
 pub use matches::{Groups, Matches};
 pub use pattern::Pattern;
 pub use prototype::{is_prototype_intact, remember_prototype};

@@ -196,6 +196,21 @@ impl Program {
         self.0.offset() + cell::ITEMS
     }
 
+    #[inline(always)]
+    pub(super) fn identity(self, cx: &Context) -> u64 {
+        cx.heap.u64(self.0, cell::ITEMS + 4 * header::IDENTITY as u32)
+    }
+
+    pub(super) fn is_wide(self, cx: &Context) -> bool {
+        self.header(cx, header::FLAGS) & header::WIDE_PROGRAM != 0
+    }
+
+    /// `None` if there are more than `most`.
+    pub(super) fn words(self, cx: &Context, most: usize) -> Option<std::sync::Arc<[u32]>> {
+        let count = cx.heap.length(self.0) as usize / 4;
+        (count <= most).then(|| (0..count).map(|index| self.header(cx, index)).collect())
+    }
+
     /// With the whole match.
     #[inline(always)]
     pub(super) fn group_count(self, cx: &Context) -> u32 {

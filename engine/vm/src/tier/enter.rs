@@ -3,6 +3,8 @@
 use seawall_code::abi::{self, CONSTRUCT_BIT, call_word};
 use seawall_layout::{Ref, Tag, cage};
 
+use super::store::Runnable;
+use super::wasm;
 use super::{CodeIndex, deoptimize, host, install};
 use crate::function::Template;
 use crate::interpreter::Window;
@@ -33,11 +35,18 @@ pub(super) fn result_word(completion: Completion<Value>) -> u64 {
 }
 
 #[inline(always)]
-fn entry_point(cx: &mut Context, index: CodeIndex) -> abi::EntryPoint {
+fn run(cx: &mut Context, index: CodeIndex, words: [u64; 5]) -> Completion<Value> {
     if cx.tiers.uncounted.is_some() {
         count_inherited(cx, index);
     }
-    cx.tiers.entries.get(index)
+    if !cx.tiers.wasm_modules.is_empty()
+        && matches!(cx.tiers.code(index).runnable, Runnable::Wasm(..))
+    {
+        return completion(wasm::call(cx, index, words));
+    }
+    let entry_point = cx.tiers.entries.get(index);
+    // SAFETY: the code is installed, so it is mapped and linked, and this is its calling convention.
+    completion(host::lend_context(cx, |base| unsafe { abi::enter(entry_point, base, words) }))
 }
 
 #[cold]
@@ -57,7 +66,7 @@ pub(crate) fn call_compiled(
     new_target: Value,
 ) -> Completion<Value> {
     let cage = cx.heap.cage();
-    let entry_point = entry_point(cx, CodeIndex(template.entry(cage)));
+
     let mut call = call_word(window.callee(cage).payload(), window.count);
     if !new_target.is_undefined() {
         cage.set_value_at(cage::NEW_TARGET, new_target);
@@ -66,10 +75,7 @@ pub(crate) fn call_compiled(
     let (this, [first, second, third]) =
         (window.this(cage).bits(), [0, 1, 2].map(|index| window.argument(cage, index).bits()));
     cage.set_word(cage::STACK_TOP, window.start);
-    // SAFETY: the code is installed, so it is mapped and linked, and this is its calling convention.
-    completion(host::lend_context(cx, |base| unsafe {
-        abi::enter(entry_point, base, [call, this, first, second, third])
-    }))
+    run(cx, CodeIndex(template.entry(cage)), [call, this, first, second, third])
 }
 
 /// Goes on in compiled code from the registers at `start`, which no interpreted frame now owns, and
@@ -93,14 +99,10 @@ pub(crate) fn enter_at(cx: &mut Context, mut index: CodeIndex, start: u32) -> Co
 
 #[inline(always)]
 fn run_inner_entry(cx: &mut Context, index: CodeIndex, start: u32) -> Completion<Value> {
-    let entry_point = entry_point(cx, index);
     let links = Value::cell(cx.tiers.code(index).links.cell()).bits();
     let (call, absent) = (call_word(cx.heap.word(start), 0), Value::UNDEFINED.bits());
     cx.heap.set_word(cage::STACK_TOP, start);
-    // SAFETY: the code is installed, so it is mapped and linked, and this is its calling convention.
-    completion(host::lend_context(cx, |base| unsafe {
-        abi::enter(entry_point, base, [call, links, absent, absent, absent])
-    }))
+    run(cx, index, [call, links, absent, absent, absent])
 }
 
 /// # Safety

@@ -96,7 +96,7 @@ pub(super) fn settle(cx: &mut Context, record: usize) -> Completion<()> {
 }
 
 fn strike(cx: &mut Context, index: CodeIndex, blame: SiteId) {
-    let allowed = match cx.tiers.code(index).code.machine_code.len() {
+    let allowed = match cx.tiers.code(index).code.body.bytes() {
         _ if cx.tiers.compiler.is_none() => STRIKES_WITH_NO_COMPILER,
         bytes if bytes >= TOLERANT_BYTES && !cx.tiers.policy.is_eager => {
             (bytes / BYTES_PER_STRIKE) as u32

@@ -18,9 +18,17 @@ impl EntryTable {
     pub(super) fn get(&self, index: CodeIndex) -> EntryPoint {
         self.0[index.0 as usize]
     }
+
+    pub(super) fn places(&self) -> u32 {
+        self.0.len() as u32
+    }
 }
 
-pub(super) fn set_entry_point(cx: &mut Context, index: CodeIndex, entry_point: EntryPoint) {
+pub(super) fn set_entry_point(
+    cx: &mut Context,
+    index: CodeIndex,
+    entry_point: EntryPoint,
+) -> Completion<()> {
     let table = &mut cx.tiers.entries.0;
     let index = index.0 as usize;
     let is_full = index >= table.len();
@@ -30,7 +38,9 @@ pub(super) fn set_entry_point(cx: &mut Context, index: CodeIndex, entry_point: E
     table[index] = entry_point;
     if is_full {
         write_host_context(cx);
+        cx.heap.reserve_entries(cx.tiers.entries.places())?;
     }
+    Ok(())
 }
 
 pub(super) fn set_entry_table(cx: &mut Context, table: EntryTable) {

@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use seawall_bytecode::SiteId;
+use seawall_code::abi::EntryPoint;
 use seawall_code::{Code, Entry, Tier};
 use seawall_heap::Cage;
 use seawall_layout::Ref;
 
 use super::store::Compilation;
+use super::store::Runnable;
 use super::{State, host, report};
+use super::{enter, wasm};
 use crate::function::Template;
 use crate::link::LinkTable;
 use crate::prelude::*;
@@ -26,8 +29,8 @@ impl CodeIndex {
 
 #[derive(Clone)]
 pub(super) struct Installed {
-    /// Keeps the machine code mapped.
     pub(super) compilation: Arc<Compilation>,
+    pub(super) runnable: Runnable,
     pub(super) code: Arc<Code>,
     pub(super) template: Template,
     /// An index into [`State::records`].
@@ -62,16 +65,24 @@ pub(super) fn install(
     compilation: &Arc<Compilation>,
     witnesses: Option<&Witnesses>,
 ) -> Completion<Option<CodeIndex>> {
-    let Some((code, executable)) = compilation.runnable() else { return Ok(None) };
+    let Some((code, runnable)) = compilation.runnable(cx)? else { return Ok(None) };
     let template = cx.tiers.records[record].template;
     let Some(links) = LinkTable::new(cx, code, template)? else { return Ok(None) };
     links.fill(cx, code, witnesses)?;
-    let charged = cx.tiers.machine_code.bytes() + executable.bytes();
+    let (bytes, entry_point) = match &runnable {
+        Runnable::Machine(executable) => (Some(executable.bytes()), executable.entry_point()),
+        // Machine code calls it through the runtime.
+        Runnable::Wasm(module, _) => (wasm::admit(cx, module), enter::entry_zero as EntryPoint),
+    };
+    let Some(bytes) = bytes else { return Ok(None) };
+    report::installed(cx, code, &runnable);
+    let charged = cx.tiers.machine_code.bytes() + bytes;
     cx.tiers.machine_code.resize(&mut cx.heap, charged)?;
     cx.tiers.cells.push(&mut cx.heap, links.cell())?;
 
     cx.tiers.installed.push(Installed {
         compilation: Arc::clone(compilation),
+        runnable,
         code: Arc::clone(code),
         template,
         record,
@@ -84,8 +95,7 @@ pub(super) fn install(
     });
     let index = CodeIndex(cx.tiers.installed.len() as u32);
     cx.heap.set_item(links.cell(), 0, Value::uint32(index.0));
-    report::installed(cx, code, executable);
-    host::set_entry_point(cx, index, executable.entry_point());
+    host::set_entry_point(cx, index, entry_point)?;
     match code.entry {
         Entry::Call => template.set_entry(cx.heap.cage(), index.0, links.cell()),
         Entry::At(label) => cx.tiers.records[record].inner_entries.push((label, index)),

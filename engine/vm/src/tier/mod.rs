@@ -24,9 +24,11 @@ mod runtime;
 mod saved;
 mod store;
 mod walk;
+pub(crate) mod wasm;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use seawall_bytecode::Label;
 use seawall_bytecode::profile::Profile;
 use seawall_heap::{Cage, Charge};
@@ -43,6 +45,7 @@ pub(crate) use self::promote::{budget_spent, loop_entry, resumption_entry};
 pub(crate) use self::saved::Saved;
 pub use self::store::{CodeStore, Compiler, Job, Policy};
 pub(crate) use self::walk::compiled_calls;
+pub use self::wasm::{MAX_WASM_MODULES, StoredModule};
 use crate::copy_on_write::CopyOnWrite;
 use crate::function::Template;
 use crate::prelude::*;
@@ -61,6 +64,8 @@ pub(crate) struct State {
     /// The templates and link tables that `installed` and `records` name.
     cells: RootedVec<Ref>,
     machine_code: Charge,
+    /// The ids of the modules that installed code is in.
+    wasm_modules: CopyOnWrite<FxHashSet<u64>>,
     /// Whether code must count fuel.
     is_metered: bool,
     /// The realm of the first function that ran.
@@ -69,6 +74,17 @@ pub(crate) struct State {
     stress_random: exits::StressRandom,
     /// If the statistics count the snapshot's code: for each entry, whether it is yet to be counted.
     uncounted: Option<Box<[bool]>>,
+}
+
+impl State {
+    pub(crate) fn compiler(&self) -> Option<&dyn Compiler> {
+        self.compiler.as_deref()
+    }
+
+    #[inline]
+    pub(crate) fn is_eager(&self) -> bool {
+        self.policy.is_eager
+    }
 }
 
 /// A function that is hot or has stored code.

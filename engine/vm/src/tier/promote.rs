@@ -375,5 +375,5 @@ fn shared_part(cx: &Context, collected: &Profile) -> Profile {
     let shared = cx.program.profile();
     let functions =
         collected.functions.keys().filter_map(|id| Some((*id, shared.functions.get(id)?.clone())));
-    Profile { functions: functions.collect(), fallen_protectors: 0 }
+    Profile { functions: functions.collect(), ..Profile::default() }
 }

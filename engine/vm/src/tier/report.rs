@@ -7,9 +7,10 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use seawall_bytecode::{FunctionId, Label, SiteId};
-use seawall_code::executable::Executable;
+
 use seawall_code::{Code, Exit};
 
+use super::store::Runnable;
 use crate::prelude::*;
 
 /// With `SEAWALL_TRACE_TIERS`, when the first event was.
@@ -46,13 +47,18 @@ pub(super) fn place(cx: &Context, function: FunctionId, pc: Option<Label>) -> im
     })
 }
 
-pub(super) fn installed(cx: &Context, code: &Code, executable: &Executable) {
+pub(super) fn installed(cx: &Context, code: &Code, runnable: &Runnable) {
     let Code { entry, tier, .. } = code;
-    let (name, bytes) = (place(cx, code.function, None), code.machine_code.len());
+    let (start, bytes) = match runnable {
+        Runnable::Machine(executable) => (executable.entry_point() as usize, code.body.bytes()),
+        Runnable::Wasm(module, export) => {
+            (module.addresses(*export).start, module.addresses(*export).len())
+        }
+    };
+    let name = place(cx, code.function, None);
     trace(format_args!("install {name} {entry:?} {tier:?}, {bytes} bytes"));
     if let Some(mut map) = PERF_MAP.as_ref() {
-        let line =
-            format!("{:x} {bytes:x} js {name} {entry:?}\n", executable.entry_point() as usize);
+        let line = format!("{start:x} {bytes:x} js {name} {entry:?}\n");
         map.write_all(line.as_bytes()).unwrap_or_default();
     }
 }

@@ -1,5 +1,6 @@
 //! The tiers' part of a snapshot. The templates and link tables that it names are immortal there.
 
+use rustc_hash::FxHashSet;
 use seawall_layout::Ref;
 
 use super::Record;
@@ -13,6 +14,7 @@ pub(crate) struct Saved {
     entries: EntryTable,
     installed: CopyOnWrite<Vec<Installed>>,
     records: CopyOnWrite<Vec<Record>>,
+    wasm_modules: CopyOnWrite<FxHashSet<u64>>,
     is_metered: bool,
     realm: Option<Ref>,
 }
@@ -25,6 +27,7 @@ impl Saved {
             installed: tiers.installed.clone(),
             // Its witnesses stay with the isolate that they are rooted in.
             records: tiers.records.detached(),
+            wasm_modules: tiers.wasm_modules.clone(),
             is_metered: tiers.is_metered,
             realm: tiers.realm.as_ref().map(Rooted::get),
         }
@@ -34,6 +37,7 @@ impl Saved {
         let tiers = &mut cx.tiers;
         tiers.installed.clone_from(&self.installed);
         tiers.records.clone_from(&self.records);
+        tiers.wasm_modules.clone_from(&self.wasm_modules);
         tiers.is_metered = self.is_metered;
         tiers.realm = self.realm.map(|realm| cx.heap.root_value(realm));
         host::set_entry_table(cx, self.entries.clone());

@@ -6,8 +6,14 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 use seawall_bytecode::FunctionId;
+use seawall_code::Body;
 use seawall_code::executable::Executable;
 use seawall_code::{Code, Entry, Request, Tier};
+use seawall_heap::WasmModule;
+
+use super::StoredModule;
+use crate::prelude::*;
+use crate::regexp::MatcherJob;
 
 /// Turns requests into code, on this thread or another.
 pub trait Compiler: Send + Sync {
@@ -15,6 +21,9 @@ pub trait Compiler: Send + Sync {
 
     /// The job is abandoned if it is dropped unfinished.
     fn submit(&self, job: Job);
+
+    /// Without this, the guest interprets every pattern.
+    fn submit_matcher(&self, _: MatcherJob) {}
 }
 
 /// When functions are compiled. Budgets count entries and back edges.
@@ -80,8 +89,18 @@ impl Job {
         Arc::strong_count(&self.compilation) == 1
     }
 
+    /// Answers with machine code.
     pub fn finish(self, code: Code) {
-        self.compilation.executable.get_or_init(|| Executable::new(&code.machine_code).ok());
+        self.answer(Runnable::new(&code, None), code);
+    }
+
+    /// Answers with a function of `module`.
+    pub fn finish_in(self, module: &WasmModule, code: Code) {
+        self.answer(Runnable::new(&code, Some(module.clone())), code);
+    }
+
+    fn answer(self, runnable: Option<Runnable>, code: Code) {
+        self.compilation.runnable.get_or_init(|| runnable);
         self.compilation.code.get_or_init(|| Some(Arc::new(code)));
     }
 }
@@ -104,8 +123,26 @@ pub(super) struct Compilation {
     request: Mutex<Option<Request>>,
     /// `None` if it was abandoned.
     code: OnceLock<Option<Arc<Code>>>,
-    /// `None` if the system refused.
-    executable: OnceLock<Option<Executable>>,
+    /// What stored WebAssembly is in.
+    module: Option<Arc<StoredModule>>,
+    /// `None` if the system or wasmtime refused.
+    runnable: OnceLock<Option<Runnable>>,
+}
+
+/// Code's instructions, in memory that can run.
+#[derive(Clone)]
+pub(super) enum Runnable {
+    Machine(Arc<Executable>),
+    Wasm(WasmModule, u32),
+}
+
+impl Runnable {
+    fn new(code: &Code, module: Option<WasmModule>) -> Option<Self> {
+        match &code.body {
+            Body::Machine(bytes) => Executable::new(bytes).ok().map(Arc::new).map(Self::Machine),
+            Body::Wasm { export, .. } => module.map(|module| Self::Wasm(module, *export)),
+        }
+    }
 }
 
 impl Compilation {
@@ -123,12 +160,11 @@ impl Compilation {
     }
 
     /// The code, if it is finished and can run. Stored code is mapped when it is first wanted.
-    pub(super) fn runnable(&self) -> Option<(&Arc<Code>, &Executable)> {
-        let code = self.code.get()?.as_ref()?;
-        Some((
-            code,
-            self.executable.get_or_init(|| Executable::new(&code.machine_code).ok()).as_ref()?,
-        ))
+    pub(super) fn runnable(&self, cx: &mut Context) -> Completion<Option<(&Arc<Code>, Runnable)>> {
+        let Some(Some(code)) = self.code.get() else { return Ok(None) };
+        let module = self.module.as_ref().map_or(Ok(None), |module| module.load(cx))?;
+        let runnable = self.runnable.get_or_init(|| Runnable::new(code, module));
+        Ok(runnable.clone().map(|runnable| (code, runnable)))
     }
 }
 
@@ -139,6 +175,15 @@ pub struct CodeStore(Mutex<FxHashMap<FunctionId, Vec<Arc<Compilation>>>>);
 impl CodeStore {
     /// Adds code from an artifact. It is trusted like an executable, and must be for this machine.
     pub fn add(&self, code: Arc<Code>) {
+        self.add_stored(code, None);
+    }
+
+    /// Adds a function of an artifact's module. It is trusted to poll and to count fuel.
+    pub fn add_in(&self, module: &Arc<StoredModule>, code: Arc<Code>) {
+        self.add_stored(code, Some(Arc::clone(module)));
+    }
+
+    fn add_stored(&self, code: Arc<Code>, module: Option<Arc<StoredModule>>) {
         let compilation = Compilation {
             entry: code.entry,
             tier: code.tier,
@@ -147,7 +192,8 @@ impl CodeStore {
             demand: AtomicU32::new(0),
             request: Mutex::new(None),
             code: OnceLock::from(Some(Arc::clone(&code))),
-            executable: OnceLock::new(),
+            module,
+            runnable: OnceLock::new(),
         };
         self.lock().entry(code.function).or_default().push(Arc::new(compilation));
     }
@@ -185,7 +231,8 @@ impl CodeStore {
             is_stored: false,
             demand: AtomicU32::new(0),
             code: OnceLock::new(),
-            executable: OnceLock::new(),
+            module: None,
+            runnable: OnceLock::new(),
             request: Mutex::new(Some(request)),
         });
         self.lock().entry(function).or_default().push(Arc::clone(&compilation));

@@ -3,6 +3,7 @@
 //! Arguments and results are wasm integers: `u32` or `u64`. Cells are passed as their offsets.
 
 use wasmtime::TypedFunc;
+use wasmtime::{WasmParams, WasmResults};
 
 use crate::{Fault, Heap};
 
@@ -17,6 +18,7 @@ macro_rules! guest_exports {
         impl Heap {
             $(
                 $(#[$doc])*
+                #[allow(clippy::too_many_arguments, reason = "an export takes only integers")]
                 $visibility fn $name(&mut self, $($argument: $type),*) -> Result<$result, Fault> {
                     self.call_guest(stringify!($name), |exports| &mut exports.$name, ($($argument,)*))
                 }
@@ -49,5 +51,30 @@ guest_exports! {
     /// Maps the case of code units into the flat string `result`: see `seawall_layout::regexp::case_map`.
     pub fn string_map_case(result: u32, units: u32, length: u32, wide: u32, upper: u32) -> u64;
     /// Finds up to `limit` successive matches, and returns a `seawall_layout::regexp::Status`.
-    pub fn regexp_match(program: u32, units: u32, length: u32, sticky: u32, limit: u32, scratch: u32) -> u32;
+    /// `compiled` is zero, or what [`Heap::linked_matcher`] gave for the program.
+    pub fn regexp_match(program: u32, units: u32, length: u32, sticky: u32, limit: u32, scratch: u32, compiled: u32) -> u32;
+}
+
+impl Heap {
+    #[inline(always)]
+    fn call_guest<P: WasmParams, R: WasmResults>(
+        &mut self,
+        name: &str,
+        slot: impl FnOnce(&mut Exports) -> &mut Option<TypedFunc<P, R>>,
+        arguments: P,
+    ) -> Result<R, Fault> {
+        self.sandbox.guest_calls += 1;
+        let running = self.running()?;
+        // The guest never calls back.
+        let mut exports = running.exports.borrow_mut();
+        running.with_store(|mut store| {
+            let function = match slot(&mut exports) {
+                Some(function) => function,
+                empty => empty.insert(
+                    running.guest.get_typed_func(&mut store, name).map_err(|_| Fault::Trap)?,
+                ),
+            };
+            function.call(store, arguments).map_err(|error| running.note_trap(&error))
+        })
+    }
 }

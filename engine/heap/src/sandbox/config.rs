@@ -1,4 +1,4 @@
-//! The wasmtime settings that the build script compiles the guest with, and the heap runs it with.
+//! The wasmtime settings that all WebAssembly is compiled and run with, here and in the build script.
 
 pub(crate) fn shared_config() -> wasmtime::Config {
     let mut config = wasmtime::Config::new();
@@ -12,6 +12,9 @@ pub(crate) fn shared_config() -> wasmtime::Config {
         .memory_init_cow(false)
         .wasm_backtrace_max_frames(None)
         .generate_address_map(false)
-        .native_unwind_info(false);
+        .native_unwind_info(false)
+        .wasm_branch_hinting(true)
+        // A call through the entry table then has no test of whether its place has been filled.
+        .table_lazy_init(false);
     config
 }

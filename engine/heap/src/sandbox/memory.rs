@@ -1,0 +1,61 @@
+//! Lends the cage to wasmtime as the guest's linear memory.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use wasmtime::{LinearMemory, MemoryCreator, MemoryType};
+
+use crate::interrupt::Shared;
+use crate::mapping::CAGE_BYTES;
+
+thread_local! {
+    /// The heap whose guest this thread is instantiating.
+    static INSTANTIATING: Cell<Option<Arc<Shared>>> = const { Cell::new(None) };
+}
+
+/// The one memory that `instantiate` makes is this heap's cage.
+pub(super) fn lend<T>(shared: &Arc<Shared>, instantiate: impl FnOnce() -> T) -> T {
+    INSTANTIATING.set(Some(Arc::clone(shared)));
+    let instance = instantiate();
+    INSTANTIATING.set(None);
+    instance
+}
+
+pub(super) struct CageLender;
+
+// SAFETY: a cage has the reservation and the guard that `shared_config` promises, and the part that
+// holds the guest's own data is zeroed before each instantiation.
+unsafe impl MemoryCreator for CageLender {
+    fn new_memory(
+        &self,
+        _: MemoryType,
+        _: usize,
+        _: Option<usize>,
+        _: Option<usize>,
+        _: usize,
+    ) -> Result<Box<dyn LinearMemory>, String> {
+        let shared = INSTANTIATING.take().ok_or("no heap is being instantiated")?;
+        Ok(Box::new(LentCage(shared)))
+    }
+}
+
+struct LentCage(Arc<Shared>);
+
+// SAFETY: the mapping never moves, and lives as long as this does.
+unsafe impl LinearMemory for LentCage {
+    fn byte_size(&self) -> usize {
+        CAGE_BYTES
+    }
+
+    fn byte_capacity(&self) -> usize {
+        CAGE_BYTES
+    }
+
+    fn grow_to(&mut self, _: usize) -> wasmtime::Result<()> {
+        Ok(())
+    }
+
+    fn as_ptr(&self) -> *mut u8 {
+        self.0.mapping.base().as_ptr()
+    }
+}

@@ -1,0 +1,184 @@
+//! One heap's wasmtime store: the guest builtins, and the compiled WebAssembly linked beside them.
+//!
+//! Nothing is instantiated until it is first called. A trap costs the store, and the next call from
+//! outside WebAssembly starts another.
+
+mod config;
+mod guest;
+mod link;
+mod memory;
+mod module;
+
+use std::cell::{Cell, RefCell, UnsafeCell};
+use std::ptr::{self, NonNull};
+use std::sync::{Arc, OnceLock};
+
+use seawall_layout::cage;
+use wasmtime::{
+    AsContextMut, Caller, Engine, Instance, Module, Store, StoreContextMut, Trap, UpdateDeadline,
+};
+
+pub use self::link::{HostCalls, WasmEntry};
+pub use self::module::{WasmError, WasmModule};
+use crate::interrupt::Shared;
+use crate::{Cage, Fault, Heap};
+
+static PRECOMPILED_GUEST: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guest.cwasm"));
+static GUEST: OnceLock<Option<Module>> = OnceLock::new();
+
+/// How far below its outermost entry WebAssembly may use the native stack before it traps. A script
+/// gets its RangeError well before.
+pub(crate) const WASM_STACK_BYTES: usize = 8 << 20;
+
+fn guest_module() -> Result<&'static Module, Fault> {
+    let load = || {
+        let mut config = config::shared_config();
+        config
+            .with_host_memory(Arc::new(memory::CageLender))
+            .max_wasm_stack(WASM_STACK_BYTES)
+            .async_stack_size(WASM_STACK_BYTES);
+        let engine = Engine::new(&config).ok()?;
+        // SAFETY: the build script made these bytes with this version of wasmtime.
+        unsafe { Module::deserialize(&engine, PRECOMPILED_GUEST) }.ok()
+    };
+    GUEST.get_or_init(load).as_ref().ok_or(Fault::Unavailable)
+}
+
+/// Makes all running WebAssembly check whether its heap has been interrupted.
+pub(crate) fn advance_epoch() {
+    if let Some(Some(module)) = GUEST.get() {
+        module.engine().increment_epoch();
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Sandbox {
+    /// It owns what it points to. A `Box` would claim to be the only way there, and calls nest.
+    running: Option<NonNull<Running>>,
+    guest_calls: u64,
+}
+
+// SAFETY: a store can change threads, and nothing refers to this one between calls.
+unsafe impl Send for Sandbox {}
+
+impl Sandbox {
+    fn stop(&mut self) {
+        if let Some(running) = self.running.take() {
+            // SAFETY: the pointer is a box's, and no call is under way.
+            drop(unsafe { Box::from_raw(running.as_ptr()) });
+        }
+    }
+}
+
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+struct Running {
+    store: UnsafeCell<Store<Data>>,
+    /// While an import runs, the only way to the store.
+    caller: Cell<*mut Caller<'static, Data>>,
+    guest: Instance,
+    exports: RefCell<guest::Exports>,
+    links: RefCell<link::Links>,
+    /// A trap leaves the guest's stack pointer in any state.
+    has_trapped: Cell<bool>,
+}
+
+/// What imports and the epoch callback find in the store.
+struct Data {
+    cage: Cage,
+    running: *const Running,
+    host_calls: Option<&'static HostCalls>,
+    /// Compiled script polls, so it gets until the next epoch to stop in good order.
+    has_grace: bool,
+}
+
+// SAFETY: the pointer leads to the store's owner, which moves between threads with it.
+unsafe impl Send for Data {}
+
+impl Running {
+    #[cold]
+    fn start(cage: Cage, shared: &Arc<Shared>) -> Result<NonNull<Self>, Fault> {
+        let module = guest_module()?;
+        let data = Data { cage, running: ptr::null(), host_calls: None, has_grace: false };
+        let mut store = Store::new(module.engine(), data);
+        // Instantiation can run wasm, which is not to be interrupted.
+        store.set_epoch_deadline(u64::from(u32::MAX));
+        let guest = memory::lend(shared, || Instance::new(&mut store, module, &[]));
+        let guest = guest.map_err(|_| Fault::Unavailable)?;
+        let shared = Arc::clone(shared);
+        store.epoch_deadline_callback(move |mut store| {
+            let goes_on =
+                !shared.is_interrupted() || std::mem::take(&mut store.data_mut().has_grace);
+            Ok(if goes_on { UpdateDeadline::Continue(1) } else { UpdateDeadline::Interrupt })
+        });
+        // An interrupt may already be pending.
+        store.set_epoch_deadline(0);
+        let running = NonNull::from(Box::leak(Box::new(Self {
+            store: UnsafeCell::new(store),
+            caller: Cell::new(ptr::null_mut()),
+            guest,
+            exports: RefCell::default(),
+            links: RefCell::default(),
+            has_trapped: Cell::new(false),
+        })));
+        // SAFETY: it has just been made.
+        unsafe { running.as_ref() }
+            .with_store(|mut store| store.data_mut().running = running.as_ptr());
+        Ok(running)
+    }
+
+    /// `use_store` may get back here only through an import.
+    #[inline(always)]
+    fn with_store<T>(&self, use_store: impl FnOnce(StoreContextMut<'_, Data>) -> T) -> T {
+        // SAFETY: an outer user of the store has handed it on to the import's caller, if there is one.
+        use_store(unsafe {
+            match self.caller.get().as_mut() {
+                Some(caller) => caller.as_context_mut(),
+                None => (*self.store.get()).as_context_mut(),
+            }
+        })
+    }
+
+    #[cold]
+    fn note_trap(&self, error: &wasmtime::Error) -> Fault {
+        self.has_trapped.set(true);
+        match error.downcast_ref() {
+            Some(Trap::Interrupt) => Fault::Interrupted,
+            _ => Fault::Trap,
+        }
+    }
+}
+
+impl Heap {
+    pub fn guest_calls(&self) -> u64 {
+        self.sandbox
+            .guest_calls
+            .wrapping_add(self.u64(seawall_layout::Ref::NULL, cage::DIRECT_GUEST_CALLS))
+    }
+
+    /// The result is not to be kept beyond the call that it is wanted for.
+    #[inline(always)]
+    fn running<'call>(&mut self) -> Result<&'call Running, Fault> {
+        // SAFETY: it is only dropped by `restart`, when no call is under way, or with the heap.
+        match self.sandbox.running.map(|running| unsafe { running.as_ref() }) {
+            Some(running) if !running.has_trapped.get() || !running.caller.get().is_null() => {
+                Ok(running)
+            }
+            // SAFETY: as above.
+            _ => self.restart().map(|running| unsafe { running.as_ref() }),
+        }
+    }
+
+    #[cold]
+    fn restart(&mut self) -> Result<NonNull<Running>, Fault> {
+        if self.sandbox.running.is_some() {
+            self.sandbox.stop();
+            crate::mapping::release(self.cage, 0..cage::CONTROL);
+        }
+        Ok(*self.sandbox.running.insert(Running::start(self.cage, &self.shared)?))
+    }
+}

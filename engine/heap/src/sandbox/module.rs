@@ -1,0 +1,92 @@
+//! Generated WebAssembly, validated and compiled by wasmtime. Every heap can link it.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use wasmtime::Module;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct WasmError(String);
+
+impl WasmError {
+    fn of(cause: impl std::fmt::Display) -> Self {
+        Self(format!("{cause:#}"))
+    }
+}
+
+#[derive(Clone)]
+pub struct WasmModule {
+    id: u64,
+    pub(super) module: Module,
+    /// The addresses of each function's machine code.
+    functions: Arc<[Range<usize>]>,
+}
+
+impl WasmModule {
+    #[cfg(feature = "compiler")]
+    pub fn compile(wasm: &[u8]) -> Result<Self, WasmError> {
+        Module::from_binary(engine()?, wasm).map(Self::new).map_err(WasmError::of)
+    }
+
+    /// It always fails, since this build has no compiler.
+    #[cfg(not(feature = "compiler"))]
+    pub fn compile(_: &[u8]) -> Result<Self, WasmError> {
+        Err(WasmError::of("this build cannot compile WebAssembly"))
+    }
+
+    /// Compiles for a target triple and Cranelift's names for its CPU features, without `has_`.
+    #[cfg(feature = "compiler")]
+    pub fn precompile(wasm: &[u8], triple: &str, features: &[&str]) -> Result<Vec<u8>, WasmError> {
+        let mut config = super::config::shared_config();
+        config.target(triple).map_err(WasmError::of)?;
+        for feature in features {
+            // SAFETY: this code is not run here, and wasmtime checks the features when it loads it.
+            unsafe { config.cranelift_flag_enable(&format!("has_{feature}")) };
+        }
+        wasmtime::Engine::new(&config)
+            .and_then(|engine| engine.precompile_module(wasm))
+            .map_err(WasmError::of)
+    }
+
+    /// # Safety
+    ///
+    /// The bytes are what `precompile` made. They are machine code, and nothing validates them.
+    pub unsafe fn from_precompiled(bytes: &[u8]) -> Result<Self, WasmError> {
+        // SAFETY: the caller promises just what wasmtime asks.
+        unsafe { Module::deserialize(engine()?, bytes) }.map(Self::new).map_err(WasmError::of)
+    }
+
+    pub fn validate(wasm: &[u8]) -> Result<(), WasmError> {
+        Module::validate(engine()?, wasm).map_err(WasmError::of)
+    }
+
+    fn new(module: Module) -> Self {
+        static MODULES: AtomicU64 = AtomicU64::new(0);
+        let text = module.text().as_ptr().addr();
+        let functions =
+            module.functions().map(|it| text + it.offset..text + it.offset + it.len).collect();
+        Self { id: MODULES.fetch_add(1, Ordering::Relaxed), module, functions }
+    }
+
+    /// Distinct for each module in the process.
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        let image = self.module.image_range();
+        image.end.addr() - image.start.addr()
+    }
+
+    /// Where an exported function's machine code is.
+    pub fn addresses(&self, export: u32) -> Range<usize> {
+        self.functions.get(export as usize).cloned().unwrap_or_default()
+    }
+}
+
+fn engine() -> Result<&'static wasmtime::Engine, WasmError> {
+    super::guest_module().map(Module::engine).map_err(WasmError::of)
+}

@@ -1,0 +1,104 @@
+//! Runs code that is WebAssembly. A module is linked into an isolate when one of its functions is
+//! first called there, so a fresh isolate pays only for what it uses.
+
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use seawall_code::abi::RuntimeCall;
+use seawall_heap::{Fault, HostCalls, WasmEntry, WasmError, WasmModule};
+use seawall_layout::cage;
+
+use super::install::CodeIndex;
+use super::store::Runnable;
+use super::{enter, host, runtime};
+use crate::prelude::*;
+
+/// Wasmtime frees nothing of a store until all of it goes. So an isolate links no more modules than
+/// this, and a function that would need another stays in the interpreter.
+pub const MAX_WASM_MODULES: usize = 4096;
+
+static HOST_CALLS: LazyLock<HostCalls> = LazyLock::new(|| HostCalls {
+    runtime: RuntimeCall::ALL.iter().map(|&call| runtime::function(call)).collect(),
+    entry_zero: enter::entry_zero,
+});
+
+/// A module of an artifact, which is compiled or mapped when it is first wanted.
+pub struct StoredModule {
+    bytes: Vec<u8>,
+    is_precompiled: bool,
+    /// `None` if wasmtime refused it.
+    loaded: OnceLock<Option<WasmModule>>,
+}
+
+impl StoredModule {
+    /// Fails unless the bytes are valid WebAssembly.
+    pub fn portable(bytes: Vec<u8>) -> Result<Arc<Self>, WasmError> {
+        WasmModule::validate(&bytes)?;
+        Ok(Arc::new(Self { bytes, is_precompiled: false, loaded: OnceLock::new() }))
+    }
+
+    /// # Safety
+    ///
+    /// The bytes are what [`WasmModule::precompile`] made.
+    pub unsafe fn precompiled(bytes: Vec<u8>) -> Arc<Self> {
+        Arc::new(Self { bytes, is_precompiled: true, loaded: OnceLock::new() })
+    }
+
+    /// Compiles or maps it now, on this thread.
+    pub fn prepare(&self) -> Option<WasmModule> {
+        let prepare = || match self.is_precompiled {
+            // SAFETY: whoever made this has vouched for the bytes.
+            true => unsafe { WasmModule::from_precompiled(&self.bytes) },
+            false => WasmModule::compile(&self.bytes),
+        };
+        self.loaded.get_or_init(|| prepare().ok()).clone()
+    }
+
+    pub(crate) fn load(self: &Arc<Self>, cx: &mut Context) -> Completion<Option<WasmModule>> {
+        if self.is_precompiled || self.loaded.get().is_some() {
+            return Ok(self.prepare());
+        }
+        let this = Arc::clone(self);
+        cx.offload(move || this.prepare())
+    }
+}
+
+/// Counts a module among the isolate's, and gives the bytes that this adds. `None` at the bound.
+pub(crate) fn admit(cx: &mut Context, module: &WasmModule) -> Option<usize> {
+    let modules = &mut cx.tiers.wasm_modules;
+    if modules.contains(&module.id()) {
+        return Some(0);
+    }
+    (modules.len() < MAX_WASM_MODULES && modules.insert(module.id())).then(|| module.bytes())
+}
+
+#[inline(never)]
+pub(super) fn call(cx: &mut Context, index: CodeIndex, words: [u64; 5]) -> Value {
+    let entry =
+        cx.heap.linked_entry(index.0).and_then(|linked| linked.map_or_else(|| link(cx, index), Ok));
+    let (frame, mut trap) = (cx.heap.word(cage::COMPILED_FRAME), None);
+    let result = host::lend_context(cx, |_| {
+        // SAFETY: the entry is fresh, and the context is lent to the host calls.
+        let result = entry.and_then(|entry| unsafe { entry.call(words) });
+        result.unwrap_or_else(|fault| {
+            trap = Some(fault);
+            Value::THROWN.bits()
+        })
+    });
+    if let Some(fault) = trap {
+        // The frames that trapped ran no epilogue.
+        cx.heap.set_word(cage::COMPILED_FRAME, frame);
+        let Thrown = fault.into();
+    }
+    result
+}
+
+#[cold]
+fn link<'call>(cx: &mut Context, index: CodeIndex) -> Result<WasmEntry<'call>, Fault> {
+    let places = cx.tiers.entries.places();
+    match cx.tiers.code(index).runnable.clone() {
+        Runnable::Wasm(module, export) => {
+            cx.heap.link_entry(&HOST_CALLS, (&module, export), index.0, places)
+        }
+        Runnable::Machine(_) => Err(Fault::Trap),
+    }
+}
