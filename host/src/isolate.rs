@@ -48,6 +48,11 @@ impl Runtime {
         Self { compiler, stresses_gc: is_stressed(Stress::Gc) }
     }
 
+    #[must_use]
+    pub fn with_compiler(self, compiler: Arc<dyn Compiler>) -> Self {
+        Self { compiler: Some(compiler), ..self }
+    }
+
     /// An isolate with the standard library, whose limits have started.
     pub fn new_isolate(
         &self,
@@ -121,8 +126,11 @@ impl Feedback {
 
     /// Adds an isolate that has finished, and lifts its limits.
     pub fn add(&mut self, cx: &mut Context) -> Result<(), Termination> {
+        if let Some(damage @ Termination::Damaged(_)) = cx.termination() {
+            return Err(damage);
+        }
         cx.start_limits(&Limits::default());
-        cx.enter(Context::save_profile).map_err(|Thrown| termination(cx))?;
+        cx.contain(|cx| cx.enter(Context::save_profile))?.map_err(|Thrown| termination(cx))?;
         // The program's profile already holds that of the earlier isolates.
         self.profile.clone_from(&cx.program.profile());
         self.units.append(&mut cx.program.units());

@@ -32,6 +32,7 @@ pub use crate::embed::{
 #[doc(hidden)]
 pub mod internal {
     pub use crate::command::main;
+    pub use crate::embed::{context_of, with_compiler};
     pub use crate::isolate::{Feedback, new_isolate, run_next_task, termination};
     pub use crate::modules::{Modules, error_name};
     pub use crate::precompiled::{Loaded, load_artifact};

@@ -240,9 +240,11 @@ impl Queue {
         let length = self.by_id(cx).size(cx);
         let earlier =
             |cx: &Context, a, b| if self.at(cx, a).is_before(cx, self.at(cx, b)) { a } else { b };
+        let mut walk = cx.heap.walk();
         while let Some(child) = (2 * position + 1..length).take(2).reduce(|a, b| earlier(cx, a, b))
             && self.at(cx, child).is_before(cx, timer)
         {
+            walk.step();
             self.put(cx, position, self.at(cx, child));
             position = child;
         }

@@ -43,7 +43,18 @@ pub fn compile(request: &Request, target: &Target) -> Result<Code, CompileError>
 
 /// The result is to be [`assemble`]d with others.
 pub fn compile_to_wasm(request: &Request) -> Result<WasmFunction, CompileError> {
-    let optimized = optimize(request)?;
+    emit_wasm(request, optimize(request)?)
+}
+
+/// As [`compile_to_wasm`], but wrong on purpose: see [`low::Function::inject_faults`].
+#[cfg(feature = "faults")]
+pub fn miscompile_to_wasm(request: &Request, seed: u64) -> Result<WasmFunction, CompileError> {
+    let mut optimized = optimize(request)?;
+    optimized.function.inject_faults(seed);
+    emit_wasm(request, optimized)
+}
+
+fn emit_wasm(request: &Request, optimized: Optimized) -> Result<WasmFunction, CompileError> {
     WasmFunction::new(wasm::emit(&optimized.function)?, |body| code(request, optimized, body))
 }
 

@@ -42,6 +42,7 @@ impl Heap {
         self.retry_with_collections(bytes as usize, |heap| {
             let taken = heap.refill(lane, bytes)?;
             heap.policy.count_allocation(taken);
+            heap.note_extent();
             heap.blocks.bump(lane, bytes)
         })
     }
@@ -70,6 +71,7 @@ impl Heap {
             heap.admit(bytes as usize).then(|| heap.large.allocate(bytes, heap.blocks.end()))?
         })?;
         self.policy.count_allocation(bytes);
+        self.note_extent();
         Ok(allocation)
     }
 

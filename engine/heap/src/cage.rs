@@ -92,8 +92,10 @@ impl Cage {
     #[inline(never)]
     fn remember(self, cell: Ref) {
         self.set_u8(cell, GC_FLAGS, self.u8(cell, GC_FLAGS) & !UNLOGGED);
-        // SAFETY: the heap initialized the list, and no reference to it outlives a statement.
-        unsafe { (*self.remembered()).push(cell) };
+        // SAFETY: the heap initialized the list, and no other reference to it is alive.
+        let remembered = unsafe { &mut *self.remembered() };
+        self.plausible(remembered.len() as u64 * 8);
+        remembered.push(cell);
     }
 
     /// Remembers the cell that has replaced a remembered one. An entry that is left over names a gap.
@@ -107,6 +109,18 @@ impl Cage {
     /// barrier needs only the base.
     pub(crate) fn remembered(self) -> *mut Vec<Ref> {
         self.base().wrapping_sub(HOST_CONTEXT_BYTES + size_of::<Vec<Ref>>()).cast()
+    }
+
+    /// The most of the cage that has been in use. It is kept below the remembered cells' list.
+    #[inline(always)]
+    pub(crate) fn extent(self) -> u32 {
+        // SAFETY: the place is aligned, in the mapping, and used for nothing else.
+        unsafe { *self.remembered().cast::<u32>().sub(1) }
+    }
+
+    pub(crate) fn raise_extent(self, bytes: u32) {
+        // SAFETY: as in `extent`.
+        unsafe { *self.remembered().cast::<u32>().sub(1) = self.extent().max(bytes) };
     }
 
     #[inline(always)]
@@ -201,7 +215,7 @@ impl Cage {
     pub fn copy(self, from: u32, to: u32, bytes: u32) {
         let (from, to) = (self.address(Ref::NULL, from), self.address(Ref::NULL, to));
         // SAFETY: each range ends within 8 GiB of the base; see `address`.
-        unsafe { ptr::copy(from, to, bytes as usize) }
+        unsafe { ptr::copy(from, to, self.bulk(bytes)) }
     }
 
     /// Starts to bring a small cell into the cache.
@@ -252,7 +266,13 @@ impl Cage {
     #[inline(always)]
     pub fn fill(self, at: u32, bytes: u32, byte: u8) {
         // SAFETY: the range ends within 8 GiB of the base; see `address`.
-        unsafe { self.address(Ref::NULL, at).write_bytes(byte, bytes as usize) }
+        unsafe { self.address(Ref::NULL, at).write_bytes(byte, self.bulk(bytes)) }
+    }
+
+    /// The test is spared where the size is a small constant.
+    #[inline(always)]
+    fn bulk(self, bytes: u32) -> usize {
+        (if bytes > cage::HEAP { self.plausible(bytes.into()) } else { bytes }) as usize
     }
 }
 

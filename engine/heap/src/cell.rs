@@ -71,8 +71,8 @@ pub(crate) fn size_of_cell(cage: Cage, cell: Ref) -> u32 {
     if kind >= CellKind::Symbol as u8 {
         u32::from(cage.u8(cell, WORDS).max(1)) * 8
     } else if kind == CellKind::Values as u8 {
-        ITEMS + cage.length(cell) * 8
+        cage.plausible(u64::from(ITEMS) + u64::from(cage.length(cell)) * 8)
     } else {
-        list_bytes(CellKind::from_byte(kind), cage.variant(cell), cage.length(cell)) as u32
+        cage.plausible(list_bytes(CellKind::from_byte(kind), cage.variant(cell), cage.length(cell)))
     }
 }

@@ -10,7 +10,7 @@ use seawall_layout::{CellKind, Ref, Value, cage};
 
 use crate::collector::Policy;
 use crate::interrupt::Shared;
-use crate::mapping::{CAGE_BYTES, Mapping};
+use crate::mapping::Mapping;
 use crate::roots::Registry;
 use crate::sandbox::Sandbox;
 use crate::space::{Blocks, HEAP_END, LargeSpace, Mortal};
@@ -84,6 +84,7 @@ impl Heap {
         let cage = Cage::new(mapping.base());
         // SAFETY: the place is aligned, in the mapping, and used for nothing else.
         unsafe { cage.remembered().write(Vec::new()) };
+        cage.raise_extent(cage::HEAP);
         Self {
             cage,
             blocks: Blocks::new(cage, cage::HEAP),
@@ -108,6 +109,11 @@ impl Heap {
     #[inline(always)]
     pub fn cage(&self) -> Cage {
         self.cage
+    }
+
+    /// Is called when either space has grown.
+    pub(crate) fn note_extent(&self) {
+        self.raise_extent(self.blocks.end() + (HEAP_END - self.large.start()));
     }
 
     /// Lets frames end at `end`, unless that overflows the JavaScript stack. A pending interrupt
@@ -173,12 +179,12 @@ impl Heap {
         }
     }
 
-    /// The aligned start of `length` items that all lie in the cage. `T` takes any bits, and a slice
+    /// The aligned start of `length` items that all lie in the cage or its slack. `T` takes any bits, and a slice
     /// borrows the heap, so no collection can run under it.
     #[inline(always)]
     fn items<T>(&self, at: u32, length: u32) -> *mut T {
         let at = at as usize & !(align_of::<T>() - 1);
-        assert!(at + length as usize * size_of::<T>() <= CAGE_BYTES, "a slice leaves the cage");
+        self.plausible(u64::from(length) * size_of::<T>() as u64);
         self.base().wrapping_add(at).cast()
     }
 }

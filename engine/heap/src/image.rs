@@ -189,6 +189,7 @@ impl Heap {
         heap.blocks = Blocks::new(heap.cage, image.mortal.start());
         heap.large = LargeSpace::new(heap.cage, image.mortal.end());
         heap.first_epoch = image.epoch;
+        heap.note_extent();
         heap.publish_stack_limit();
         Ok(heap)
     }

@@ -18,6 +18,7 @@ mod allocate;
 mod cage;
 mod cell;
 mod collector;
+mod damage;
 
 mod heap;
 mod image;
@@ -34,6 +35,7 @@ mod strings;
 pub use account::Charge;
 pub use cage::{Cage, HOST_CONTEXT_BYTES};
 pub use collector::Collection;
+pub use damage::{Damage, Walk, damaged};
 pub use heap::{Fault, Heap, HeapOptions};
 pub use image::{Image, ImageContents};
 pub use interrupt::InterruptHandle;

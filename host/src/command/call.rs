@@ -133,7 +133,7 @@ fn describe(error: &Error, line: usize) -> String {
             (kind, error.to_string(), &stack[..])
         }
         Error::Load(_) | Error::MissingExport { .. } => ("exception", error.to_string(), &[][..]),
-        Error::Panic(_) | Error::Spent | Error::System(_) => {
+        Error::Damaged(_) | Error::Panic(_) | Error::Spent | Error::System(_) => {
             ("internal", error.to_string(), &[][..])
         }
     };

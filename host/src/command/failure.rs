@@ -82,7 +82,9 @@ impl From<Termination> for Failure {
             Termination::Memory => "--memory",
             Termination::Fuel => "--fuel",
             Termination::Output(kind) => return Self::unwritable(kind),
-            Termination::Interrupted | Termination::Fault(_) => return Self::limit(termination),
+            Termination::Interrupted | Termination::Damaged(_) | Termination::Fault(_) => {
+                return Self::limit(termination);
+            }
         };
         Self::limit(format_args!("{termination} ({option})"))
     }

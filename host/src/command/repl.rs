@@ -58,7 +58,9 @@ fn respond(
         Err(mut failure) => {
             failure.flush();
             match session.cx.termination() {
-                Some(Termination::Output(_) | Termination::Fault(_)) => return Err(failure),
+                Some(Termination::Output(_) | Termination::Damaged(_) | Termination::Fault(_)) => {
+                    return Err(failure);
+                }
                 Some(_) => {
                     session.cx.clear_jobs();
                     tasks::cancel_all(&mut session.cx);

@@ -105,7 +105,7 @@ impl Session {
         shows_line: bool,
         body: impl FnOnce(&mut Context) -> Completion<T>,
     ) -> Result<T, Failure> {
-        let outcome = self.cx.enter(|cx| {
+        let attempt = |cx: &mut Context| {
             let completion = body(cx);
             let exception = match cx.attempt(completion)? {
                 Ok(value) => return Ok(Ok(value)),
@@ -115,8 +115,10 @@ impl Session {
                 Some(error) => error.into(),
                 None => Failure::script(report::uncaught(cx, exception, shows_line)?),
             }))
-        });
-        outcome.unwrap_or_else(|Thrown| Err(termination(&mut self.cx).into()))
+        };
+        self.cx
+            .contain(|cx| cx.enter(attempt))?
+            .unwrap_or_else(|Thrown| Err(termination(&mut self.cx).into()))
     }
 }
 

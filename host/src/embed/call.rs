@@ -110,6 +110,18 @@ pub(super) fn run<T>(
     body: impl FnOnce(&mut Context) -> Result<T, Failed>,
 ) -> Outcome<T> {
     let start = Instant::now();
+    cx.contain(|cx| measure(cx, options, start, body)).unwrap_or_else(|damage| Outcome {
+        result: Err(Error::stopped(damage, Vec::new())),
+        usage: Usage { time: start.elapsed(), ..Usage::default() },
+    })
+}
+
+fn measure<T>(
+    cx: &mut Context,
+    options: &CallOptions,
+    start: Instant,
+    body: impl FnOnce(&mut Context) -> Result<T, Failed>,
+) -> Outcome<T> {
     let host = state(cx);
     (host.call_state, host.mailbox) = (options.state.clone(), options.mailbox.clone());
     let limits = options.limits.unwrap_or(host.engine.0.limits);

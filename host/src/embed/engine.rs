@@ -9,6 +9,7 @@ use seawall_aot::Artifact;
 use seawall_aot::internal::{Sources, is_artifact};
 use seawall_vm::limits::Termination;
 use seawall_vm::program::Program;
+use seawall_vm::tier::Compiler;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -147,6 +148,10 @@ impl EngineBuilder {
     }
 
     pub fn build(self) -> Engine {
+        self.build_with(Runtime::new)
+    }
+
+    fn build_with(self, runtime: impl FnOnce(&Tiering) -> Runtime) -> Engine {
         let Self { functions, safe_to_snapshot, limits, console, tiering } = self;
         let tiering = tiering.for_plugins();
         Engine(Arc::new(Shared {
@@ -154,7 +159,7 @@ impl EngineBuilder {
             safe_to_snapshot,
             limits,
             console,
-            runtime: Runtime::new(&tiering),
+            runtime: runtime(&tiering),
             tiering,
         }))
     }
@@ -231,6 +236,11 @@ impl Engine {
     fn load_sources(&self, sources: Arc<dyn Sources>) -> Result<Plugin, Error> {
         Plugin::new(self, Arc::new(Program::default()), sources)
     }
+}
+
+/// An engine with another JIT than its own.
+pub fn with_compiler(builder: EngineBuilder, compiler: Arc<dyn Compiler>) -> Engine {
+    builder.build_with(|tiering| Runtime::new(tiering).with_compiler(compiler))
 }
 
 impl Default for Engine {

@@ -44,7 +44,11 @@ pub enum Error {
     /// A host function or the console panicked. The instance cannot be used again.
     #[error("the host panicked: {0}")]
     Panic(String),
-    /// An earlier call of this instance was stopped, panicked or was cancelled.
+    /// The instance's compiled code trapped, or its heap is inconsistent, which means a fault in the
+    /// engine. It cannot be used again, and no other instance is affected.
+    #[error("the instance is damaged: {0}")]
+    Damaged(String),
+    /// An earlier call of this instance was stopped, damaged it, panicked or was cancelled.
     #[error("the instance cannot be used after a limit, a panic or a cancellation")]
     Spent,
     /// The system refused something, such as address space or a thread.
@@ -118,6 +122,7 @@ impl Error {
             Termination::Interrupted => Stop::Interrupted,
             // The host's console has no other way to fail.
             Termination::Output(_) => return Self::Panic("in its console".to_owned()),
+            Termination::Damaged(cause) => return Self::Damaged(cause),
             Termination::Fault(message) => return Self::System(message),
         };
         Self::Stopped { reason, stack }

@@ -172,6 +172,11 @@ impl Instance {
     }
 }
 
+/// The isolate, unless the instance is spent.
+pub fn context_of(instance: &mut Instance) -> Option<&mut Context> {
+    instance.context()
+}
+
 impl Drop for Instance {
     fn drop(&mut self) {
         if let Some(cx) = self.cx.take() {

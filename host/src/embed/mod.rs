@@ -27,3 +27,6 @@ pub use self::limits::{Interrupt, Limits};
 pub use self::loader::ModuleLoader;
 pub use self::plugin::Plugin;
 pub use self::pool::Pool;
+
+pub use self::engine::with_compiler;
+pub use self::instance::context_of;

@@ -89,7 +89,12 @@ impl Snapshots {
         let (mut course, start) = (lock(&self.course), Instant::now());
         let mut primer =
             course.primer.take().map_or_else(|| new_primer(&self.engine, &self.first), Ok)?;
-        course.interval = if primer.learn(donor, weight)? {
+        let Ok(has_learned) = donor.contain(|donor| primer.learn(donor, weight)) else {
+            // A damaged donor has cut the lesson short. The next one starts from the first snapshot.
+            self.due.store(LONGEST_INTERVAL, Relaxed);
+            return Ok(());
+        };
+        course.interval = if has_learned? {
             let snapshot = Arc::new(primer.snapshot()?);
             let _freed_after_the_lock = std::mem::replace(&mut *lock(&self.latest), snapshot);
             SHORTEST_INTERVAL

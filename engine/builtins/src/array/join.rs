@@ -47,9 +47,11 @@ fn join_once(
     prepare: impl Fn(&mut Context, Value) -> Completion<Value>,
 ) -> Completion<Value> {
     let outer = cx.root(Root::Joining);
-    let mut links =
+    let links =
         std::iter::successors(outer.as_reference(), |&link| cx.heap.item(link, 1).as_reference());
-    if array.length == 0 || links.any(|link| cx.heap.item(link, 0) == array.object.into()) {
+    if array.length == 0
+        || cx.heap.walk().along(links).any(|link| cx.heap.item(link, 0) == array.object.into())
+    {
         return Ok(JsString::EMPTY.into());
     }
     let link = cx.heap.new_values_from(&[array.object.into(), outer])?;

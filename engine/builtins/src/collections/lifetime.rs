@@ -72,7 +72,9 @@ fn keep(cx: &mut Context, weak_ref: JsObject, target: Value) {
 
 /// <https://tc39.es/ecma262/#sec-clear-kept-objects>
 pub fn clear_kept_objects(cx: &mut Context) {
+    let mut walk = cx.heap.walk();
     while let Some(weak_ref) = cx.root(Root::KeptWeakRefs).as_object() {
+        walk.step();
         cx.set_root(Root::KeptWeakRefs, weak_ref.slot(cx, NEXT_KEPT));
         weak_ref.set_slot(cx, KEPT, Value::UNDEFINED);
         weak_ref.set_slot(cx, NEXT_KEPT, Value::UNDEFINED);
@@ -178,6 +180,7 @@ pub fn clean_up(cx: &mut Context) -> Completion<bool> {
     };
     let mut cursor = registries.cursor();
     while let Some(registry) = cursor.next(cx).and_then(|(key, _)| key.as_object()) {
+        cx.poll()?;
         let collections = Value::number(cx.heap.collections() as f64);
         if registry.slot(cx, CHECKED_AT) != collections && clean_up_registry(cx, registry)? {
             return Ok(true);

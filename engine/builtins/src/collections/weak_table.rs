@@ -31,7 +31,9 @@ fn existing_hash(cx: &Context, key: Value) -> Option<u32> {
 fn probe(cx: &Context, table: Ref, key: Value, hash: u32) -> u32 {
     let mask = cx.heap.length(table) - 1;
     let mut index = hash << 1 & mask;
+    let mut walk = cx.heap.walk();
     while ![key, Value::UNDEFINED].contains(&cx.heap.item(table, index)) {
+        walk.step();
         index = (index + 2) & mask;
     }
     index

@@ -45,6 +45,7 @@ impl Resources {
     pub(super) fn dispose(mut self, cx: &mut Context) -> Completion<()> {
         let mut failure = Value::HOLE;
         while let Some(resource) = self.pop(cx) {
+            cx.poll()?;
             if resource.dispose(cx).is_err() {
                 let error = cx.catch()?;
                 failure = suppress(cx, error, failure)?;
@@ -92,6 +93,7 @@ impl AsyncDisposal {
     fn go_on(mut self, cx: &mut Context, has_awaited: bool) -> Completion<()> {
         let mut must_await = false;
         while let Some(resource) = self.rest.pop(cx) {
+            cx.poll()?;
             if resource.method.is_undefined() {
                 must_await = !has_awaited;
                 continue;

@@ -142,6 +142,7 @@ impl Cloner {
     fn entries(self, cx: &mut Context, source: Collection, copy: Collection) -> Completion<()> {
         let mut cursor = source.copy(cx)?.cursor();
         while let Some((key, value)) = cursor.next(cx) {
+            cx.poll()?;
             let (key, value) = (self.value(cx, key)?, self.value(cx, value)?);
             copy.set(cx, key, value)?;
         }

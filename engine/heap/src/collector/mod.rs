@@ -11,6 +11,7 @@
 //! - Every old cell, and every cell allocated since the last collection, holds valid references, even
 //!   if it is dead. So a stale word on the native stack keeps garbage at worst.
 
+mod census;
 mod conservative;
 mod policy;
 mod trace;
@@ -154,6 +155,7 @@ impl Heap {
             self.is_abandoned = true;
             return;
         };
+        self.note_extent();
         work.roots += self.clear_unused_stack();
 
         self.blocks.sweep(collection, self.policy.is_stressed);

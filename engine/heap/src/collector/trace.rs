@@ -257,17 +257,16 @@ impl<'a> Tracer<'a> {
     }
 
     #[inline(always)]
-    fn scan_values(&mut self, Range { mut start, mut end }: Range<u32>) {
-        if end - start > CHUNK_BYTES {
+    fn scan_values(&mut self, Range { start, mut end }: Range<u32>) {
+        if end.saturating_sub(start) > CHUNK_BYTES {
             self.unscanned_values.push(start + CHUNK_BYTES..end);
             end = start + CHUNK_BYTES;
             self.listed_bytes += CHUNK_BYTES as usize;
         }
-        while start < end {
-            if self.cage.value_at(start).as_reference().is_some() {
-                self.scan_field(start);
+        for field in (start..end).step_by(8) {
+            if self.cage.value_at(field).as_reference().is_some() {
+                self.scan_field(field);
             }
-            start += 8;
         }
     }
 

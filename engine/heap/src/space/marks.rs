@@ -75,10 +75,13 @@ impl Marks {
     #[inline(always)]
     pub(crate) fn mark_lines(self, range: Range<u32>) {
         let (first, last) = (self.line(range.start), self.line(range.end - 1));
+        if last < first {
+            crate::damaged();
+        }
         // SAFETY: see `line`; the lines between two in the table are in it too.
         unsafe {
             (*first, *last) = (1, 1);
-            if range.end - range.start > LINE_BYTES {
+            if range.end.wrapping_sub(range.start) > LINE_BYTES {
                 first.write_bytes(1, last.offset_from_unsigned(first));
             }
         }

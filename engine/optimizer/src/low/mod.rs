@@ -1,6 +1,8 @@
 //! The low IR: what a back end compiles. It is in SSA form, its control flow is reducible, and every
 //! address in it is an offset in the cage.
 
+#[cfg(feature = "faults")]
+mod faults;
 mod listing;
 mod prune;
 

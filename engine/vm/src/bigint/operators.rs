@@ -18,6 +18,7 @@ pub(super) fn fill_in_guest(
         if scratch_bytes == 0 { Ref::NULL } else { cx.heap.new_scratch(scratch_bytes)? };
     let mut answer = export(&mut cx.heap, result.offset(), scratch.offset())?;
     while answer & LACKS_SCRATCH != 0 {
+        cx.poll()?;
         let scratch = cx.heap.new_scratch((answer & !LACKS_SCRATCH).saturating_mul(4))?;
         answer = export(&mut cx.heap, result.offset(), scratch.offset())?;
     }

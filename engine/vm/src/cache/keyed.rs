@@ -101,7 +101,8 @@ impl Site {
         twin: Self,
         name: Option<PropertyKey>,
     ) {
-        self.note(cx.heap.cage(), other.u64(twin.0, SEEN));
+        // Without its top bit, no word looks like a reference.
+        self.note(cx.heap.cage(), other.u64(twin.0, SEEN) & u64::MAX >> 1);
         match name {
             Some(name) => drop(self.admit_name(cx, name.raw(), name)),
             None if other.value(twin.0, NAME).bits() != 0 => {

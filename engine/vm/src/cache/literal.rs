@@ -44,6 +44,23 @@ impl Site {
         cage.value(self.0, 0).as_reference().map(Shape::from_cell)
     }
 
+    /// Makes and keeps that shape, unless the literal has too many keys for one.
+    pub(crate) fn make_literal_shape(
+        self,
+        cx: &mut Context,
+        count: u32,
+        spare: u8,
+        key: impl Fn(&mut Context, u32) -> Completion<PropertyKey>,
+    ) -> Completion<Option<Shape>> {
+        if count > MAX_LITERAL_SLOTS {
+            return Ok(None);
+        }
+        let shape =
+            literal_shape(cx, count, (count + u32::from(spare)).min(MAX_LITERAL_SLOTS) as u8, key)?;
+        cx.heap.store_value_at(self.offset(), shape.value());
+        Ok(Some(shape))
+    }
+
     /// Has a `NewArray` site start its arrays at least this wide.
     pub(crate) fn widen_arrays(self, cx: &Context, kind: ElementKind) {
         let widest = self.array_kind(cx).map_or(kind, |widest| widest.join(kind));
@@ -81,28 +98,19 @@ pub fn new_object(
 ) -> Completion<JsObject> {
     let value = |cx: &Context, index| cx.heap.value_at(values + index * 8);
     let shape = match site.literal_shape(cx.heap.cage()) {
-        Some(shape) => shape,
-        None if count > MAX_LITERAL_SLOTS => {
-            let object = JsObject::new(cx)?;
-            object.reserve_properties(cx, count)?;
-            for index in 0..count {
-                let key = key(cx, index)?;
-                object.define_data(cx, key, value(cx, index), Attributes::ALL)?;
-            }
-            return Ok(object);
-        }
-        None => {
-            let shape = literal_shape(
-                cx,
-                count,
-                (count + u32::from(spare)).min(MAX_LITERAL_SLOTS) as u8,
-                key,
-            )?;
-            cx.heap.store_value_at(site.offset(), shape.value());
-            shape
-        }
+        None => site.make_literal_shape(cx, count, spare, &key)?,
+        known => known,
     };
-    JsObject::allocate(cx, shape, count, value)
+    if let Some(shape) = shape {
+        return JsObject::allocate(cx, shape, count, value);
+    }
+    let object = JsObject::new(cx)?;
+    object.reserve_properties(cx, count)?;
+    for index in 0..count {
+        let key = key(cx, index)?;
+        object.define_data(cx, key, value(cx, index), Attributes::ALL)?;
+    }
+    Ok(object)
 }
 
 /// Makes an array of the `count` values that start at the offset `values` on the stack.

@@ -207,6 +207,7 @@ impl Query {
     fn search(self, cx: &mut Context, start: Shape) -> Completion<Search> {
         let mut holder = start;
         while !self.is_opaque_to(cx, holder)? {
+            cx.poll()?;
             if let Some(field) = holder.find(cx, self.key) {
                 return Ok(Search::Found { holder, field });
             }
@@ -325,7 +326,9 @@ impl Query {
     }
 
     fn inherits_accessor(self, cx: &Context, prototype: JsObject) -> bool {
-        std::iter::successors(Some(prototype), |link| link.prototype(cx))
+        cx.heap
+            .walk()
+            .along(std::iter::successors(Some(prototype), |link| link.prototype(cx)))
             .find_map(|link| link.shape(cx).find(cx, self.key))
             .is_some_and(|field| field.has(Flags::ACCESSOR))
     }

@@ -131,6 +131,7 @@ impl Table {
     fn find_link(self, cx: &mut Context, key: Key) -> Completion<Option<u32>> {
         let mut link = self.bucket(cx, key.hash);
         loop {
+            cx.poll()?;
             let entry = self.field(cx, link);
             if entry == 0 {
                 return Ok(None);
@@ -373,7 +374,9 @@ impl Cursor {
     }
 
     fn catch_up(&mut self, cx: &Context, current: Value) {
+        let mut walk = cx.heap.walk();
         while self.table != current {
+            walk.step();
             let Some(old) = self.collection.table_in(cx, self.table) else {
                 self.table = current;
                 break;

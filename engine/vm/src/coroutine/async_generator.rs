@@ -44,6 +44,7 @@ impl Coroutine {
     ) -> Completion<()> {
         let cage = cx.heap.cage();
         loop {
+            cx.poll()?;
             let result = self.run(cx, mode, sent);
             let settlement = cx.attempt(result)?;
             match self.state(cage) {

@@ -73,7 +73,9 @@ impl Context {
 
     /// <https://tc39.es/ecma262/#sec-getfunctionrealm>
     pub fn function_realm(&mut self, mut function: JsObject) -> Completion<Realm> {
+        let mut walk = self.heap.walk();
         loop {
+            walk.step();
             function = match function.kind(self) {
                 CellKind::Closure => {
                     return Ok(Template::of_closure(self.heap.cage(), function).realm(self));

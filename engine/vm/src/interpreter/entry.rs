@@ -3,6 +3,7 @@
 
 use seawall_bytecode::{Instruction, Label, Register, ResumeMode};
 use seawall_code::Resumption;
+use seawall_heap::damaged;
 use seawall_layout::Ref;
 
 use super::frame::{Destination, Registers};
@@ -16,6 +17,7 @@ use crate::tier;
 pub fn step(cx: &mut Context, template: Template, pc: Label) -> Completion<Value> {
     let start = cx.stack_top();
     let end = start + template.layout(cx).bytes;
+    let depth = cx.interpreter.frames.len();
     let result = cx.reserve_stack(end).and_then(|()| {
         cx.set_stack_top(end);
         template.feedback(cx)?;
@@ -23,6 +25,10 @@ pub fn step(cx: &mut Context, template: Template, pc: Label) -> Completion<Value
         cx.push_frame(template, start, pc, Destination::Scratch);
         machine::run_one(cx)
     });
+    // A call or a return would leave the frames out of step with the loops that run them.
+    if cx.interpreter.frames.len() != depth {
+        damaged();
+    }
     cx.set_stack_top(start);
     result
 }
@@ -49,6 +55,10 @@ impl ResumedFrames {
         resumption: Resumption,
     ) -> Completion<()> {
         let is_first = cx.interpreter.frames.len() == self.depth;
+        if !is_first && cx.interpreter.label().index() + 1 >= cx.running_function().code.len() {
+            // The waiting frame would go on past its function's end.
+            damaged();
+        }
         let start = cx.stack_top();
         template.feedback(cx)?;
         cx.reserve_frame()?;

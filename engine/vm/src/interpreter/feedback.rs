@@ -23,6 +23,9 @@ const CALL_SURPRISED: u32 = 12;
 /// Value: the function that `call` or `apply` was used on, or the shape that `Construct` made.
 pub const CALL_TARGET: u32 = 16;
 
+/// With only these bits, the high half of a word is no tag, whatever another heap has made of it.
+const UNTAGGED: u32 = u32::MAX >> 1;
+
 const NO_CALLEE: Value = Value::from_bits(0);
 const MANY_CALLEES: Value = Value::TRUE;
 
@@ -97,7 +100,7 @@ pub fn forwarded_callees(cage: Cage, site: u32) -> Callees {
 
 /// Joins another isolate's `ArithSite` into this one.
 pub(crate) fn join_operands(cage: Cage, site: u32, other: Cage, twin: u32) {
-    note_operands(cage, site, other.word(twin));
+    note_operands(cage, site, other.word(twin) & UNTAGGED);
 }
 
 pub(crate) fn join_branch(cage: Cage, site: u32, other: Cage, twin: u32) {

@@ -170,6 +170,11 @@ impl Default for State {
 }
 
 impl State {
+    /// Forgets frames that an unwinding has left behind.
+    pub(crate) fn abandon_frames(&mut self) {
+        self.frames.clear();
+    }
+
     /// Newest first.
     pub(crate) fn calls(&self, cage: Cage) -> impl Iterator<Item = ActiveCall> {
         let mut next = self.pc;

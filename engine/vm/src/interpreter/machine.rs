@@ -411,6 +411,8 @@ impl<'a> Machine<'a> {
         if outcome != call::ENTERED {
             return self.put(dst, outcome);
         }
+        // A damaged heap can forge that outcome, and the call would then be made over and over.
+        self.cx.poll()?;
         self.reload();
         self.pc = self.pc.previous();
         Ok(())
@@ -429,6 +431,8 @@ impl<'a> Machine<'a> {
                     (Some(register), if result.is_object() { result } else { this })
                 }
                 Destination::Discard => (None, result),
+                // The loop would take it for an exception in the frame below, which is not its own.
+                _ if result == Value::THROWN => seawall_heap::damaged(),
                 _ => return Err(Stop(result)),
             }
         };

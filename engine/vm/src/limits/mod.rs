@@ -4,6 +4,7 @@
 //! one or more [`Context::enter`]s, which may be on different threads.
 
 mod clock;
+mod containment;
 mod watchdog;
 
 use std::sync::Arc;
@@ -57,6 +58,9 @@ pub enum Termination {
     /// The console's sink failed.
     #[error("the script's output cannot be written: {0}")]
     Output(io::ErrorKind),
+    /// WebAssembly trapped, or the heap is inconsistent. Nothing of the isolate can be relied on.
+    #[error("the instance is damaged: {0}")]
+    Damaged(String),
     /// The engine or the system failed.
     #[error("{0}")]
     Fault(String),
@@ -67,7 +71,8 @@ impl From<Fault> for Termination {
         match fault {
             Fault::OutOfMemory => Self::Memory,
             Fault::Interrupted => Self::Interrupted,
-            Fault::Trap | Fault::Unavailable => Self::Fault(fault.to_string()),
+            Fault::Trap => Self::Damaged(fault.to_string()),
+            Fault::Unavailable => Self::Fault(fault.to_string()),
         }
     }
 }

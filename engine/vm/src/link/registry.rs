@@ -14,7 +14,7 @@ const DEPENDED_ON: Ref = Ref::new(VM_CACHES);
 
 fn tables(cx: &Context) -> impl Iterator<Item = Ref> + use<> {
     let (cage, list) = (cx.heap.cage(), Ref::new(cx.root(Root::LinkTables).payload()));
-    (0..cx.word(Word::LinkTableCount))
+    (0..cage.plausible(u64::from(cx.word(Word::LinkTableCount)) * 4) / 4)
         .map(move |index| cage.ref_item(list, index))
         .filter(|&table| table != CLEARED)
 }

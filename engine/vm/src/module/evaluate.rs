@@ -36,6 +36,7 @@ impl Module {
             Ok(()) => promise.resolve(cx, Value::UNDEFINED)?,
             Err(error) => {
                 while let Some(open) = walk.open.pop(cx) {
+                    cx.poll()?;
                     Self::of(open).fail(cx, error);
                 }
                 promise.reject(cx, error)?;
@@ -165,6 +166,7 @@ impl Module {
     fn unblocked_ancestors(self, cx: &mut Context) -> Completion<RootedVec<Self>> {
         let (mut ready, mut finishing) = (RootedVec::new(), RootedVec::from_slice(cx, &[self])?);
         while let Some(module) = finishing.pop() {
+            cx.poll()?;
             let mut parents = module.async_parents(cx)?;
             while let Some(parent) = parents.pop() {
                 if parent.status(cx) == Status::Failed
@@ -190,6 +192,7 @@ impl Module {
     fn body_rejected(self, cx: &mut Context, error: Value) -> Completion<()> {
         let mut failing = RootedVec::from_slice(cx, &[self])?;
         while let Some(module) = failing.pop() {
+            cx.poll()?;
             if module.status(cx) < Status::Evaluated {
                 module.fail(cx, error);
                 if let Some(promise) = JsPromise::of(cx, module.get(cx, Field::Promise)) {
@@ -206,6 +209,7 @@ impl Module {
     fn async_parents(self, cx: &mut Context) -> Completion<RootedVec<Self>> {
         let (mut parents, mut link) = (RootedVec::new(), self.get(cx, Field::AsyncParents));
         while !link.is_undefined() {
+            cx.poll()?;
             let parent = Self::of(cx.heap.item(cell_of(link), 0));
             parents.push(cx, parent)?;
             link = cx.heap.item(cell_of(link), 1);

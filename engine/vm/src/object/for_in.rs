@@ -21,7 +21,7 @@ impl JsObject {
     fn enumerated_depth(self, cx: &Context) -> u32 {
         let mut depth = 1;
         let prototypes = std::iter::successors(self.prototype(cx), |link| link.prototype(cx));
-        for (link, count) in prototypes.zip(2..) {
+        for (link, count) in cx.heap.walk().along(prototypes).zip(2..) {
             if link.is_proxy(cx) {
                 return u32::MAX;
             } else if link.may_have_enumerable(cx) {
@@ -53,6 +53,7 @@ impl JsObject {
     fn hides(self, cx: &mut Context, holder: Self, key: PropertyKey) -> Completion<bool> {
         let mut next = Some(self);
         while let Some(link) = next.filter(|&link| link != holder) {
+            cx.poll()?;
             if link.has_own_property(cx, key)? {
                 return Ok(true);
             }

@@ -122,7 +122,7 @@ impl JsObject {
         // Only a prototype can be further up a chain.
         let reach = if shape.is(cx, Traits::PROTOTYPE) { usize::MAX } else { 1 };
         let chain = std::iter::successors(prototype, |link| link.prototype(cx));
-        if chain.take(reach).any(|link| link == self) {
+        if cx.heap.walk().along(chain).take(reach).any(|link| link == self) {
             return Ok(Err(Refusal::Cycle));
         }
         self.set_prototype(cx, prototype).map(Ok)
@@ -300,6 +300,7 @@ impl JsObject {
     ) -> Completion<bool> {
         let mut next = Some(self);
         while let Some(holder) = next {
+            cx.poll()?;
             if let Some(proxy) = Proxy::of(cx, holder) {
                 return ask(cx, proxy);
             }
@@ -324,6 +325,7 @@ impl JsObject {
     ) -> Completion<Value> {
         let mut next = Some(self);
         while let Some(holder) = next {
+            cx.poll()?;
             if let Some(proxy) = Proxy::of(cx, holder) {
                 return proxy.get(cx, key, receiver);
             }
@@ -373,6 +375,7 @@ impl JsObject {
     ) -> Completion<Outcome> {
         let mut next = Some(self);
         while let Some(holder) = next {
+            cx.poll()?;
             if let Some(proxy) = Proxy::of(cx, holder) {
                 return Ok(Refusal::Trap("set").unless(proxy.set(cx, key, value, receiver)?));
             }

@@ -198,7 +198,9 @@ impl JsObject {
     #[inline]
     pub fn peek(self, cx: &Context, key: PropertyKey) -> Option<Value> {
         let mut holder = self;
+        let mut walk = cx.heap.walk();
         while !holder.is_proxy(cx) && !holder.treats_as_export(cx, key) {
+            walk.step();
             match holder.shape(cx).find(cx, key) {
                 Some(field) if field.has(Flags::INDIRECT - Flags::BOXED) => break,
                 Some(field) => return Some(holder.unboxed(cx, field)),
@@ -318,6 +320,7 @@ impl JsObject {
     pub fn inherits_from(self, cx: &mut Context, prototype: Self) -> Completion<bool> {
         let (mut object, mut proxies) = (self, 0);
         while let Some(next) = object.next_on_chain(cx, &mut proxies)? {
+            cx.poll()?;
             if next == prototype {
                 return Ok(true);
             }

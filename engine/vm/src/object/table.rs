@@ -105,7 +105,9 @@ impl Table {
         let capacity = self.capacity(cx);
         let index = ENTRIES + capacity * ENTRY_BYTES;
         let mut probe = spread(hash_of(cx, key), 2 * capacity);
+        let mut walk = cx.heap.walk();
         loop {
+            walk.step();
             let entry = cx.heap.u32(self.0, index + probe * 4).checked_sub(1)?;
             if matches(entry) {
                 return (entry < count).then_some(entry);
@@ -125,9 +127,11 @@ impl Table {
             let index = ENTRIES + capacity * ENTRY_BYTES;
             let mut probe = spread(hash_of(cx, key), 2 * capacity);
             // Taking over a removed entry's place keeps a key that comes and goes from making a run.
+            let mut walk = cx.heap.walk();
             while let Some(other) = cx.heap.u32(self.0, index + probe * 4).checked_sub(1)
                 && self.key(cx, other).is_some()
             {
+                walk.step();
                 probe = (probe + 1) & (2 * capacity - 1);
             }
             cx.heap.set_u32(self.0, index + probe * 4, entry + 1);

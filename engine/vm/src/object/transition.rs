@@ -212,7 +212,9 @@ impl Shape {
         let (code, key, hash) = step.identity(cx);
         let size = cx.heap.length(set);
         let mut probe = spread(hash, size);
+        let mut walk = cx.heap.walk();
         loop {
+            walk.step();
             let next = cx.heap.reference(set, ITEMS + probe * 4);
             if next.is_null() {
                 return None;
@@ -334,7 +336,9 @@ impl Shape {
         let set = cx.heap.reference(self.cell(), TRANSITIONS);
         let size = cx.heap.length(set);
         let mut probe = spread(cx.heap.u32(next, STEP_HASH), size);
+        let mut walk = cx.heap.walk();
         while !cx.heap.reference(set, ITEMS + probe * 4).is_null() {
+            walk.step();
             probe = (probe + 1) & (size - 1);
         }
         cx.heap.store_ref(set, ITEMS + probe * 4, next);

@@ -160,6 +160,7 @@ impl JsPromise {
         self.0.set_slot(cx, RESULT, settlement.unwrap_or_else(|reason| reason));
         self.add_state(cx, if settlement.is_ok() { FULFILLED } else { REJECTED });
         while let Some(reaction) = reactions.pop(cx.heap.cage()) {
+            cx.poll()?;
             Job(reaction).enqueue(cx, settlement);
         }
         if settlement.is_err() && !self.is_handled(cx) {

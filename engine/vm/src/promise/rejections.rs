@@ -19,6 +19,7 @@ pub(super) fn track(cx: &mut Context, promise: JsPromise) -> Completion<()> {
         allowance = MIN_ALLOWANCE;
         let mut old = std::mem::replace(&mut queue, Queue::EMPTY);
         while let Some(node) = old.pop(cage) {
+            cx.poll()?;
             if unhandled(cx, node).is_some() {
                 queue.push(cage, node);
                 allowance += 1;
@@ -40,7 +41,10 @@ impl Context {
     /// job is left, since one could add a handler.
     pub fn take_unhandled_rejection(&mut self) -> Option<Value> {
         let mut queue = Queue(self.root(Root::Rejections));
-        let promise = std::iter::from_fn(|| queue.pop(self.heap.cage()))
+        let promise = self
+            .heap
+            .walk()
+            .along(std::iter::from_fn(|| queue.pop(self.heap.cage())))
             .find_map(|node| unhandled(self, node));
         self.set_root(Root::Rejections, queue.0);
         promise?.settlement(self)?.err()

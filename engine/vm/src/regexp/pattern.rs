@@ -15,6 +15,9 @@ const PROGRAMS: u32 = 8;
 const NAMES: u32 = 16;
 const REFERENCES: u8 = 4;
 const FLAGS: u32 = 20;
+/// `u16`: [`GENUINE`], which tells a pattern from other records of its size.
+const SEAL: u32 = 22;
+const GENUINE: u16 = 0x5EA1;
 const BYTES: u32 = 24;
 
 const CACHE_ENTRIES: u32 = 256;
@@ -81,6 +84,7 @@ impl Pattern {
         let pattern = Self(cx.heap.new_record(CellKind::Record, REFERENCES, BYTES)?);
         cx.heap.set_reference(pattern.0, SOURCE, source.cell());
         cx.heap.set_u8(pattern.0, FLAGS, flags.bits());
+        cx.heap.set_u16(pattern.0, SEAL, GENUINE);
         check(cx, pattern)?;
         if source.len(cx) <= MAX_CACHED_LENGTH {
             cx.heap.store_ref_item(cache, entry, pattern.0);
@@ -115,6 +119,13 @@ impl Pattern {
     pub(super) fn program(self, cx: &mut Context, wide: bool) -> Completion<Program> {
         let program = cx.heap.reference(self.0, PROGRAMS + 4 * u32::from(wide));
         if program.is_null() { self.compile(cx, wide) } else { Ok(Program(program)) }
+    }
+
+    /// Whether a cell that an untrusted heap took for a pattern is one.
+    pub(crate) fn is_genuine(self, cx: &Context) -> bool {
+        cx.heap.kind(self.0) == CellKind::Record
+            && cx.heap.variant(self.0) == REFERENCES
+            && cx.heap.u16(self.0, SEAL) == GENUINE
     }
 
     /// Compiles the programs that the donor's twin of this pattern has, and says if any is new.

@@ -3,6 +3,7 @@
 //! No cache entry is copied. Each is resolved anew, so a wrong twin could only waste an entry.
 
 use seawall_bytecode::{ConstantId, Instruction, Label};
+use seawall_layout::Ref;
 use seawall_layout::feedback::words;
 use smallvec::SmallVec;
 
@@ -47,9 +48,24 @@ impl Translator<'_> {
         let (cage, site) = (self.cx.heap.cage(), subject.site.offset());
         let (donor_cage, twin) = (self.donor.heap.cage(), seen.site.offset());
         match (subject.instruction, subject.words) {
-            (Instruction::NewObject { .. }, _) => return self.learn_shape(site, twin),
+            (Instruction::NewObject { keys, values, spare, .. }, _) => {
+                let is_new = subject.site.literal_shape(cage).is_none();
+                let key = |cx: &mut Context, index| {
+                    let keys = Ref::new(templates[0].constant(cx, keys)?.payload());
+                    Ok(PropertyKey::from_raw(cx.heap.item(keys, index)))
+                };
+                if let Some(made) = seen.site.literal_shape(donor_cage).filter(|_| is_new) {
+                    // This passes on the shape's id.
+                    self.shape(made)?;
+                    return Ok(subject
+                        .site
+                        .make_literal_shape(self.cx, values.count.into(), spare, key)?
+                        .is_some());
+                }
+            }
             (Instruction::NewArray { .. }, _) => {
-                if let Some(kind) = seen.site.array_kind(self.donor) {
+                if let Some(kind) = seen.site.array_kind(self.donor).filter(|kind| kind.is_dense())
+                {
                     subject.site.widen_arrays(self.cx, kind);
                 }
             }
@@ -74,22 +90,28 @@ impl Translator<'_> {
         Ok(false)
     }
 
-    /// A word that holds the first shape that a site made.
-    fn learn_shape(&mut self, word: u32, twin: u32) -> Completion<bool> {
+    /// The word that holds the first shape that a `Construct` made.
+    fn learn_instance_shape(&mut self, word: u32, twin: u32) -> Completion<bool> {
         let made = self.donor.heap.value_at(twin).as_reference();
         let is_wanted = |made: &_| {
             self.cx.heap.value_at(word).bits() == 0
                 && self.donor.heap.kind(*made) == CellKind::Shape
         };
         let Some(made) = made.filter(is_wanted) else { return Ok(false) };
-        let shape = self.shape(Shape::from_cell(made))?;
+        let prototype =
+            self.shape(Shape::from_cell(made))?.and_then(|shape| shape.prototype(self.cx));
+        let shape =
+            prototype.map(|prototype| Shape::for_instances(self.cx, prototype)).transpose()?;
         Ok(shape.inspect(|shape| self.cx.heap.store_value_at(word, shape.value())).is_some())
     }
 
     fn learn_call(&mut self, subject: &Subject, seen: &Subject) -> Completion<bool> {
         let (site, twin) = (subject.site.offset(), seen.site.offset());
         feedback::join_call_count(self.cx.heap.cage(), site, self.donor.heap.cage(), twin);
-        let mut has_learned = self.learn_shape(site + CALL_TARGET, twin + CALL_TARGET)?;
+        let forwards =
+            matches!(subject.instruction, Instruction::Call { .. } | Instruction::CallPlain { .. });
+        let mut has_learned =
+            !forwards && self.learn_instance_shape(site + CALL_TARGET, twin + CALL_TARGET)?;
         for is_forwarded in [false, true] {
             let callees = self.callees(seen.callees(self.donor, is_forwarded))?;
             has_learned |= feedback::join_callees(self.cx, site, is_forwarded, callees);

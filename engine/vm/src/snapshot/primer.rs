@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 use seawall_heap::Image;
+use seawall_layout::Ref;
 
 use super::Snapshot;
 use super::translate::Translator;
@@ -16,11 +18,14 @@ use crate::tier::prime;
 /// An isolate that never runs script. It learns from *donors*: isolates that have run, and that
 /// started from its first snapshot or from one of its own.
 ///
-/// All that it adds is hints, so no script can tell its snapshots from the first. After an error it
+/// All that it adds is hints, even if a donor's heap is damaged, so no script can tell its snapshots
+/// from the first. After an error it
 /// is not to be used again.
 pub struct Primer {
     pub(super) cx: Box<Context>,
     first_image: Arc<Image>,
+    /// The first snapshot's cells, once a donor has come. They are all that one can name here.
+    common: Option<FxHashSet<Ref>>,
     /// It learns no more once it uses this much.
     memory_limit: usize,
     /// An estimate of each function's calls and back edges in all isolates, since its last promotion.
@@ -37,6 +42,7 @@ impl Primer {
             memory_limit: cx.heap.memory_used().saturating_add(budget),
             cx,
             first_image: Arc::clone(&first.image),
+            common: None,
             heat: FxHashMap::default(),
             used: BTreeSet::new(),
         }
@@ -54,15 +60,23 @@ impl Primer {
             self.meter();
         }
         donor.start_limits(&Limits::default());
-        let Self { cx, memory_limit, heat, used, .. } = self;
+        let Self { cx, memory_limit, heat, used, common, .. } = self;
+        let common = &*common.get_or_insert_with(|| {
+            let mut cells = cx.heap.reachable_cells();
+            cells.retain(|&cell| cx.heap.is_immortal(cell));
+            cells
+        });
         let mut lesson = |cx: &mut Context, donor: &mut Context| {
             let (mut has_changed, mut functions) = (false, Vec::new());
             for pattern in std::mem::take(&mut donor.compiled_patterns) {
-                if cx.heap.is_immortal(pattern.cell()) && cx.heap.memory_used() < *memory_limit {
+                if common.contains(&pattern.cell())
+                    && pattern.is_genuine(cx)
+                    && cx.heap.memory_used() < *memory_limit
+                {
                     has_changed |= pattern.prime(cx, donor, pattern)?;
                 }
             }
-            let mut translator = Translator::new(cx, donor);
+            let mut translator = Translator::new(cx, donor, common);
             for twin in translator.donor.templates_with_feedback() {
                 if translator.cx.heap.memory_used() < *memory_limit
                     && let Some(template) = translator.template(twin)?

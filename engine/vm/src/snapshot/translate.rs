@@ -2,9 +2,12 @@
 //!
 //! Both heaps hold the first snapshot's cells, at the same offsets. Any other cell has a twin only if
 //! it can be made from those and from names, so no value that the donor computed is carried over.
+//! The donor may be damaged, so what it says of a cell is checked against the primer's own.
 
 use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 use seawall_layout::function::CLOSURE_PROTOTYPE;
+use seawall_layout::{Ref, Tag};
 
 use crate::cache::Base;
 use crate::function::Template;
@@ -19,14 +22,20 @@ const MAX_DEPTH: u32 = 160;
 pub(super) struct Translator<'a> {
     pub cx: &'a mut Context,
     pub donor: &'a mut Context,
+    common: &'a FxHashSet<Ref>,
     shapes: FxHashMap<Shape, Option<Shape>>,
     /// Transitions are weak, and `shapes` is no root.
     kept: RootedVec<Shape>,
 }
 
 impl<'a> Translator<'a> {
-    pub fn new(cx: &'a mut Context, donor: &'a mut Context) -> Self {
-        Self { cx, donor, shapes: FxHashMap::default(), kept: RootedVec::new() }
+    pub fn new(cx: &'a mut Context, donor: &'a mut Context, common: &'a FxHashSet<Ref>) -> Self {
+        Self { cx, donor, common, shapes: FxHashMap::default(), kept: RootedVec::new() }
+    }
+
+    /// The kind of one of the first snapshot's cells, if that is what the offset is.
+    fn common_kind(&self, cell: Ref) -> Option<CellKind> {
+        self.common.contains(&cell).then(|| self.cx.heap.kind(cell))
     }
 
     pub fn template(&mut self, twin: Template) -> Completion<Option<Template>> {
@@ -38,7 +47,11 @@ impl<'a> Translator<'a> {
     /// A string goes by its text, because only the donor may have interned that very cell.
     pub fn key(&mut self, twin: PropertyKey) -> Completion<Option<PropertyKey>> {
         let Some(name) = twin.as_string() else {
-            return Ok(twin.as_name().filter(|&cell| self.cx.heap.is_immortal(cell)).map(|_| twin));
+            let symbol =
+                twin.as_name().filter(|&cell| self.common_kind(cell) == Some(CellKind::Symbol));
+            return Ok(
+                symbol.map(|cell| PropertyKey::from_raw(Value::reference(Tag::Symbol, cell)))
+            );
         };
         let name = name.as_flat(self.donor).filter(|_| name.len(self.donor) <= MAX_NAME_LENGTH);
         let interned = name.map(|name| self.cx.intern_units(name.units(self.donor))).transpose()?;
@@ -53,7 +66,9 @@ impl<'a> Translator<'a> {
     /// A closure that the donor made stands for all those of its function.
     pub fn callees(&mut self, twin: Callees) -> Completion<Callees> {
         let template = match twin {
-            Callees::One(function) if !self.cx.heap.is_immortal(function.cell()) => {
+            Callees::One(function)
+                if !self.common_kind(function.cell()).is_some_and(CellKind::is_callable) =>
+            {
                 Template::of(self.donor, function.into())
             }
             Callees::Closures(template) => Some(template),
@@ -73,7 +88,9 @@ impl<'a> Translator<'a> {
     }
 
     fn shape_within(&mut self, twin: Shape, depth: u32) -> Completion<Option<Shape>> {
-        if self.cx.heap.is_immortal(twin.cell()) && !twin.is(self.cx, Traits::RETIRED) {
+        if self.common_kind(twin.cell()) == Some(CellKind::Shape)
+            && !twin.is(self.cx, Traits::RETIRED)
+        {
             return Ok(Some(twin));
         } else if let Some(&known) = self.shapes.get(&twin) {
             return Ok(known);
@@ -132,15 +149,14 @@ impl<'a> Translator<'a> {
 
     /// One of the snapshot's objects, or the `prototype` that one of its functions got when asked.
     fn object(&mut self, twin: JsObject) -> Completion<Option<JsObject>> {
-        if self.cx.heap.is_immortal(twin.cell()) {
+        if self.common_kind(twin.cell()).is_some_and(|kind| kind as u8 >= CellKind::Object as u8) {
             return Ok(Some(twin));
         }
         let donor = &*self.donor;
         let field = twin.shape(donor).find(donor, names::CONSTRUCTOR);
         let constructor = field.and_then(|field| field.stored(donor, twin).as_object());
         let is_owner = |function: &JsObject| {
-            self.cx.heap.is_immortal(function.cell())
-                && function.kind(donor) == CellKind::Closure
+            self.common_kind(function.cell()) == Some(CellKind::Closure)
                 && donor.heap.value(function.cell(), CLOSURE_PROTOTYPE) == twin.value()
         };
         let Some(function) = constructor.filter(is_owner) else { return Ok(None) };

@@ -83,7 +83,9 @@ fn insert(cx: &mut Context, string: JsString) -> Completion<()> {
 fn place(cx: &mut Context, table: Ref, string: Ref) {
     let mask = cx.heap.length(table) - 1;
     let mut index = cx.heap.u32(string, HASH) & mask;
+    let mut walk = cx.heap.walk();
     while is_live(cx.heap.ref_item(table, index)) {
+        walk.step();
         index = (index + 1) & mask;
     }
     let is_new_entry = cx.heap.ref_item(table, index).is_null();

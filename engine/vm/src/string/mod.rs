@@ -128,9 +128,11 @@ impl JsString {
     /// nothing in the cage.
     pub fn preview(self, cx: &Context, limit: usize) -> String {
         let (mut units, mut pending) = (Vec::new(), std::collections::VecDeque::from([self]));
+        let mut walk = cx.heap.walk();
         while units.len() < limit
             && let Some(part) = pending.pop_front()
         {
+            walk.step();
             if let Some(flat) = part.as_flat(cx) {
                 units.extend(flat.units(cx).iter().take(limit - units.len()));
             } else {

@@ -13,19 +13,18 @@ use crate::trace::ActiveCall;
 pub(crate) fn compiled_calls(cx: &Context) -> impl Iterator<Item = ActiveCall> {
     let frame_at = |offset: u32| (offset != 0).then_some(Ref::new(offset));
     let newest = frame_at(cx.heap.word(cage::COMPILED_FRAME));
-    successors(newest, move |&frame| frame_at(cx.heap.u32(frame, FRAME_PREVIOUS))).flat_map(
-        move |frame| {
-            let installed = cx
-                .tiers
-                .code(CodeIndex::of_links(cx.heap.cage(), cx.heap.reference(frame, FRAME_LINKS)));
-            let call_site = |index: u32| installed.code.call_sites.get(index as usize);
-            let innermost = call_site(cx.heap.u32(frame, FRAME_CALL_SITE));
-            successors(innermost, move |inlined| call_site(inlined.caller?)).filter_map(
-                move |call| {
-                    let function = installed.template.locate(cx, call.site.function)?;
-                    Some(ActiveCall { function, pc: call.site.pc, start: frame.offset() })
-                },
-            )
-        },
-    )
+    // An older frame is lower, so even a damaged chain ends.
+    let previous =
+        move |&frame: &Ref| frame_at(cx.heap.u32(frame, FRAME_PREVIOUS)).filter(|&it| it < frame);
+    successors(newest, previous).flat_map(move |frame| {
+        let installed = cx
+            .tiers
+            .code(CodeIndex::of_links(cx.heap.cage(), cx.heap.reference(frame, FRAME_LINKS)));
+        let call_site = |index: u32| installed.code.call_sites.get(index as usize);
+        let innermost = call_site(cx.heap.u32(frame, FRAME_CALL_SITE));
+        successors(innermost, move |inlined| call_site(inlined.caller?)).filter_map(move |call| {
+            let function = installed.template.locate(cx, call.site.function)?;
+            Some(ActiveCall { function, pc: call.site.pc, start: frame.offset() })
+        })
+    })
 }
