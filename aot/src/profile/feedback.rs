@@ -9,8 +9,8 @@ use std::sync::LazyLock;
 
 use seawall_bytecode::FunctionId;
 use seawall_bytecode::profile::{
-    Access, CallProfile, Callee, ElementProfile, ElementReceivers, Known, Operands, PropertyCase,
-    PropertyProfile, Receiver, ShapeId, SiteProfile,
+    Access, CallProfile, CallTarget, Callee, ElementProfile, ElementReceivers, Known, Operands,
+    PropertyCase, PropertyProfile, Receiver, ShapeId, SiteProfile,
 };
 use seawall_layout::object::{ElementKind, Slot};
 use seawall_layout::{CellKind, Kinds, KnownFunction};
@@ -83,13 +83,21 @@ impl Writer<'_> {
                 self.tag(3).put(receivers).put(keys).put(values).put(missed);
                 self.option(named, Self::property)
             }
-            SiteProfile::Call(CallProfile { count, callee, forwarded, instance }) => {
-                self.tag(4).put(count).option(callee, Self::callee).option(forwarded, Self::callee);
-                self.put(instance)
-            }
+            SiteProfile::Call(call) => self.tag(7).call(call),
             SiteProfile::Object(shape, slots) => self.tag(5).put(shape).put(slots),
             SiteProfile::Array(kind) => self.tag(6).put(kind),
         }
+    }
+
+    fn call(
+        &mut self,
+        CallProfile { count, targets, forwarded, bound_arguments }: &CallProfile,
+    ) -> &mut Self {
+        self.put(count).put(&(targets.len() as u64));
+        for CallTarget { callee, instance } in targets {
+            self.callee(callee).put(instance);
+        }
+        self.option(forwarded, Self::callee).put(bound_arguments)
     }
 
     fn property(&mut self, PropertyProfile { cases, has_others }: &PropertyProfile) -> &mut Self {
@@ -179,15 +187,33 @@ impl Reader<'_> {
                 missed: self.get()?,
                 named: self.option(Self::property)?,
             }),
-            4 => SiteProfile::Call(CallProfile {
-                count: self.get()?,
-                callee: self.option(Self::callee)?,
-                forwarded: self.option(Self::callee)?,
-                instance: self.get()?,
-            }),
+            4 => SiteProfile::Call(self.call_with_one_target()?),
             5 => SiteProfile::Object(self.get()?, self.get()?),
             6 => SiteProfile::Array(self.get().filter(|kind: &ElementKind| kind.is_dense())?),
+            7 => SiteProfile::Call(self.call()?),
             _ => return None,
+        })
+    }
+
+    fn call_with_one_target(&mut self) -> Option<CallProfile> {
+        let (count, callee, forwarded) =
+            (self.get()?, self.option(Self::callee)?, self.option(Self::callee)?);
+        let instance = self.get()?;
+        let targets = Vec::from_iter(callee.map(|callee| CallTarget { callee, instance }));
+        Some(CallProfile { count, targets, forwarded, bound_arguments: None })
+    }
+
+    fn call(&mut self) -> Option<CallProfile> {
+        let count = self.get()?;
+        let targets = self.get().filter(|&it: &u64| it <= CallProfile::MAX_TARGETS as u64)?;
+        let target = |_| Some(CallTarget { callee: self.callee()?, instance: self.get()? });
+        Some(CallProfile {
+            count,
+            targets: (0..targets).map(target).collect::<Option<_>>()?,
+            forwarded: self.option(Self::callee)?,
+            bound_arguments: self
+                .get::<Option<u8>>()?
+                .filter(|&it| it <= CallProfile::MAX_BOUND_ARGUMENTS),
         })
     }
 

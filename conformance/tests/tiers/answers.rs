@@ -61,6 +61,11 @@ fn wasm_under_every_stress() {
 }
 
 #[test]
+fn stress_types() {
+    check_answers(|script| run("--stress eager --stress types", script));
+}
+
+#[test]
 fn stress_gc_in_the_interpreter() {
     check_answers(|script| run("--jit off --stress gc", script));
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use seawall_aot::{SavedProfile, SourceGraph};
 use seawall_bytecode::profile::{
-    Access, Callee, ElementReceivers, Known, Operands, PropertyProfile, SiteProfile,
+    Access, CallTarget, Callee, ElementReceivers, Known, Operands, PropertyProfile, SiteProfile,
 };
 use seawall_layout::Kinds;
 use seawall_layout::object::{ElementKind, Slot};
@@ -48,7 +48,12 @@ impl Liar {
                 element.named.iter_mut().for_each(|property| self.property(property));
             }
             SiteProfile::Call(call) => {
-                call.callee = Some(Callee { known: self.closure(), is_unique: self.random.bool() });
+                let instance = call.targets.first().and_then(|target| target.instance);
+                let count = self.random.usize(1..=2);
+                call.targets =
+                    (0..count).map(|_| CallTarget { callee: self.callee(), instance }).collect();
+                call.forwarded = call.forwarded.map(|_| self.callee());
+                call.bound_arguments = self.random.bool().then(|| self.random.u8(..3));
             }
             SiteProfile::Object(_, slots) => *slots = self.random.u8(..8),
             SiteProfile::Array(kind) => *kind = self.element_kind(),
@@ -89,6 +94,10 @@ impl Liar {
 
     fn element_kind(&mut self) -> ElementKind {
         ElementKind(self.random.u8(..=ElementKind::HOLEY_ANY.0))
+    }
+
+    fn callee(&mut self) -> Callee {
+        Callee { known: self.closure(), is_unique: self.random.bool() }
     }
 
     fn closure(&mut self) -> Known {

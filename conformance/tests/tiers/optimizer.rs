@@ -1,5 +1,9 @@
 //! What the optimizer makes of small functions, each beside a case in which it must hold back.
 
+mod calls;
+mod memory;
+mod ranges;
+
 use std::fs;
 
 use expect_test::{Expect, expect};
@@ -10,6 +14,11 @@ use crate::support::{run, seawall};
 /// Checks the final graph of `f` after `warm_up` has run often. Then `others` run on that code, and
 /// must print what the interpreter prints, so that a carelessly accepted snapshot still fails.
 fn check(source: &str, warm_up: &str, others: &[&str], expected: Expect) {
+    check_lines(source, warm_up, others, &[""], expected);
+}
+
+/// As [`check`], for the lines of the graph that have one of the `wanted` words.
+fn check_lines(source: &str, warm_up: &str, others: &[&str], wanted: &[&str], expected: Expect) {
     let folder = TempDir::new().unwrap();
     let script = folder.path().join("script.js");
     let warm = format!("{source}\nfor (var round = 0; round < 40; round++) {warm_up};\n");
@@ -19,13 +28,15 @@ fn check(source: &str, warm_up: &str, others: &[&str], expected: Expect) {
     let (_, graph) = report.split_once("and schedule ==\n").unwrap();
     let lines = graph.lines().take_while(|line| !line.is_empty());
     // Places in the bytecode would tie the snapshots to the front end.
-    let lines: Vec<_> = lines.map(|line| line.split("  ; ").next().unwrap_or(line)).collect();
+    let lines = lines.map(|line| line.split("  ; ").next().unwrap_or(line));
+    let lines: Vec<_> =
+        lines.filter(|line| wanted.iter().any(|word| line.contains(word))).collect();
     expected.assert_eq(&(lines.join("\n") + "\n"));
 
     for call in others {
         fs::write(&script, format!("{warm}console.log({call});")).unwrap();
-        let [interpreted, compiled] =
-            ["--jit off", "--stress eager"].map(|it| run(it, &script).unwrap().stdout);
+        let [interpreted, compiled] = ["--jit off", "--stress eager --stress types"]
+            .map(|it| run(it, &script).unwrap().stdout);
         assert_eq!(compiled, interpreted, "{call}");
     }
 }
@@ -119,188 +130,54 @@ fn equal_sums_are_computed_once() {
 }
 
 #[test]
-fn truncated_sum_wraps_without_a_check() {
-    let others = ["f(2 ** 31 - 1, 2 ** 31 - 1)", "f(0.75, 0.75)"];
-    check(
-        "function f(a, b) { return (a + b + 1) | 0 }",
-        "f(7, 8)",
-        &others,
-        expect![[r#"
-        b0:
-          v0: any = Argument(0)
-          v1: any = Argument(1)
-          Guard(WrongType) Is(v0, int32)
-          Guard(WrongType) Is(v1, int32)
-          v2: int32 = Unbox(Int32) v1
-          v3: int32 = Unbox(Int32) v0
-          v4: int32 = Int(Add) v3, v2
-          v5: int32 = Int(Add) v4, 1
-          Return Box(v5)
-    "#]],
-    );
+fn subtracting_a_variable_checks_both() {
+    let source = "function f(y, z) { return y - z }";
+    check(source, "f(7, 2)", &["f(7, '2')"], expect![[""]]);
 }
 
 #[test]
-fn load_is_repeated_only_after_a_call() {
-    let source = "function f(o, g) { var n = o.x ^ o.x + 1; g(o); return n ^ o.x }";
-    check(
-        source,
-        "f({ x: 1 }, Object.keys)",
-        &["f({ x: 1 }, o => o.x = 4)"],
-        expect![[r#"
-        b0:
-          v0: any = Argument(0)
-          v1: any = Argument(1)
-          Guard(WrongType) Is(v0, object)
-          v2: ref = Unbox(Object) v0
-          v3: ref = Load(Shape+4) v2
-          v4: cell = Link(link1)
-          Guard(WrongShape) Matches(v3, v4)
-          v5: any = Load(Property+16) v2
-          Guard(WrongType) Is(v5, int32)
-          v6: any = Call { target: Dynamic, constructs: false, constructs_wholly: false } v1, undefined, undefined, v0
-          v7: ref = Load(Shape+4) v2
-          v8: cell = Link(link1)
-          v9: int32 = Unbox(Int32) v5
-          v10: int32 = Int(Add) v9, 1
-          v11: int32 = Int(Xor) v9, v10
-          Guard(WrongShape) Matches(v7, v8)
-          v12: any = Load(Property+16) v2
-          Guard(WrongType) Is(v12, int32)
-          v13: int32 = Unbox(Int32) v12
-          v14: int32 = Int(Xor) v11, v13
-          Return Box(v14)
-    "#]],
-    );
+fn multiplying_a_double_by_one_vanishes() {
+    let source = "function f(x) { return x * 1 }";
+    check(source, "f(0.5)", &["f(-0)", "f('7')"], expect![[""]]);
 }
 
 #[test]
-fn index_below_the_length_needs_no_bounds_check() {
-    let source =
-        "function f(a) { var s = 0; for (var i = 0; i < a.length; i++) s ^= a[i]; return s }";
-    check(
+fn sums_around_a_store_are_computed_twice() {
+    let source = "function f(o, p) { var n = o.x + 1; p.x = 2; return n * (o.x + 1) }";
+    check_lines(
         source,
-        "f([1, 2, 3])",
-        &["f([1, , 3])", "f([])", "f({ length: 2 })"],
-        expect![[r#"
-        b0:
-          v0: any = Argument(0)
-          Goto b1
-        b1:
-          Guard(WrongType) Is(v0, object)
-          v1: ref = Unbox(Object) v0
-          v2: ref = Load(Shape+4) v1
-          v3: cell = Link(link1)
-          Guard(WrongShape) Matches(v2, v3)
-          v4: int32 = Load(ArrayLength+16) v1
-          Guard(Inexact) Not(Less(v4, 0))
-          Branch Not(Less(0, v4)) b2 b3
-        b2:
-          Goto b7
-        b3:
-          GuardElements(int32) v1
-          v5: ref = Load(Elements+12) v1
-          v6: int32 = Load(Item+8) v5
-          Poll { charges: false }
-          v7: int32 = Unbox(Int32) v6
-          Goto b4
-        b4: loop
-          v8: int32 = Phi(Int32) v7, v9
-          v10: int32[1..2147483647] = Phi(Int32) 1, v11
-          Branch Not(Less(v10, v4)) b5 b6
-        b5:
-          Goto b7
-        b6:
-          v12: int32 = LoadItem(int32) v5, v10
-          v11: int32[2..2147483647] = InRange(Add) v10, 1
-          Poll { charges: false }
-          v13: int32 = Unbox(Int32) v12
-          v9: int32 = Int(Xor) v13, v8
-          Goto b4
-        b7:
-          v14: int32 = Phi(Int32) 0, v8
-          Return Box(v14)
-    "#]],
+        "f({ x: 1 }, { x: 1 })",
+        &["(o => f(o, o))({ x: 5 })"],
+        &["Checked"],
+        expect![[""]],
     );
 }
 
+/// The exits and compilations of a function that is called for each element of these arrays in turn.
+fn exits_and_compilations(arrays: &[&str]) -> (u64, u64) {
+    let folder = TempDir::new().unwrap();
+    let script = folder.path().join("script.js");
+    // A builtin makes the calls, so that no other function is compiled.
+    let calls: String = arrays.iter().map(|array| format!("{array}.forEach(f);")).collect();
+    let source = "function f(x) { if (x < 0) return x * 2; return x + 1 }";
+    fs::write(&script, format!("{source}\n{calls}")).unwrap();
+    let finished = run("--stress eager", &script).unwrap();
+    (finished.stat("deopts").unwrap(), finished.stat("compiled").unwrap())
+}
+
+const MILLION: &str = "Array(1e6).fill(1)";
+const BOTH_WAYS: &str = "Array(1000).fill(-1).fill(1, 500)";
+
 #[test]
-fn index_up_to_the_length_keeps_its_bounds_check() {
-    let source = "function f(a, i) { return i <= a.length ? a[i] : 0 }";
-    check(
-        source,
-        "f([1, 2, 3], 1)",
-        &["f([1, 2, 3], 3)", "f([1], -1)"],
-        expect![[r#"
-        b0:
-          v0: any = Argument(0)
-          v1: any = Argument(1)
-          Guard(WrongType) Is(v0, object)
-          v2: ref = Unbox(Object) v0
-          v3: ref = Load(Shape+4) v2
-          v4: cell = Link(link1)
-          Guard(WrongShape) Matches(v3, v4)
-          v5: int32 = Load(ArrayLength+16) v2
-          Guard(Inexact) Not(Less(v5, 0))
-          Guard(WrongType) Is(v1, int32)
-          v6: int32 = Unbox(Int32) v1
-          Guard(Unreached) Not(Less(v5, v6))
-          GuardElements(int32) v2
-          Guard(OutOfBounds) Below(v6, v5)
-          v7: ref = Load(Elements+12) v2
-          v8: int32 = LoadItem(int32) v7, v6
-          Return v8
-    "#]],
-    );
+fn branch_first_taken_after_a_million_calls_exits_once_and_is_compiled_again() {
+    let (exits, compilations) = exits_and_compilations(&[MILLION]);
+    assert_eq!(exits, 0);
+    assert_eq!(exits_and_compilations(&[MILLION, BOTH_WAYS, BOTH_WAYS]), (1, compilations + 1));
 }
 
 #[test]
-fn temporary_object_is_not_allocated() {
-    let source = "function pair(x) { return { x, y: x & 1 } } function f(x) { return pair(x).y }";
-    check(
-        source,
-        "f(7)",
-        &["f('7')", "f(0.5)"],
-        expect![[r#"
-        b0:
-          v0: any = Argument(0)
-          v1: boolean = Link(link0)
-          v2: boolean = Unbox(Boolean) v1
-          Guard(Unlinked) v2
-          Guard(WrongType) Is(v0, int32)
-          v3: int32 = Unbox(Int32) v0
-          v4: int32[0..1] = Int(And) v3, 1
-          Return Box(v4)
-    "#]],
-    );
-}
-
-#[test]
-fn escaping_object_is_allocated_with_its_fields() {
-    let source = "function P(x) { this.x = x; this.y = 2 } function f(x) { return new P(x) }";
-    check(
-        source,
-        "f(7)",
-        &["f('7')", "(P.prototype = { z: 1 }, f(1).z)"],
-        expect![[r#"
-        b0:
-          v0: any = Argument(0)
-          v1: boolean = Link(link0)
-          v2: boolean = Unbox(Boolean) v1
-          Guard(Unlinked) v2
-          v3: object = Link(link1)
-          v4: object = Link(link3)
-          v5: ref = Unbox(Object) v3
-          Guard(WrongCallee) Matches(v5, v4)
-          v6: cell = Link(link4)
-          v7: ref = Unbox(Cell) v6
-          v8: ref = Load(Assumption+4) v7
-          v9: any = Load(Property+32) v5
-          Guard(WrongCallee) Same(v9, Box(v8))
-          v10: cell = Link(link6)
-          v11: ref = Unbox(Cell) v10
-          v12: ref = Allocate(Object(Object, ElementKind(5))) v11, 0x280000, v0, 2
-          Return Box(v12)
-    "#]],
-    );
+fn branch_taken_while_warming_up_never_exits() {
+    let alternating = "[1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1]";
+    let (_, compilations) = exits_and_compilations(&[MILLION]);
+    assert_eq!(exits_and_compilations(&[alternating, MILLION, BOTH_WAYS]), (0, compilations));
 }

@@ -187,16 +187,32 @@ impl ElementReceivers {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct CallProfile {
     pub count: u64,
-    /// `None` if the site called different functions.
-    pub callee: Option<Callee>,
-    /// Where the callee is `call` or `apply`: the one function that it was used on.
+    /// What the site called, in the order of meeting. It is empty if there were too many.
+    pub targets: Vec<CallTarget>,
+    /// The one function that was called in turn: by `call` or `apply`, by a bound function, or by an
+    /// array method as its callback.
     pub forwarded: Option<Callee>,
-    /// Where `Construct` always had one callee, which was `new.target` too: the shape that its
-    /// instances start with, once their size is settled, and its inline slots. The callee may be a
-    /// derived constructor.
+    /// How many arguments the bound functions that the site called had, if they agreed.
+    pub bound_arguments: Option<u8>,
+}
+
+impl CallProfile {
+    pub const MAX_TARGETS: usize = 4;
+    pub const MAX_BOUND_ARGUMENTS: u8 = 6;
+
+    pub fn only_callee(&self) -> Option<Callee> {
+        if let [only] = self.targets[..] { Some(only.callee) } else { None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+pub struct CallTarget {
+    pub callee: Callee,
+    /// At a `Construct` whose callee is `new.target` too: the shape that its instances start with, once
+    /// their size is settled, and its inline slots. The callee may be a derived constructor.
     pub instance: Option<(ShapeId, u8)>,
 }
 

@@ -77,6 +77,9 @@ pub unsafe fn enter(
 /// The most arguments that a runtime call has.
 pub const MAX_RUNTIME_ARGUMENTS: usize = 4;
 
+/// The most strings that [`RuntimeCall::Concatenate`] joins.
+pub const MAX_CONCATENATED: usize = 16;
+
 /// A runtime call. It ignores the arguments that it does not have.
 pub type RuntimeFunction =
     unsafe extern "C-unwind" fn(cage: *mut u8, a: u64, b: u64, c: u64, d: u64) -> u64;
@@ -181,6 +184,29 @@ runtime_calls! {
     /// `new Array(length)` with at least this raw element kind, for a raw length that a dense array
     /// may have. Fails only by terminating the script.
     NewArrayOfLength(length, kind);
+/// An empty array with a raw capacity, for what `map` or `filter` makes of an array. It is the hole
+/// if a script could tell that from the array of the original's species.
+NewArrayLike(cell, capacity);
+/// Visits the rest of the elements of an array method's [`seawall_layout::progress`].
+FinishCallbacks(cell);
+/// Calls with the items of a `Values` cell as the arguments.
+ApplyList(callee, this, cell);
+/// Joins the strings at the stack's top, whose total length is allowed.
+Concatenate(raw_count);
+/// ToString of a string, a Number or an oddball. Fails only by terminating the script.
+PrimitiveToString(value);
+/// The next value of an iterator that is no array, or the hole.
+IteratorStep(iterator, next);
+/// The methods of a Map or a Set. They run no script.
+CollectionGet(cell, key);
+CollectionHas(cell, key);
+CollectionSet(cell, key, value);
+CollectionDelete(cell, key);
+/// `Object.hasOwn` of an object.
+HasOwn(cell, key);
+ObjectKeys(value);
+/// Ends the script with a fault, because a value is outside the type of the node with this number.
+FailTypeAssertion(value, raw_node);
 }
 
 /// What compiled code needs of the process.

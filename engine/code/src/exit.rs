@@ -65,6 +65,9 @@ pub enum Resumption {
     Store(Register),
     /// Stores it in this register if it is an object, and otherwise the frame's `this`.
     Construct(Register),
+    /// Finishes the array method whose callback the frame is. This register holds the method's
+    /// [`seawall_layout::progress`], and then gets its result.
+    Callback(Register),
     /// Drops it, as after a setter.
     Discard,
 }

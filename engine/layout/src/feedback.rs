@@ -13,8 +13,8 @@ pub mod words {
     pub const PROPERTY: u32 = 5;
     /// A property site for the one name seen as a key, that name, and the receivers seen.
     pub const ELEMENT: u32 = 7;
-    /// The callee, a count, and the forwarded callee or the shape constructed.
-    pub const CALL: u32 = 3;
+    /// The first callee, a count, the forwarded callee or the shape constructed, and three more callees.
+    pub const CALL: u32 = 6;
     /// The shape or the element kind of what a literal makes.
     pub const LITERAL: u32 = 1;
 }

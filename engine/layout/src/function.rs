@@ -12,6 +12,13 @@ pub const CLOSURE_PROTOTYPE: u32 = object::SLOTS + 16;
 /// The size of a closure. It has no inline properties, and starts with dense, empty elements.
 pub const CLOSURE_BYTES: u32 = object::SLOTS + 24;
 
+/// Value, a bound function's first internal slot: the function that it calls.
+pub const BOUND_TARGET: u32 = object::SLOTS;
+/// Value: the receiver that it passes.
+pub const BOUND_THIS: u32 = object::SLOTS + 8;
+/// Value: the `Values` cell of the arguments that it passes first.
+pub const BOUND_ARGUMENTS: u32 = object::SLOTS + 16;
+
 // A template is what all closures of one function in one realm share. It never moves.
 
 /// Reference: the link table of the code at [`TEMPLATE_ENTRY`], or null.

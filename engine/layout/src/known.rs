@@ -1,13 +1,13 @@
 //! The builtins whose meaning the optimizer knows.
 
-use crate::number;
+use crate::{Value, number};
 
-/// A builtin that compiled code may replace with its own instructions. Such a builtin charges no
-/// fuel for the cases that are replaced.
+/// A builtin that compiled code may replace with its own instructions, which charge the same fuel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "bincode", derive(bincode::Encode, bincode::Decode))]
 pub enum KnownFunction {
     Math(MathFunction),
+    ArrayCallback(CallbackMethod),
     MathImul,
     MathClz32,
     ArrayConstructor,
@@ -17,9 +17,22 @@ pub enum KnownFunction {
     FunctionApply,
     FunctionCall,
     FunctionHasInstance,
+    MapDelete,
+    MapGet,
+    MapHas,
+    MapSet,
+    MapSize,
+    ObjectHasOwn,
+    ObjectHasOwnProperty,
     ObjectIs,
+    ObjectKeys,
+    SetAdd,
+    SetDelete,
+    SetHas,
+    SetSize,
     StringCharAt,
     StringCharCodeAt,
+    StringCodePointAt,
     StringFromCharCode,
     /// The getter of `%TypedArray%.prototype.length`.
     TypedArrayLength,
@@ -38,14 +51,107 @@ impl KnownFunction {
             FunctionApply,
             FunctionCall,
             FunctionHasInstance,
+            MapDelete,
+            MapGet,
+            MapHas,
+            MapSet,
+            MapSize,
+            ObjectHasOwn,
+            ObjectHasOwnProperty,
             ObjectIs,
+            ObjectKeys,
+            SetAdd,
+            SetDelete,
+            SetHas,
+            SetSize,
             StringCharAt,
             StringCharCodeAt,
+            StringCodePointAt,
             StringFromCharCode,
             TypedArrayLength,
         ];
-        MathFunction::ALL.iter().copied().map(Math).chain(others)
+        let callbacks = CallbackMethod::ALL.map(ArrayCallback);
+        MathFunction::ALL.iter().copied().map(Math).chain(callbacks).chain(others)
     }
+}
+
+/// A method of arrays that calls a function for each element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "bincode", derive(bincode::Encode, bincode::Decode))]
+#[repr(u8)]
+pub enum CallbackMethod {
+    Every,
+    Filter,
+    Find,
+    FindIndex,
+    FindLast,
+    FindLastIndex,
+    ForEach,
+    Map,
+    Reduce,
+    ReduceRight,
+    Some,
+}
+
+impl CallbackMethod {
+    pub const ALL: [Self; 11] = [
+        Self::Every,
+        Self::Filter,
+        Self::Find,
+        Self::FindIndex,
+        Self::FindLast,
+        Self::FindLastIndex,
+        Self::ForEach,
+        Self::Map,
+        Self::Reduce,
+        Self::ReduceRight,
+        Self::Some,
+    ];
+
+    /// What is added to the index after each element.
+    pub const fn step(self) -> i32 {
+        if matches!(self, Self::FindLast | Self::FindLastIndex | Self::ReduceRight) {
+            -1
+        } else {
+            1
+        }
+    }
+
+    pub const fn is_fold(self) -> bool {
+        matches!(self, Self::Reduce | Self::ReduceRight)
+    }
+
+    pub const fn visits_holes(self) -> bool {
+        matches!(self, Self::Find | Self::FindIndex | Self::FindLast | Self::FindLastIndex)
+    }
+
+    /// The result before any element has been visited, where that is a constant.
+    pub const fn first_result(self) -> Value {
+        match self {
+            Self::Every => Value::TRUE,
+            Self::Some => Value::FALSE,
+            Self::FindIndex | Self::FindLastIndex => Value::int32(-1),
+            _ => Value::UNDEFINED,
+        }
+    }
+}
+
+/// The items of the `Values` cell that describes an unfinished call of a [`CallbackMethod`].
+pub mod progress {
+    /// An int32: the method's index.
+    pub const METHOD: u32 = 0;
+    pub const ARRAY: u32 = 1;
+    /// An int32: the length that the array had at the start.
+    pub const LENGTH: u32 = 2;
+    pub const CALLBACK: u32 = 3;
+    pub const THIS: u32 = 4;
+    /// What the method gives if it ends here. An array is one that no script has seen.
+    pub const RESULT: u32 = 5;
+    /// An int32: the index of the element that is being visited, or is the next to be.
+    pub const INDEX: u32 = 6;
+    /// The element that is being visited.
+    pub const ELEMENT: u32 = 7;
+    pub const COUNT: usize = 8;
 }
 
 macro_rules! math_functions {

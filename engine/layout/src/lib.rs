@@ -19,5 +19,5 @@ mod value;
 pub mod wasm;
 
 pub use cell::{CellKind, Ref};
-pub use known::{KnownFunction, MathFunction};
+pub use known::{CallbackMethod, KnownFunction, MathFunction, progress};
 pub use value::{Kinds, Tag, Value};

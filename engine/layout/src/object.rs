@@ -33,6 +33,11 @@ pub const TYPED_BYTE_OFFSET: u32 = SLOTS + 4;
 /// its `Bytes` cell until then.
 pub const TYPED_BUFFER: u32 = SLOTS + 8;
 
+/// Value, the only internal slot of a Map or a Set: its table, or `undefined` if it has none.
+pub const COLLECTION_TABLE: u32 = SLOTS;
+/// `u32`, in such a table: the number of entries.
+pub const TABLE_SIZE: u32 = crate::cell::ITEMS + 4;
+
 /// Where a named property's value is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "bincode", derive(bincode::Encode, bincode::Decode))]

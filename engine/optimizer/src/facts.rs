@@ -210,6 +210,12 @@ impl Facts {
             (Op::StoreItem, Some(index @ 0..MAX_ITEM_INDEX)) => {
                 Op::Store(item(index, KindSet::all()))
             }
+            (Op::Store(field), _) if field.repr == Repr::Tagged => {
+                // A value that has been shown to be no reference needs no write barrier.
+                let kinds = field.kinds & self.kinds(graph, inputs[1]);
+                graph[node].op = Op::Store(Field { kinds, ..field });
+                return;
+            }
             (Op::Checked(Checked::Add), Some(1)) if self.is_less(graph, Some(inputs[0]), None) => {
                 Op::InRange(Checked::Add)
             }

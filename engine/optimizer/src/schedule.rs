@@ -7,7 +7,7 @@ use crate::graph::{BlockId, Class, Flow, Graph, NodeId, Op};
 /// The most operations that are repeated at each use of a cheap node.
 const MAX_REPEATED: u32 = 64;
 /// The most operations that an exit does for a value that only frame states need.
-const MAX_DEFERRED: u32 = 6;
+const MAX_DEFERRED: u32 = 16;
 
 pub(crate) struct Schedule {
     pub flow: Flow,

@@ -113,7 +113,8 @@ fn expected_input(op: Op, index: usize, first: Repr) -> Option<Repr> {
         Op::Int(_) | Op::Checked(_) | Op::InRange(_) | Op::Less | Op::Below | Op::Switch => {
             &[Int32]
         }
-        Op::IntToFloat | Op::UintToFloat | Op::LeadingZeros => &[Int32],
+        Op::IntToFloat | Op::UintToFloat | Op::LeadingZeros | Op::Narrow => &[Int32],
+        Op::Concatenate => &[Int32, Ref],
         Op::BoxFloat | Op::Truncate | Op::Float(_) | Op::Negate | Op::Math(_) => &[Float64],
         Op::FloatEqual | Op::FloatLess | Op::FloatLessOrEqual | Op::ExactInt32 => &[Float64],
         Op::Not | Op::And | Op::Or | Op::Guard(_) | Op::Branch => &[Bool],

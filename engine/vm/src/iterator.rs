@@ -51,6 +51,11 @@ impl IteratorRecord {
             self.next = Value::int32(index.wrapping_add(1));
             return self.iterator.get(cx, PropertyKey::index(index as u32)).map(Some);
         }
+        if self.iterator.kind(cx) == CellKind::ArrayIterator
+            && cx.is_intrinsic(self.next, Intrinsic::ArrayIteratorNext)
+        {
+            return crate::collection::step_array_iterator(cx, self.iterator);
+        }
         let own_next = match self.iterator.kind(cx) {
             CellKind::MapIterator => Some(Intrinsic::MapIteratorNext),
             CellKind::SetIterator => Some(Intrinsic::SetIteratorNext),

@@ -1,6 +1,7 @@
 //! Internal to Seawall: objects, the interpreter, the linker and the deoptimizer.
 
 pub mod ambient;
+mod array_callback;
 pub mod bigint;
 pub mod buffer;
 pub mod cache;

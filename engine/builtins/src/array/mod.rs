@@ -15,6 +15,8 @@ mod output;
 pub(crate) mod search;
 pub(crate) mod sort;
 
+use seawall_layout::CallbackMethod;
+use seawall_vm::native::NativeFn;
 use seawall_vm::prelude::*;
 
 pub(crate) use self::access::ArrayLike;
@@ -48,10 +50,14 @@ const METHODS: &[Member] = &[
     Member::method("concat", 1, copy::concat),
     Member::method("copyWithin", 2, mutate::copy_within),
     Member::method("fill", 1, mutate::fill),
-    Member::method("find", 1, callback::find::<false>),
-    Member::method("findIndex", 1, callback::find_index::<false>),
-    Member::method("findLast", 1, callback::find_last::<false>),
-    Member::method("findLastIndex", 1, callback::find_last_index::<false>),
+    with_callback("find", callback::find::<false>, CallbackMethod::Find),
+    with_callback("findIndex", callback::find_index::<false>, CallbackMethod::FindIndex),
+    with_callback("findLast", callback::find_last::<false>, CallbackMethod::FindLast),
+    with_callback(
+        "findLastIndex",
+        callback::find_last_index::<false>,
+        CallbackMethod::FindLastIndex,
+    ),
     Member::method("lastIndexOf", 1, search::last_index_of::<false>),
     Member::method("pop", 0, mutate::pop).known(KnownFunction::ArrayPop),
     Member::method("push", 1, mutate::push).known(KnownFunction::ArrayPush),
@@ -67,15 +73,15 @@ const METHODS: &[Member] = &[
     Member::method("keys", 0, iterator::keys),
     Member::method("entries", 0, iterator::entries),
     Member::method("values", 0, iterator::values).saved_as(Intrinsic::ArrayPrototypeValues),
-    Member::method("forEach", 1, callback::for_each::<false>),
-    Member::method("filter", 1, callback::filter),
+    with_callback("forEach", callback::for_each::<false>, CallbackMethod::ForEach),
+    with_callback("filter", callback::filter, CallbackMethod::Filter),
     Member::method("flat", 0, copy::flat),
     Member::method("flatMap", 1, copy::flat_map),
-    Member::method("map", 1, callback::map),
-    Member::method("every", 1, callback::every::<false>),
-    Member::method("some", 1, callback::some::<false>),
-    Member::method("reduce", 1, callback::reduce::<false>),
-    Member::method("reduceRight", 1, callback::reduce_right::<false>),
+    with_callback("map", callback::map, CallbackMethod::Map),
+    with_callback("every", callback::every::<false>, CallbackMethod::Every),
+    with_callback("some", callback::some::<false>, CallbackMethod::Some),
+    with_callback("reduce", callback::reduce::<false>, CallbackMethod::Reduce),
+    with_callback("reduceRight", callback::reduce_right::<false>, CallbackMethod::ReduceRight),
     Member::method("toReversed", 0, copy::to_reversed),
     Member::method("toSorted", 1, sort::to_sorted),
     Member::method("toSpliced", 2, copy::to_spliced),
@@ -84,6 +90,10 @@ const METHODS: &[Member] = &[
     Member::method("toString", 0, join::to_string).saved_as(Intrinsic::ArrayPrototypeToString),
     Member::alias("[Symbol.iterator]", "values"),
 ];
+
+const fn with_callback(name: &'static str, function: NativeFn, method: CallbackMethod) -> Member {
+    Member::method(name, 1, function).known(KnownFunction::ArrayCallback(method))
+}
 
 /// <https://tc39.es/ecma262/#sec-array.prototype-%symbol.unscopables%>
 fn define_unscopables(cx: &mut Context, prototype: JsObject) -> Completion<()> {

@@ -20,15 +20,17 @@ pub(crate) static GROUPS: &[Group] = &[
     )
     .statics(&[Member::method("groupBy", 2, keyed::group_by), Member::SPECIES])
     .members(&[
-        Member::method("get", 1, keyed::get::<Map>),
-        Member::method("set", 2, keyed::insert::<Map>).saved_as(Intrinsic::MapPrototypeSet),
-        Member::method("has", 1, keyed::has::<Map>),
-        Member::method("delete", 1, keyed::delete::<Map>),
+        Member::method("get", 1, keyed::get::<Map>).known(KnownFunction::MapGet),
+        Member::method("set", 2, keyed::insert::<Map>)
+            .known(KnownFunction::MapSet)
+            .saved_as(Intrinsic::MapPrototypeSet),
+        Member::method("has", 1, keyed::has::<Map>).known(KnownFunction::MapHas),
+        Member::method("delete", 1, keyed::delete::<Map>).known(KnownFunction::MapDelete),
         Member::method("clear", 0, keyed::clear::<Map>),
         Member::method("entries", 0, |cx, call| iterate(cx, call, CellKind::Map, Entries)),
         Member::method("forEach", 1, keyed::for_each::<Map>),
         Member::method("keys", 0, |cx, call| iterate(cx, call, CellKind::Map, Keys)),
-        Member::getter("size", keyed::size::<Map>),
+        Member::getter("size", keyed::size::<Map>).known(KnownFunction::MapSize),
         Member::method("values", 0, |cx, call| iterate(cx, call, CellKind::Map, Values)),
         Member::method("getOrInsert", 2, keyed::get_or_insert::<Map>),
         Member::method("getOrInsertComputed", 2, keyed::get_or_insert_computed::<Map>),
@@ -42,13 +44,15 @@ pub(crate) static GROUPS: &[Group] = &[
     )
     .statics(&[Member::SPECIES])
     .members(&[
-        Member::method("has", 1, keyed::has::<Set>),
-        Member::method("add", 1, keyed::insert::<Set>).saved_as(Intrinsic::SetPrototypeAdd),
-        Member::method("delete", 1, keyed::delete::<Set>),
+        Member::method("has", 1, keyed::has::<Set>).known(KnownFunction::SetHas),
+        Member::method("add", 1, keyed::insert::<Set>)
+            .known(KnownFunction::SetAdd)
+            .saved_as(Intrinsic::SetPrototypeAdd),
+        Member::method("delete", 1, keyed::delete::<Set>).known(KnownFunction::SetDelete),
         Member::method("clear", 0, keyed::clear::<Set>),
         Member::method("entries", 0, |cx, call| iterate(cx, call, CellKind::Set, Entries)),
         Member::method("forEach", 1, keyed::for_each::<Set>),
-        Member::getter("size", keyed::size::<Set>),
+        Member::getter("size", keyed::size::<Set>).known(KnownFunction::SetSize),
         Member::method("values", 0, |cx, call| iterate(cx, call, CellKind::Set, Values)),
         Member::alias("keys", "values"),
         Member::method("union", 1, set_algebra::union),

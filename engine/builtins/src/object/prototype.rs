@@ -7,7 +7,8 @@ use super::prototype_value;
 pub(super) const METHODS: &[Member] = &[
     Member::method("__defineGetter__", 2, |cx, call| define_accessor(cx, call, Half::Getter)),
     Member::method("__defineSetter__", 2, |cx, call| define_accessor(cx, call, Half::Setter)),
-    Member::method("hasOwnProperty", 1, has_own_property),
+    Member::method("hasOwnProperty", 1, has_own_property)
+        .known(KnownFunction::ObjectHasOwnProperty),
     Member::method("__lookupGetter__", 1, |cx, call| look_up_accessor(cx, call, Half::Getter)),
     Member::method("__lookupSetter__", 1, |cx, call| look_up_accessor(cx, call, Half::Setter)),
     Member::method("isPrototypeOf", 1, is_prototype_of),

@@ -39,7 +39,7 @@ const MEMBERS: &[Member] = &[
     Member::method("bold", 0, |cx, call| html::wrap(cx, call, "b", None)),
     Member::method("charAt", 1, access::char_at).known(KnownFunction::StringCharAt),
     Member::method("charCodeAt", 1, access::char_code_at).known(KnownFunction::StringCharCodeAt),
-    Member::method("codePointAt", 1, access::code_point_at),
+    Member::method("codePointAt", 1, access::code_point_at).known(KnownFunction::StringCodePointAt),
     Member::method("concat", 1, build::concat),
     Member::method("endsWith", 1, search::ends_with),
     Member::method("fontcolor", 1, |cx, call| html::wrap(cx, call, "font", Some("color"))),

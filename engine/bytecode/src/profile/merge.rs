@@ -5,8 +5,8 @@ use std::collections::btree_map::Entry;
 use seawall_layout::Kinds;
 
 use super::{
-    Access, CallProfile, Callee, ElementProfile, FunctionProfile, Known, Operands, Profile,
-    PropertyProfile, SiteProfile,
+    Access, CallProfile, CallTarget, Callee, ElementProfile, FunctionProfile, Known, Operands,
+    Profile, PropertyProfile, SiteProfile,
 };
 
 const MAX_CASES: usize = 16;
@@ -65,7 +65,8 @@ impl SiteProfile {
     pub fn callees(&self) -> Vec<crate::FunctionId> {
         let known: Vec<Known> = match self {
             Self::Call(call) => {
-                call.callee.iter().chain(&call.forwarded).map(|callee| callee.known).collect()
+                let called = call.targets.iter().map(|target| target.callee);
+                called.chain(call.forwarded).map(|callee| callee.known).collect()
             }
             Self::Property(property)
             | Self::Element(ElementProfile { named: Some(property), .. }) => {
@@ -151,12 +152,28 @@ impl ElementProfile {
 impl CallProfile {
     fn merge(&mut self, other: &Self) {
         self.count = self.count.saturating_add(other.count);
-        self.callee = Callee::join(self.callee, other.callee);
         self.forwarded = Callee::join(self.forwarded, other.forwarded);
+        self.bound_arguments = self.bound_arguments.or(other.bound_arguments);
+        let saw_many = self.targets.is_empty() || other.targets.is_empty();
+        for target in &other.targets {
+            match self.targets.iter_mut().find(|own| own.callee.known == target.callee.known) {
+                Some(own) => own.merge(target),
+                None => self.targets.push(*target),
+            }
+        }
+        if saw_many || self.targets.len() > Self::MAX_TARGETS {
+            self.targets.clear();
+        }
+    }
+}
+
+impl CallTarget {
+    fn merge(&mut self, other: &Self) {
+        self.callee.is_unique &= other.callee.is_unique;
         // The larger instance has room for the fields of both.
         let largest =
             other.instance.into_iter().chain(self.instance).max_by_key(|&(_, slots)| slots);
-        self.instance = largest.filter(|_| self.callee.is_some_and(|callee| callee.is_unique));
+        self.instance = largest.filter(|_| self.callee.is_unique);
     }
 }
 

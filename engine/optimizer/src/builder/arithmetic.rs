@@ -1,16 +1,12 @@
 //! Arithmetic and bitwise operators.
 
-use seawall_bytecode::{Def, Instruction, Operator, Role, Use};
-use seawall_code::abi::RuntimeCall;
+use seawall_bytecode::{Def, Operator, Use};
 use seawall_layout::{Kinds, MathFunction, Tag, Value};
 
 use super::Builder;
 use super::values::Operand;
 use crate::graph::{Checked, FloatOp, IntOp, NodeId, Op};
 use crate::types::{KindSet, Numbers};
-
-/// How far ahead the consumer of a sum is looked for.
-const MAX_LOOKAHEAD: usize = 24;
 
 impl Builder<'_> {
     pub fn binary(&mut self, operator: Operator, dst: Def, lhs: Use, rhs: Use) {
@@ -63,11 +59,8 @@ impl Builder<'_> {
     fn arithmetic(&mut self, operator: Operator, lhs: Operand, rhs: Operand) -> Option<NodeId> {
         use Operator::*;
         let kinds = lhs.kinds | rhs.kinds;
-        if operator == Add && kinds == KindSet::STRING {
-            let strings = [lhs, rhs].map(|it| self.checked_payload(it.value, Tag::String));
-            return Some(
-                self.append(Op::Runtime(RuntimeCall::AddStrings, KindSet::STRING), &strings),
-            );
+        if operator == Add && kinds.contains(KindSet::STRING) {
+            return self.add_to_string(lhs, rhs);
         }
         if !kinds.is_within(KindSet::NUMBER_OR_ODDBALL) {
             return None;
@@ -84,7 +77,7 @@ impl Builder<'_> {
             Exponentiate => return None,
             _ => return self.bitwise(operator, lhs, rhs),
         };
-        let is_truncated = matches!(operator, Add | Subtract) && self.only_low_bits_are_used();
+        let is_truncated = self.may_wrap(checked, lhs, rhs) && self.only_low_bits_are_used();
         if kinds == KindSet::INT32 && !is_truncated && self.stays_int32(checked, lhs, rhs) {
             let ints = [lhs, rhs].map(|it| self.checked_payload(it.value, Tag::Int32));
             let result = self.append(Op::Checked(checked), &ints);
@@ -98,6 +91,20 @@ impl Builder<'_> {
         let floats = [lhs, rhs].map(|it| self.float(it));
         let result = self.graph.pure(float, &floats);
         Some(self.box_float(result))
+    }
+
+    /// Whether the operation would need a check, and is exact enough as doubles to have the same low bits.
+    fn may_wrap(&self, op: Checked, lhs: Operand, rhs: Operand) -> bool {
+        let numbers = |it: Operand| {
+            let numbers = self.graph.numbers(it.value);
+            if it.kinds == KindSet::INT32 { numbers.intersection(Numbers::INT32) } else { numbers }
+        };
+        let results = || op.results(numbers(lhs), numbers(rhs));
+        match op {
+            Checked::Divide | Checked::Remainder => false,
+            Checked::Multiply if results().others => false,
+            _ => lhs.kinds | rhs.kinds != KindSet::INT32 || !results().is_within(Numbers::INT32),
+        }
     }
 
     fn stays_int32(&self, op: Checked, lhs: Operand, rhs: Operand) -> bool {
@@ -129,40 +136,5 @@ impl Builder<'_> {
         }
         self.feedback()?;
         Some(self.box_uint32(bits, !self.operands().inexact))
-    }
-
-    /// Whether the result goes only into a bitwise operator, perhaps through more sums. It is then built
-    /// as a double, which the rules turn into int32 arithmetic with no check. A wrong guess is only slow.
-    fn only_low_bits_are_used(&self) -> bool {
-        use Instruction::*;
-        let frame = self.frame();
-        let mut carrier = None;
-        for (instruction, pc) in
-            frame.function.code[frame.pc.index()..].iter().zip(frame.pc.0..).take(MAX_LOOKAHEAD)
-        {
-            let (mut reads, mut written) = (carrier.is_none(), None);
-            instruction.roles(|role| match role {
-                Role::Use(register) => reads |= Some(register) == carrier,
-                Role::Def(register) => written = Some(register),
-                Role::Target(_) | Role::Site { .. } => {}
-            });
-            if !reads {
-                if written == carrier || !instruction.flow().falls_through() {
-                    return false;
-                }
-                continue;
-            }
-            let across =
-                || frame.analysis.liveness.across(frame.function, seawall_bytecode::Label(pc));
-            match instruction {
-                _ if carrier.is_none() => carrier = written,
-                _ if carrier.is_some_and(|register| across().contains(register)) => return false,
-                Add { .. } | Subtract { .. } => carrier = written,
-                BitAnd { .. } | BitOr { .. } | BitXor { .. } | BitNot { .. } => return true,
-                ShiftLeft { .. } | ShiftRight { .. } | ShiftRightUnsigned { .. } => return true,
-                _ => return false,
-            }
-        }
-        false
     }
 }

@@ -1,13 +1,14 @@
 //! Calls: finding out what is called, and calling it.
 
-use seawall_bytecode::profile::{Access, CallProfile, Callee, Known, ShapeId, SiteProfile};
-use seawall_bytecode::{Def, FunctionId, FunctionKind};
-use seawall_code::{ExitReason, Link, LinkId, LinkReceiver, Resumption};
+use seawall_bytecode::profile::{CallProfile, Callee, Known, SiteProfile};
+use seawall_bytecode::{Def, FunctionId, TypeName};
+use seawall_code::abi::RuntimeCall;
+use seawall_code::{ExitReason, Link, LinkId, Resumption};
 use seawall_layout::{CellKind, KnownFunction, Tag, Value};
 
 use super::Builder;
-use super::allocation::MAX_INLINE_WORDS;
-use crate::graph::{Field, NodeId, Op, Repr, Target};
+use super::construct::Instance;
+use crate::graph::{Field, NodeId, Op, Place, Repr, Target};
 use crate::types::KindSet;
 
 /// The most functions that one call tests for.
@@ -22,14 +23,6 @@ pub(super) struct Invocation {
     pub result: Resumption,
 }
 
-/// How the instances of one `new.target` start.
-#[derive(Clone, Copy)]
-pub(super) struct Instance {
-    constructor: LinkId,
-    shape: LinkId,
-    slots: u8,
-}
-
 impl<'a> Builder<'a> {
     pub fn call_profile(&self) -> Option<&'a CallProfile> {
         if let Some(SiteProfile::Call(profile)) = self.seen() { Some(profile) } else { None }
@@ -38,13 +31,17 @@ impl<'a> Builder<'a> {
     /// Builds a call that does not construct, and ends its paths.
     pub fn build_call(&mut self, call: &Invocation, is_forwarded: bool) {
         let profile = self.call_profile();
-        let seen = profile.and_then(|it| if is_forwarded { it.forwarded } else { it.callee });
+        let seen =
+            profile.and_then(|it| if is_forwarded { it.forwarded } else { it.only_callee() });
         match self.identify(call.callee, seen, is_forwarded) {
             Some(Known::Closure(function)) => return self.call_closure(function, call, None),
             Some(Known::Builtin(builtin)) if self.may_speculate() => {
                 let was_built = match builtin {
                     KnownFunction::FunctionCall | KnownFunction::FunctionApply if !is_forwarded => {
                         self.forward(builtin, call)
+                    }
+                    KnownFunction::ArrayCallback(method) => {
+                        !is_forwarded && self.visit_elements(method, call)
                     }
                     _ => self.call_builtin(builtin, call),
                 };
@@ -54,20 +51,68 @@ impl<'a> Builder<'a> {
             }
             _ => {}
         }
-        let candidates = self.merged_functions(call.callee);
-        for &candidate in candidates.iter().filter(|_| candidates.len() <= MAX_TESTED_CALLEES) {
-            if let Known::Closure(function) = candidate
-                && self.should_inline(function, call)
-            {
-                let is_candidate = self.is_closure_of(call.callee, function);
-                self.when(is_candidate, |builder| builder.call_closure(function, call, None));
-            }
+        if let Some(count) = profile.and_then(|it| it.bound_arguments).filter(|_| !is_forwarded) {
+            self.call_if_bound(call, count);
         }
+        self.inline_candidates(call, profile.filter(|_| !is_forwarded));
         self.call_unknown(call);
     }
 
+    /// Tests for each function that the callee is likely to be and that is worth inlining. Goes on
+    /// where it is none of them.
+    fn inline_candidates(&mut self, call: &Invocation, profile: Option<&CallProfile>) {
+        let merged = self.merged_functions(call.callee);
+        let inputs = &self.graph[call.callee].inputs;
+        let is_exhaustive =
+            merged.len() > 1 && inputs.iter().all(|&it| self.known_function(it).is_some());
+        let seen = profile.map_or(&[][..], |it| &it.targets);
+        let is_seen = !is_exhaustive && !seen.is_empty();
+        let candidates =
+            if is_seen { seen.iter().map(|it| it.callee.known).collect() } else { merged };
+        if candidates.len() > MAX_TESTED_CALLEES {
+            return;
+        }
+        let (block, mut left) = (self.path.block, candidates.len());
+        for candidate in candidates {
+            if let Known::Closure(function) = candidate
+                && self.should_inline(function, call)
+            {
+                left -= 1;
+                let is_candidate = self.is_closure_of(call.callee, function);
+                if left == 0 && is_exhaustive && self.may_guess() {
+                    self.guard(is_candidate, ExitReason::WrongCallee);
+                }
+                self.when(is_candidate, |builder| builder.inline(function, call, None));
+            }
+        }
+        if left == 0 && is_seen && self.path.block != block && !self.path.is_dead {
+            self.graph[self.path.block].is_cold = true;
+        }
+    }
+
+    /// Calls the target of a bound function that has `count` arguments. Goes on for any other callee.
+    fn call_if_bound(&mut self, call: &Invocation, count: u8) {
+        let (is_object, bound) =
+            (self.is(call.callee, KindSet::OBJECT), self.graph.unboxed(Tag::Object, call.callee));
+        let has_kind = self.has_kind(bound, CellKind::BoundFunction);
+        let list = self.peek(bound, Field::BOUND_ARGUMENTS);
+        let length = self.peek(list, Field::LENGTH);
+        let (is_bound, has_count) =
+            (self.both(is_object, has_kind), self.equals(length, count.into()));
+        let is_as_seen = self.both(is_bound, has_count);
+        self.when(is_as_seen, |builder| {
+            let item =
+                |index| builder.peek(list, Field::item(index, Place::Constant, KindSet::SCRIPT));
+            let arguments =
+                (0..count.into()).map(item).chain(call.arguments.iter().copied()).collect();
+            let [callee, this] =
+                [Field::BOUND_TARGET, Field::BOUND_THIS].map(|it| builder.peek(bound, it));
+            builder.build_call(&Invocation { callee, this, arguments, ..*call }, true);
+        });
+    }
+
     /// What `callee` is: for certain, or behind a guard for what the site has seen.
-    fn identify(
+    pub fn identify(
         &mut self,
         callee: NodeId,
         seen: Option<Callee>,
@@ -92,7 +137,7 @@ impl<'a> Builder<'a> {
         Some(seen.known)
     }
 
-    fn is_linked_function(&mut self, callee: NodeId, link: LinkId) -> NodeId {
+    pub fn is_linked_function(&mut self, callee: NodeId, link: LinkId) -> NodeId {
         let (is_object, object) =
             (self.is(callee, KindSet::OBJECT), self.graph.unboxed(Tag::Object, callee));
         let matches = self.matches(object, link, KindSet::OBJECT);
@@ -124,92 +169,36 @@ impl<'a> Builder<'a> {
             }
             rest => self.untouched_elements(rest[0]),
         };
-        let Some(arguments) = arguments else { return false };
+        let list = call.arguments.get(1).and_then(|&it| self.untouched_list(it));
+        if arguments.is_none() && list.is_none() {
+            return false;
+        }
         let this = call
             .arguments
             .first()
             .copied()
             .unwrap_or_else(|| self.graph.constant(Value::UNDEFINED));
-        // The builtin words its own error for what cannot be called.
-        if self.known_function(call.this).is_none_or(|known| matches!(known, Known::Kind(_))) {
-            let is_callable = self.has_type(call.this, seawall_bytecode::TypeName::Function);
-            self.guard(is_callable, ExitReason::WrongCallee);
+        self.guard_callable(call.this);
+        match (arguments, list) {
+            (Some(arguments), _) => {
+                self.build_call(&Invocation { callee: call.this, this, arguments, ..*call }, true)
+            }
+            (None, list) => {
+                let inputs: Vec<_> = [call.this, this].into_iter().chain(list).collect();
+                let result =
+                    self.append(Op::Runtime(RuntimeCall::ApplyList, KindSet::SCRIPT), &inputs);
+                self.deliver(call, result);
+            }
         }
-        self.build_call(&Invocation { callee: call.this, this, arguments, ..*call }, true);
         true
     }
 
-    pub fn build_construct(&mut self, call: &Invocation, dst: Def) {
-        let seen = self.call_profile().and_then(|profile| profile.callee);
-        let is_plain_new = call.new_target == Some(call.callee);
-        let instance =
-            if is_plain_new { self.claim_instance(seen) } else { self.inherited_instance(call) };
-        if let (Some(instance), Some(new_target)) = (instance, call.new_target) {
-            self.guard_instance(new_target, instance);
+    /// A builtin words its own error for what cannot be called.
+    pub fn guard_callable(&mut self, value: NodeId) {
+        if self.known_function(value).is_none_or(|known| matches!(known, Known::Kind(_))) {
+            let is_callable = self.has_type(value, TypeName::Function);
+            self.guard(is_callable, ExitReason::WrongCallee);
         }
-        let known = match seen {
-            Some(seen) if is_plain_new && instance.is_some() => Some(seen.known),
-            _ if instance.is_some() || is_plain_new => self.identify(call.callee, seen, false),
-            _ => None,
-        };
-        const ARRAY: KnownFunction = KnownFunction::ArrayConstructor;
-        let makes_array = known == Some(Known::Builtin(ARRAY)) && is_plain_new;
-        if makes_array && self.may_speculate() && self.call_builtin(ARRAY, call) {
-            return self.next();
-        }
-        if let (Some(Known::Closure(id)), Some(instance)) = (known, instance)
-            && let Some(function) = self.request.bytecode(id).filter(|it| it.is_constructor())
-        {
-            if function.kind == FunctionKind::DerivedConstructor {
-                return self.call_closure(id, call, Some(instance));
-            }
-            let shape = self.linked_cell(instance.shape);
-            let this = self.new_plain_object(shape, &[], instance.slots);
-            let call = Invocation { this, result: Resumption::Construct(dst.0), ..call.clone() };
-            return self.call_closure(id, &call, None);
-        }
-        self.emit_call(Target::Runtime, call);
-    }
-
-    /// A constructor's `prototype` can be overwritten without any link being emptied.
-    fn guard_instance(&mut self, new_target: NodeId, instance: Instance) {
-        let is_linked = self.is_linked_function(new_target, instance.constructor);
-        self.guard(is_linked, ExitReason::WrongCallee);
-        let (constructor, shape) =
-            (self.graph.unboxed(Tag::Object, new_target), self.linked_cell(instance.shape));
-        let linked = self.load(shape, Field::PROTOTYPE);
-        let prototypes = [
-            self.load(constructor, Field::closure_prototype()),
-            self.graph.boxed(Tag::Object, linked),
-        ];
-        let is_current = self.graph.pure(Op::Same, &prototypes);
-        self.guard(is_current, ExitReason::WrongCallee);
-    }
-
-    fn claim_instance(&mut self, seen: Option<Callee>) -> Option<Instance> {
-        let callee = seen.filter(|it| it.is_unique && matches!(it.known, Known::Closure(_)))?;
-        let (id, slots) = self.call_profile()?.instance.filter(|_| self.may_speculate())?;
-        (usize::from(slots) <= MAX_INLINE_WORDS).then(|| self.link_instance(callee, id, slots))
-    }
-
-    fn link_instance(&mut self, callee: Callee, id: ShapeId, slots: u8) -> Instance {
-        // Sites that made the same instances share their links, and so their guards.
-        let key = (callee, id, slots);
-        if let Some(&instance) = self.links.instances.get(&key) {
-            return instance;
-        }
-        let constructor =
-            self.link(Link::Callee { site: self.site_id(), callee, is_forwarded: false });
-        let shape =
-            self.claim(LinkReceiver::Constructor(constructor), None, Access::Instance { slots });
-        self.links.shapes.insert(shape, id);
-        *self.links.instances.entry(key).or_insert(Instance { constructor, shape, slots })
-    }
-
-    /// For `super(…)` in a constructor that was inlined at a `new`.
-    fn inherited_instance(&self, call: &Invocation) -> Option<Instance> {
-        let (new_target, instance) = self.frame().caller.as_ref()?.instance?;
-        (call.new_target == Some(new_target) && self.may_speculate()).then_some(instance)
     }
 
     pub fn call_closure(
@@ -232,7 +221,7 @@ impl<'a> Builder<'a> {
         self.emit_call(Target::Dynamic, call);
     }
 
-    fn emit_call(&mut self, target: Target, call: &Invocation) {
+    pub fn emit_call(&mut self, target: Target, call: &Invocation) {
         let constructs = call.new_target.is_some();
         let constructs_wholly = constructs && !matches!(call.result, Resumption::Construct(_));
         let new_target = call.new_target.unwrap_or_else(|| self.graph.constant(Value::UNDEFINED));
@@ -255,6 +244,10 @@ impl<'a> Builder<'a> {
                 }
                 let object = self.graph.boxed(Tag::Object, object);
                 self.set(Def(dst), object);
+            }
+            Resumption::Callback(_) => {
+                let path = self.path.take();
+                return self.frame_mut().called_back.push((path, result));
             }
             Resumption::Discard => {}
         }

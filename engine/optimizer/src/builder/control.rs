@@ -168,11 +168,7 @@ impl Builder<'_> {
             self.path = paths.remove(0);
             return;
         }
-        let block = self.graph.add_block();
-        self.graph[block].is_cold = paths.iter().all(|path| self.graph[path.block].is_cold);
-        for path in &paths {
-            self.link_to(path.block, block);
-        }
+        let block = self.block_after(&paths);
         let mut registers = vec![self.graph.constant(Value::UNDEFINED); paths[0].registers.len()];
         let analysis = Rc::clone(&self.frame().analysis);
         for register in analysis.liveness.before(self.frame().pc).iter() {
@@ -186,7 +182,34 @@ impl Builder<'_> {
             }
             registers[register.index()] = value;
         }
-        let mut merged = Path { block, registers, ..paths.swap_remove(0) };
+        self.go_on_from_all(paths, block);
+        self.path.registers = registers;
+    }
+
+    /// Merges paths within one instruction that agree on its live registers, and gives their values' phi.
+    pub fn join(&mut self, arrivals: Vec<(Path, NodeId)>) -> NodeId {
+        let (mut paths, values): (Vec<_>, Vec<_>) =
+            arrivals.into_iter().filter(|(path, _)| !path.is_dead).unzip();
+        if paths.len() > 1 {
+            let block = self.block_after(&paths);
+            self.go_on_from_all(paths, block);
+            let phi = self.graph.phi(block, &values);
+            self.touch_inputs(phi);
+            return phi;
+        }
+        self.path = paths.pop().unwrap_or_else(|| self.path.take());
+        values.first().copied().unwrap_or_else(|| self.graph.constant(Value::UNDEFINED))
+    }
+
+    fn block_after(&mut self, paths: &[Path]) -> BlockId {
+        let block = self.graph.add_block();
+        self.graph[block].is_cold = paths.iter().all(|path| self.graph[path.block].is_cold);
+        paths.iter().for_each(|path| self.link_to(path.block, block));
+        block
+    }
+
+    fn go_on_from_all(&mut self, mut paths: Vec<Path>, block: BlockId) {
+        let mut merged = Path { block, ..paths.swap_remove(0) };
         for path in &paths {
             merged.facts.meet(&self.graph, &path.facts);
             merged.checkpoint = merged.checkpoint.filter(|&state| path.checkpoint == Some(state));

@@ -5,6 +5,7 @@ use seawall_bytecode::{Def, Use};
 use seawall_code::abi::RuntimeCall;
 use seawall_code::{ExitReason, Link};
 use seawall_layout::cage::{self, Protector};
+use seawall_layout::object::MAX_DENSE_LENGTH;
 use seawall_layout::object::{ElementKind, TypedElement};
 use seawall_layout::{CellKind, Kinds, Tag, Value};
 
@@ -12,7 +13,7 @@ use super::Builder;
 use super::property::{Handlers, is_load, is_store};
 use super::values::Operand;
 use crate::graph::{ElementKinds, Field, IntOp, NodeId, Op, Repr, typed_repr};
-use crate::types::KindSet;
+use crate::types::{KindSet, Numbers, Type};
 
 /// The one sort of thing that a site has indexed.
 #[derive(Clone, Copy)]
@@ -191,6 +192,17 @@ impl<'a> Builder<'a> {
         array
     }
 
+    /// The length of an array that is known to be dense.
+    pub fn dense_length(&mut self, array: NodeId) -> NodeId {
+        let is_known = self.path.facts.field(array, Field::ARRAY_LENGTH).is_some();
+        let length = self.load(array, Field::ARRAY_LENGTH);
+        // An earlier load may come before the test that showed the array to be dense.
+        if !is_known {
+            self.graph[length].ty = Type::int32(Numbers::range(0, MAX_DENSE_LENGTH.into()));
+        }
+        length
+    }
+
     /// The element at an index that is inside the object's elements.
     pub fn dense_item(
         &mut self,
@@ -224,9 +236,12 @@ impl<'a> Builder<'a> {
         missing: Option<&dyn Fn(&mut Self)>,
     ) -> NodeId {
         let object = self.dense_object(receiver, kinds);
-        // Where there may be holes, those past the length are found like any other.
-        let bound = if kinds.is_within(ElementKinds::PACKED) {
-            self.load(object, Field::ARRAY_LENGTH)
+        // Where there may be holes, those past the length are found like any other. But a length that is
+        // at hand has probably been compared with the index, and only an array has one that is unboxed.
+        let length = self.path.facts.field(object, Field::ARRAY_LENGTH);
+        let has_length = length.is_some_and(|it| self.graph.repr(it) == Repr::Int32);
+        let bound = if kinds.is_within(ElementKinds::PACKED) || has_length {
+            self.dense_length(object)
         } else {
             let elements = self.load(object, Field::ELEMENTS);
             self.peek(elements, Field::LENGTH)

@@ -20,6 +20,8 @@ pub(super) struct Analysis {
     pub liveness: Liveness,
     /// From each loop's first instruction to its last.
     pub loops: BTreeMap<Label, Label>,
+    /// For each instruction, whether something jumps to it.
+    pub is_target: Vec<bool>,
 }
 
 /// The call that an inlined function stands for.
@@ -33,7 +35,7 @@ pub(super) struct Caller {
     /// How often the call is made for each call of the function being compiled.
     pub frequency: f64,
     /// `new.target`, with how its instances start.
-    pub instance: Option<(NodeId, super::call::Instance)>,
+    pub instance: Option<(NodeId, super::construct::Instance)>,
 }
 
 pub(super) struct Frame<'a> {
@@ -49,6 +51,8 @@ pub(super) struct Frame<'a> {
     pub thrown: BTreeMap<Label, Vec<Path>>,
     /// The paths that have returned from an inlined function, with their results.
     pub returned: Vec<(Path, NodeId)>,
+    /// The paths that have come back from the callback of the current instruction's method.
+    pub called_back: Vec<(Path, NodeId)>,
 }
 
 impl<'a> Builder<'a> {
@@ -59,7 +63,15 @@ impl<'a> Builder<'a> {
                     Instruction::Loop { header } => Some((*header, Label(pc))),
                     _ => None,
                 });
-            Rc::new(Analysis { liveness: Liveness::of(function), loops: loops.collect() })
+            let mut is_target = vec![false; function.code.len()];
+            for pc in (0..function.code.len() as u32).map(Label) {
+                function.targets(pc, |target| is_target[target.index()] = true);
+            }
+            Rc::new(Analysis {
+                liveness: Liveness::of(function),
+                loops: loops.collect(),
+                is_target,
+            })
         });
         let is_speculative = self.request.tier == Tier::Speculative;
         self.frames.push(Frame {
@@ -72,6 +84,7 @@ impl<'a> Builder<'a> {
             waiting: BTreeMap::new(),
             thrown: BTreeMap::new(),
             returned: Vec::new(),
+            called_back: Vec::new(),
         });
     }
 
@@ -167,9 +180,13 @@ impl<'a> Builder<'a> {
     }
 
     /// The state of this frame while the current instruction waits for a call.
-    pub fn waiting_state(&mut self) -> NodeId {
+    pub fn waiting_state(&mut self, resumption: Resumption) -> NodeId {
         let frame = self.frame();
-        self.state_of(frame.analysis.liveness.across(frame.function, frame.pc))
+        let mut live = frame.analysis.liveness.across(frame.function, frame.pc);
+        if let Resumption::Callback(progress) = resumption {
+            live.insert(progress);
+        }
+        self.state_of(live)
     }
 
     fn state_of(&mut self, live: RegisterSet) -> NodeId {

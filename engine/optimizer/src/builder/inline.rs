@@ -1,12 +1,13 @@
 //! Which calls are inlined, and how.
 
 use seawall_bytecode::{FunctionId, Label, Register};
-use seawall_code::Tier;
+use seawall_code::{Resumption, Tier};
 use seawall_layout::{Tag, Value};
 
 use super::Builder;
 use super::allocation::MAX_INLINE_WORDS;
-use super::call::{Instance, Invocation};
+use super::call::Invocation;
+use super::construct::Instance;
 use super::frame::Caller;
 use crate::graph::{NodeId, Op};
 
@@ -20,13 +21,20 @@ const SMALL_BUDGET: usize = 250;
 const MAX_DEPTH: usize = 7;
 /// How often a larger function must be called, for each call of the function being compiled.
 const MIN_FREQUENCY: f64 = 0.25;
+/// A guess at the length of an array, which no profile records.
+const CALLBACKS_PER_CALL: f64 = 4.0;
 
 impl Builder<'_> {
-    fn frequency(&self) -> f64 {
+    fn frequency(&self, call: &Invocation) -> f64 {
         let frame = self.frame();
         let calls = frame.profile.map_or(1, |profile| profile.calls.max(1));
         // An accessor's site has no count.
-        let here = self.call_profile().map_or(1.0, |profile| profile.count as f64 / calls as f64);
+        let mut here = self.call_profile().map_or(1.0, |profile| {
+            profile.count as f64 / calls as f64 / profile.targets.len().max(1) as f64
+        });
+        if matches!(call.result, Resumption::Callback(_)) {
+            here *= CALLBACKS_PER_CALL;
+        }
         here * frame.caller.as_ref().map_or(1.0, |caller| caller.frequency)
     }
 
@@ -44,14 +52,17 @@ impl Builder<'_> {
         }
         let size = function.code.len();
         if size <= SMALL_SIZE {
-            let budget =
-                if self.frequency() >= MIN_FREQUENCY { BUDGET + SMALL_BUDGET } else { BUDGET / 2 };
+            let budget = if self.frequency(call) >= MIN_FREQUENCY {
+                BUDGET + SMALL_BUDGET
+            } else {
+                BUDGET / 2
+            };
             return repeats <= 1 && self.inlined_size + size <= budget;
         }
         repeats == 0
             && size <= MAX_SIZE
             && self.inlined_size + size <= BUDGET
-            && self.frequency() >= MIN_FREQUENCY
+            && self.frequency(call) >= MIN_FREQUENCY
             && !self.graph[self.path.block].is_cold
     }
 
@@ -78,12 +89,12 @@ impl Builder<'_> {
         }
 
         let caller = Caller {
-            state: self.waiting_state(),
+            state: self.waiting_state(call.result),
             site: self.site(),
             resumption: call.result,
             is_construct: call.new_target.is_some(),
             this: call.this,
-            frequency: self.frequency(),
+            frequency: self.frequency(call),
             instance: call.new_target.zip(instance),
             registers: std::mem::replace(&mut self.path.registers, registers),
         };

@@ -2,12 +2,13 @@
 
 use seawall_bytecode::profile::{Access, Receiver};
 use seawall_bytecode::{Def, Update, Use};
+use seawall_code::abi::RuntimeCall;
 use seawall_layout::{Tag, Value};
 
 use super::Builder;
 use super::element::Indexed;
 use super::property::Handlers;
-use crate::graph::{Checked, Field, IntOp, Op};
+use crate::graph::{Checked, Field, IntOp, NodeId, Op};
 use crate::types::KindSet;
 
 impl Builder<'_> {
@@ -33,14 +34,14 @@ impl Builder<'_> {
         let Some(Indexed::Dense { kinds, only_arrays: true }) =
             profile.and_then(|it| Indexed::of(it.receivers))
         else {
-            return self.step();
+            return self.step_any_iterator(dst, iterator, next);
         };
         let cursor = self.get(Use(next.0));
         let is_array_iteration = self.is(cursor, KindSet::INT32);
         self.step_unless(is_array_iteration);
         let index = self.graph.unboxed(Tag::Int32, cursor);
         let array = self.dense_array(self.get(iterator), kinds);
-        let length = self.load(array, Field::ARRAY_LENGTH);
+        let length = self.dense_length(array);
         let has_more = self.graph.pure(Op::Below, &[index, length]);
         self.when(has_more, |builder| {
             let value = builder.dense_item(array, kinds, index, None);
@@ -52,6 +53,13 @@ impl Builder<'_> {
         });
         let end = self.graph.constant(Value::HOLE);
         self.finish(dst, end);
+    }
+
+    fn step_any_iterator(&mut self, dst: Def, iterator: Use, next: Update) {
+        let inputs = [self.get(iterator), self.get(Use(next.0))];
+        let is_array_iteration = self.is(inputs[1], KindSet::INT32);
+        self.when(is_array_iteration, Self::step_and_next);
+        self.delegate(dst, RuntimeCall::IteratorStep, KindSet::SCRIPT | KindSet::HOLE, &inputs);
     }
 
     /// A list of keys starts with the shape that has them all, if there is one.
@@ -71,25 +79,46 @@ impl Builder<'_> {
             let end = builder.graph.constant(Value::HOLE);
             advance(builder, end);
         });
+        let step = |builder: &mut Self| {
+            builder.step();
+            builder.key_lists.insert(builder.get(Use(dst.0)), list);
+            builder.next();
+        };
         let object = self.get(object);
         let is_object = self.is(object, KindSet::OBJECT);
         self.when(is_object, |builder| {
-            let (object, first) =
-                (builder.graph.unboxed(Tag::Object, object), builder.graph.int32(0));
-            let shape = builder.load(object, Field::SHAPE);
-            let shapes = [
-                builder.append(Op::LoadItem(KindSet::all()), &[list, first]),
-                builder.graph.boxed(Tag::Cell, shape),
-            ];
-            let is_proven = builder.graph.pure(Op::Same, &shapes);
+            let is_proven = builder.has_listed_shape(object, list);
             builder.when(is_proven, |builder| {
                 let key = builder
                     .append(Op::LoadItem(KindSet::STRING | KindSet::HOLE), &[list, following]);
+                builder.key_lists.insert(key, list);
                 advance(builder, key);
             });
-            builder.step_and_next();
+            step(builder);
         });
-        self.step();
+        step(self);
+    }
+
+    /// Whether an object's shape shows that it owns every key of a list that has some.
+    pub fn has_listed_shape(&mut self, object: NodeId, list: NodeId) -> NodeId {
+        let (object, first) = (self.graph.unboxed(Tag::Object, object), self.graph.int32(0));
+        let shape = self.load(object, Field::SHAPE);
+        let shapes = [
+            self.append(Op::LoadItem(KindSet::all()), &[list, first]),
+            self.graph.boxed(Tag::Cell, shape),
+        ];
+        self.graph.pure(Op::Same, &shapes)
+    }
+
+    /// The list that `key` is certainly from.
+    pub fn list_of_key(&self, key: NodeId) -> Option<NodeId> {
+        let inputs = &self.graph[key].inputs;
+        // A loop's phi has one input until its loop has been built.
+        if !matches!(self.graph.op(key), Op::Phi(_)) || inputs.len() == 1 {
+            return self.key_lists.get(&key).copied();
+        }
+        let list = self.key_lists.get(&inputs[0])?;
+        inputs.iter().all(|input| self.key_lists.get(input) == Some(list)).then_some(*list)
     }
 
     pub fn close_iterator(&mut self, next: Use) {

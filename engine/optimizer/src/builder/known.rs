@@ -22,6 +22,9 @@ impl Builder<'_> {
         use KnownFunction::*;
         let Resumption::Store(dst) = call.result else { return false };
         let dst = Def(dst);
+        if self.may_guess() && self.call_keyed_builtin(dst, builtin, call) {
+            return true;
+        }
         let may_be_numbers =
             call.arguments.iter().all(|&it| self.kinds(it).intersects(KindSet::NUMBER));
         let may_append = self.may_guess() && self.expects(Protector::NoIndexedPrototypes);
@@ -29,6 +32,11 @@ impl Builder<'_> {
             (ArrayIsArray, &[value]) if self.may_guess() => self.is_array(dst, value),
             (ArrayPush, &[value]) if may_append => self.push_element(dst, call.this, value),
             (ArrayPop, []) if self.may_guess() => self.pop_element(dst, call.this),
+            (ObjectIs, &[a, b]) if self.compare_by_bits(a, b) => {
+                let is_same = self.graph.pure(Op::Same, &[a, b]);
+                let result = self.graph.boxed(Tag::Boolean, is_same);
+                self.set(dst, result);
+            }
             _ if !may_be_numbers => return false,
             (Math(function), arguments) if arguments.len() == function.arity() => {
                 self.math(dst, function, arguments)
@@ -36,6 +44,7 @@ impl Builder<'_> {
             (MathImul, &[a, b]) => self.int32_function(dst, Op::Int(IntOp::Multiply), &[a, b]),
             (MathClz32, &[value]) => self.int32_function(dst, Op::LeadingZeros, &[value]),
             (StringCharCodeAt, &[index]) => self.char_code_at(dst, call.this, index),
+            (StringCodePointAt, &[index]) => self.code_point_at(dst, call, index),
             (StringCharAt, &[index]) => {
                 let unit = self.unit_at(
                     dst,
@@ -60,6 +69,11 @@ impl Builder<'_> {
             _ => return false,
         }
         true
+    }
+
+    fn compare_by_bits(&self, a: NodeId, b: NodeId) -> bool {
+        let [a, b] = [a, b].map(|it| self.kinds(it));
+        a.is_within(KindSet::IDENTITY) || b.is_within(KindSet::IDENTITY) || a | b == KindSet::INT32
     }
 
     /// Calls record no kinds, so an argument is taken to be any number.
@@ -141,6 +155,15 @@ impl Builder<'_> {
         self.finish_int32(dst, unit);
     }
 
+    fn code_point_at(&mut self, dst: Def, call: &Invocation, index: NodeId) {
+        let unit = self.unit_at(dst, call.this, index, Value::UNDEFINED);
+        let high_bits = self.int_with(IntOp::And, unit, 0xFC00);
+        let starts_pair = self.equals(high_bits, 0xD800);
+        let is_whole = self.graph.not(starts_pair);
+        self.rarely_unless(is_whole, |builder| builder.call_unknown(call));
+        self.finish_int32(dst, unit);
+    }
+
     fn is_array(&mut self, dst: Def, value: NodeId) {
         let (is_object, object) =
             (self.is(value, KindSet::OBJECT), self.graph.unboxed(Tag::Object, value));
@@ -160,7 +183,7 @@ impl Builder<'_> {
         self.guard_protector(Protector::NoIndexedPrototypes);
         let array = self.dense_array(receiver, ElementKinds::DENSE);
         let item = self.append(Op::Admit, &[array, value]);
-        let index = self.load(array, Field::ARRAY_LENGTH);
+        let index = self.dense_length(array);
         self.append(Op::MakeRoom { allows_gap: false }, &[array, index]);
         let elements = self.load(array, Field::ELEMENTS);
         self.append(Op::StoreItem, &[elements, index, item]);
@@ -170,7 +193,7 @@ impl Builder<'_> {
 
     fn pop_element(&mut self, dst: Def, receiver: NodeId) {
         let array = self.dense_array(receiver, ElementKinds::DENSE);
-        let length = self.load(array, Field::ARRAY_LENGTH);
+        let length = self.dense_length(array);
         let is_empty = self.equals(length, 0);
         self.when(is_empty, |builder| {
             let undefined = builder.graph.constant(Value::UNDEFINED);

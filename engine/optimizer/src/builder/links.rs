@@ -9,7 +9,7 @@ use seawall_code::{Link, LinkId, LinkReceiver};
 use seawall_layout::{Tag, Value};
 
 use super::Builder;
-use super::call::Instance;
+use super::construct::Instance;
 use crate::graph::{Class, Field, Graph, NodeId, Op};
 use crate::types::KindSet;
 

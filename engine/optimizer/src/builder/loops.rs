@@ -59,13 +59,8 @@ impl Builder<'_> {
         if self.path.is_dead {
             return;
         }
-        let block = self.graph.add_block();
-        self.graph[block].is_cold = self.graph[self.path.block].is_cold;
-        self.link_to(self.path.block, block);
+        let block = self.start_loop();
         let phis = self.open_loop_phis(block, header, last);
-        self.path.block = block;
-        self.path.checkpoint = None;
-        self.path.facts.forget(crate::graph::Places::ALL);
 
         self.build_range(header, last.index() + 1, Some(header));
         let back = self.path.take();
@@ -78,6 +73,17 @@ impl Builder<'_> {
             self.graph[phi].inputs.push(value);
             self.narrow_phi(phi, entry_kinds | back.facts.kinds(&self.graph, value));
         }
+    }
+
+    /// Moves the live path to a new loop header, and returns that.
+    pub fn start_loop(&mut self) -> BlockId {
+        let block = self.graph.add_block();
+        self.graph[block].is_cold = self.graph[self.path.block].is_cold;
+        self.link_to(self.path.block, block);
+        self.path.block = block;
+        self.path.checkpoint = None;
+        self.path.facts.forget(crate::graph::Places::ALL);
+        block
     }
 
     /// Gives a phi to each live register that the loop writes, and returns them with their first kinds.

@@ -13,7 +13,10 @@ mod allocation;
 mod arguments;
 mod arithmetic;
 mod call;
+mod callback;
+mod collection;
 mod comparison;
+mod construct;
 mod control;
 mod element;
 mod frame;
@@ -26,6 +29,8 @@ mod loops;
 mod property;
 mod scope;
 mod step;
+mod string;
+mod truncation;
 mod values;
 mod visitor;
 
@@ -55,6 +60,8 @@ struct Builder<'a> {
     sites: FxHashMap<CallSite, u32>,
     /// The `arguments` objects that nothing has had a chance to change.
     untouched_arguments: FxHashSet<NodeId>,
+    /// For each key that `for…in` gave, the list that it came from.
+    key_lists: FxHashMap<NodeId, NodeId>,
     /// Instructions inlined so far.
     inlined_size: usize,
     /// Counts what makes peeling an enclosing loop useless: loops, and calls on paths that are not cold.
@@ -82,6 +89,7 @@ pub(crate) fn build(request: &Request) -> Result<Graph, Error> {
         analyses: FxHashMap::default(),
         sites: FxHashMap::default(),
         untouched_arguments: FxHashSet::default(),
+        key_lists: FxHashMap::default(),
         inlined_size: 0,
         peeling_obstacles: 0,
         is_peeling: false,

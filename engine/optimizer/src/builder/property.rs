@@ -195,6 +195,12 @@ impl<'a> Builder<'a> {
                 let length = self.typed_length(object, ElementKinds::TYPED);
                 self.box_int32(length)
             }
+            Access::Accessor(Known::Builtin(KnownFunction::MapSize)) if self.may_guess() => {
+                return self.load_size(dst, receiver, CellKind::Map);
+            }
+            Access::Accessor(Known::Builtin(KnownFunction::SetSize)) if self.may_guess() => {
+                return self.load_size(dst, receiver, CellKind::Set);
+            }
             Access::Accessor(_) => {
                 return self.call_accessor(link, receiver, Vec::new(), Resumption::Store(dst.0));
             }

@@ -147,12 +147,7 @@ impl Visitor for Builder<'_> {
 
     fn to_string(&mut self, dst: Def, src: Use, _: ArithSite) {
         let src = self.operand(self.get(src), self.operands().lhs);
-        if src.kinds == KindSet::STRING {
-            self.guard_kinds(src.value, src.kinds);
-        }
-        let is_string = self.is(src.value, KindSet::STRING);
-        self.when(is_string, |builder| builder.finish(dst, src.value));
-        self.delegate(dst, RuntimeCall::ToString, KindSet::STRING, &[src.value]);
+        self.convert_to_string(dst, src);
     }
 
     fn to_key(&mut self, dst: Def, object: Use, key: Use, _: ArithSite) {

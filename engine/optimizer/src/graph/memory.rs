@@ -23,6 +23,8 @@ pub(crate) enum Place {
     ArrayLength,
     Item,
     TypedItem,
+    /// The entries of Maps and Sets.
+    Collection,
     /// Link slots and protectors, which only the runtime changes.
     Assumption,
     /// The properties and globals whose names have this hash.
@@ -49,6 +51,7 @@ impl Place {
             Self::Item => 32,
             Self::TypedItem => 64,
             Self::Assumption => 128,
+            Self::Collection => 256,
             Self::Scoped(hash) => 1 << (16 + hash),
             Self::Named(hash) => 1 << (48 + hash),
             Self::Keyed => u128::MAX << 48,
@@ -83,12 +86,13 @@ pub(crate) struct Field {
     pub offset: u32,
     pub repr: Repr,
     pub place: Place,
+    /// What it may hold, or for a store what is stored.
     pub kinds: KindSet,
 }
 
 impl Field {
-    /// An object's kind, the only field that is one byte wide.
     pub const CELL_KIND: Self = Self::int32(cell::KIND, Place::Constant);
+    pub const ELEMENT_KIND: Self = Self::int32(cell::VARIANT, Place::ElementKind);
     /// The length of a string or of a `Values` cell.
     pub const LENGTH: Self = Self::int32(cell::LENGTH, Place::Constant);
     pub const SHAPE: Self = Self::reference(object::SHAPE, Place::Shape);
@@ -103,8 +107,23 @@ impl Field {
     pub const TEMPLATE: Self = Self::reference(function::CLOSURE_TEMPLATE, Place::Constant);
     pub const CLOSURE_SCOPE: Self = Self::scope(function::CLOSURE_SCOPE);
     pub const SCOPE_PARENT: Self = Self::scope(function::SCOPE_PARENT);
+    pub const BOUND_TARGET: Self =
+        Self::value(function::BOUND_TARGET, Place::Constant, KindSet::OBJECT);
+    pub const BOUND_THIS: Self =
+        Self::value(function::BOUND_THIS, Place::Constant, KindSet::SCRIPT);
+    pub const BOUND_ARGUMENTS: Self = Self::reference(function::BOUND_ARGUMENTS, Place::Constant);
+    pub const COLLECTION_TABLE: Self = Self::value(
+        object::COLLECTION_TABLE,
+        Place::Collection,
+        KindSet::CELL.union(KindSet::UNDEFINED),
+    );
+    pub const TABLE_SIZE: Self = Self::int32(object::TABLE_SIZE, Place::Collection);
     /// Loaded from the cell at offset zero.
     pub const PROTECTORS: Self = Self::int32(cage::FALLEN_PROTECTORS, Place::Assumption);
+
+    pub fn is_byte(self) -> bool {
+        matches!(self, Self::CELL_KIND | Self::ELEMENT_KIND)
+    }
 
     pub const fn value(offset: u32, place: Place, kinds: KindSet) -> Self {
         Self { offset, repr: Repr::Tagged, place, kinds }

@@ -188,6 +188,8 @@ pub(crate) enum Op {
     Checked(Checked),
     /// A checked operation that cannot fail, because of a test that comes before it.
     InRange(Checked),
+    /// \[int32], with the narrower range that the tests before this node give it.
+    Narrow,
     /// Exits unless \[double] is an int32.
     ExactInt32,
     Link(LinkId, KindSet),
@@ -213,6 +215,8 @@ pub(crate) enum Op {
         step: StepId,
         has_callee: bool,
     },
+    /// \[length, strings…]: joins strings whose total length is known to be allowed.
+    Concatenate,
     /// \[cell, value]
     Store(Field),
     /// \[`Values` cell, index, value]
@@ -325,6 +329,24 @@ impl Traits {
         Self { writes: self.writes.with(place), ..self }
     }
 
+    const fn of_runtime_call(call: RuntimeCall) -> Self {
+        use RuntimeCall::*;
+        let effect = Self::new(Class::Effect, Repr::Tagged);
+        match call {
+            TypeOf => Self::new(Class::Removable, Repr::Tagged).reading(Place::Constant),
+            AddStrings | CodeUnitString | NewArrayOfLength | PrimitiveToString => {
+                Self::new(Class::Repeatable, Repr::Tagged)
+            }
+            // Hashing a BigInt charges fuel, so even a lookup must not be done twice.
+            CollectionGet | CollectionHas => effect,
+            // An object that becomes a key gets its hash in its overflow cell.
+            CollectionSet => effect.writing(Place::Collection).writing(Place::Overflow),
+            CollectionDelete => effect.writing(Place::Collection),
+            GrowElements => effect.writing(Place::Elements),
+            _ => Self::running_script(),
+        }
+    }
+
     const fn running_script() -> Self {
         Self { writes: Places::ALL, ..Self::new(Class::Effect, Repr::Tagged) }
     }
@@ -393,13 +415,12 @@ impl Op {
                 row(Removable, typed_repr(element)).reading(Place::TypedItem)
             }
             Self::Inherits => row(Repeatable, Bool).reading(Place::Assumption),
+            Self::Narrow => row(Removable, Int32),
             Self::StrictEqual => row(Removable, Bool).reading(Place::Constant),
 
             Self::QuietStep(_) => row(Repeatable, Tagged),
-            Self::Runtime(RuntimeCall::TypeOf, _) => {
-                row(Removable, Tagged).reading(Place::Constant)
-            }
-            Self::Allocate(_) | Self::Arguments { .. } => row(Removable, Ref),
+            Self::Runtime(call, _) => Traits::of_runtime_call(call),
+            Self::Allocate(_) | Self::Arguments { .. } | Self::Concatenate => row(Removable, Ref),
             Self::Store(field) => row(Effect, Void).writing(field.place),
             Self::StoreItem => row(Effect, Void).writing(Place::Item),
             Self::StoreTyped(_) => row(Effect, Void).writing(Place::TypedItem),
@@ -411,12 +432,6 @@ impl Op {
             Self::ReserveOverflow(_) => row(Repeatable, Void).writing(Place::Overflow),
             Self::Poll { charges: true } => row(Effect, Void),
 
-            Self::Runtime(
-                RuntimeCall::AddStrings
-                | RuntimeCall::CodeUnitString
-                | RuntimeCall::NewArrayOfLength,
-                _,
-            ) => row(Repeatable, Tagged),
             Self::Operate(_)
             | Self::GetNamed(_)
             | Self::SetNamed { .. }
@@ -425,8 +440,7 @@ impl Op {
             | Self::GetGlobal { .. }
             | Self::SetGlobal { .. }
             | Self::Call { .. }
-            | Self::Step(_)
-            | Self::Runtime(..) => Traits::running_script(),
+            | Self::Step(_) => Traits::running_script(),
 
             Self::Goto
             | Self::Branch

@@ -18,8 +18,11 @@ const CALL_PREFIX: usize = 3;
 
 impl Lowering<'_> {
     pub fn runtime(&mut self, call: RuntimeCall, arguments: &[Value], is_cold: bool) -> Value {
-        use RuntimeCall::{Deoptimize, Math, Remember, TruncateDouble, WidenElements};
-        if !matches!(call, Deoptimize | Math | Remember | TruncateDouble | WidenElements) {
+        use RuntimeCall::*;
+        if !matches!(
+            call,
+            Deoptimize | FailTypeAssertion | Math | Remember | TruncateDouble | WidenElements
+        ) {
             self.logged.clear();
         }
         let arguments = arguments.iter().map(|&argument| self.word(argument)).collect();
@@ -102,6 +105,24 @@ impl Lowering<'_> {
         let result = self.step(node, step, 0);
         self.unwind_if_failed(result);
         self.first_step_result(step, Type::Offset)
+    }
+
+    pub fn concatenate(&mut self, node: NodeId) -> Value {
+        let parts = &self.graph[node].inputs[1..];
+        let result = if parts.len() == 2 {
+            let strings = [self.value(parts[0]), self.value(parts[1])];
+            self.call_runtime(node, RuntimeCall::AddStrings, &strings)
+        } else {
+            let frame = self.frame_start();
+            for (&part, index) in parts.iter().zip(0..) {
+                let string = self.value(part);
+                let string = self.tagged(Tag::String, string);
+                self.store(at(frame, self.frame.bytes + index * 8), string);
+            }
+            let count = self.int32(parts.len() as u32);
+            self.call_runtime(node, RuntimeCall::Concatenate, &[count])
+        };
+        self.resize(Type::Offset, result)
     }
 
     pub fn call(&mut self, node: NodeId, target: Target, constructs: bool) -> Value {

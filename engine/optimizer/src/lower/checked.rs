@@ -5,6 +5,7 @@ use seawall_code::ExitReason;
 use super::Lowering;
 use crate::graph::{Checked, NodeId};
 use crate::low::{Binary, BlockId, Compare, Operation, Type, Unary, Value};
+use crate::types::Numbers;
 
 fn operation(op: Checked) -> Binary {
     match op {
@@ -31,7 +32,12 @@ impl Lowering<'_> {
                 self.without_overflow(operation(op), lhs, rhs, exit)
             }
             Checked::Multiply => {
-                let product = self.without_overflow(Binary::Multiply, lhs, rhs, exit);
+                let product =
+                    if left.product(right).ignoring_sign_of_zero().is_within(Numbers::INT32) {
+                        self.binary(Binary::Multiply, lhs, rhs)
+                    } else {
+                        self.without_overflow(Binary::Multiply, lhs, rhs, exit)
+                    };
                 if left.has_integer(0) && right.min < 0 || right.has_integer(0) && left.min < 0 {
                     let signs = self.binary(Binary::Or, lhs, rhs);
                     self.leave_if_minus_zero(product, signs, exit);

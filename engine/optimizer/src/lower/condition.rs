@@ -62,6 +62,14 @@ impl Lowering<'_> {
         }
     }
 
+    /// A flag for each way in which a word that may be anything can have one of these kinds.
+    pub fn kind_flags(&mut self, word: Value, wanted: KindSet) -> Vec<Value> {
+        kind_tests(KindSet::all(), wanted)
+            .into_iter()
+            .map(|test| self.kind_flag(word, test))
+            .collect()
+    }
+
     /// Branches on whether a tagged node, which has one of the `possible` kinds, has a `wanted` one.
     pub fn test_kinds(
         &mut self,

@@ -86,7 +86,7 @@ impl Lowering<'_> {
     fn scratch_bytes(&self, schedule: &Schedule) -> u32 {
         let nodes = schedule.flow.order.iter().flat_map(|&block| &self.graph[block].chain);
         let bytes = nodes.map(|&node| match self.graph.op(node) {
-            Op::Call { .. } => argument_offset(self.graph[node].inputs.len()),
+            Op::Call { .. } | Op::Concatenate => argument_offset(self.graph[node].inputs.len()),
             Op::Step(step)
             | Op::QuietStep(step)
             | Op::Arguments { step, .. }

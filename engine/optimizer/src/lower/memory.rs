@@ -1,12 +1,12 @@
-//! Fields, allocation and the write barrier.
+//! Fields and the write barrier.
 
 use seawall_code::ExitReason;
 use seawall_code::abi::RuntimeCall;
-use seawall_layout::{CellKind, Tag, cage, cell, object};
+use seawall_layout::{CellKind, Tag, cell, object};
 
 use super::emit::{at, fixed};
 use super::{Lowering, low_type};
-use crate::graph::{Field, Layout, NodeId, Op, Repr};
+use crate::graph::{Field, NodeId, Op, Repr};
 use crate::low::{Address, Binary, Compare, Type, Value, Width};
 use crate::types::KindSet;
 
@@ -30,7 +30,7 @@ impl Lowering<'_> {
             _ => at(self.input(node, 0), field.offset),
         };
         match field.repr {
-            _ if field == Field::CELL_KIND => self.load_narrow(Width::U8, address),
+            _ if field.is_byte() => self.load_narrow(Width::U8, address),
             Repr::Tagged => self.load_value(node, address),
             repr => self.load(low_type(repr), address),
         }
@@ -53,16 +53,22 @@ impl Lowering<'_> {
         let (holder, value) = (inputs[0], inputs[inputs.len() - 1]);
         let stored = self.stored(value);
         self.store(address, stored);
-        if !self.logged.contains(&holder) {
-            let cell = self.value(holder);
-            self.barrier(cell, Some(value));
-            if self.graph.kinds(value).is_within(KindSet::REFERENCE) {
+        let kinds = match self.graph.op(node) {
+            Op::Store(field) if field.repr == Repr::Tagged => field.kinds & self.graph.kinds(value),
+            _ => self.graph.kinds(value),
+        };
+        // A constant that is a reference names an immortal cell.
+        let is_constant = matches!(self.graph.op(value), Op::Constant(_) | Op::Static(_));
+        if kinds.intersects(KindSet::REFERENCE) && !is_constant && !self.logged.contains(&holder) {
+            let (cell, is_reference) = (self.value(holder), kinds.is_within(KindSet::REFERENCE));
+            self.barrier(cell, Some(value).filter(|_| !is_reference));
+            if is_reference {
                 self.note_logged(holder);
             }
         }
     }
 
-    fn note_logged(&mut self, cell: NodeId) {
+    pub fn note_logged(&mut self, cell: NodeId) {
         const REMEMBERED: usize = 8;
         self.logged.insert(0, cell);
         self.logged.truncate(REMEMBERED);
@@ -81,52 +87,6 @@ impl Lowering<'_> {
             }
             this.runtime(RuntimeCall::Remember, &[cell], true);
         });
-    }
-
-    pub fn allocate(&mut self, node: NodeId, layout: Layout) -> Value {
-        let inputs = &self.graph[node].inputs;
-        let cell = self.reserve(layout.bytes(inputs.len()));
-        self.store_int32(at(cell, 0), layout.header(inputs.len()));
-        match layout {
-            Layout::Values => self.store_int32(at(cell, cell::LENGTH), inputs.len() as u32),
-            Layout::Object(..) => {
-                self.store_int32(at(cell, object::OVERFLOW), cage::EMPTY_VALUES.offset())
-            }
-        }
-        let mut previous = None;
-        for (index, &input) in inputs.iter().enumerate() {
-            let value = match previous {
-                Some((same, value)) if same == input => value,
-                _ if self.graph.repr(input) == Repr::Int32 => {
-                    let length = self.value(input);
-                    self.word(length)
-                }
-                _ => self.stored(input),
-            };
-            previous = Some((input, value));
-            self.store(at(cell, layout.offset_of_input(index)), value);
-        }
-        self.note_logged(node);
-        cell
-    }
-
-    fn reserve(&mut self, bytes: u32) -> Value {
-        let ((done, cell), full) = (self.join(Type::Offset), self.cold_block());
-        self.aside(full, |this| {
-            let bytes = this.int32(bytes);
-            let offset = this.call_cold(RuntimeCall::Allocate, &[bytes]);
-            let offset = this.resize(Type::Offset, offset);
-            this.jump(done, &[offset]);
-        });
-        let top = self.load(Type::Offset, fixed(cage::ALLOCATION_TOP));
-        let start = self.resize(Type::I32, top);
-        let end = self.binary_with(Binary::Add, start, bytes.into());
-        let limit = self.load(Type::I32, fixed(cage::ALLOCATION_LIMIT));
-        let is_full = self.compare(Compare::Above, end, limit);
-        self.leave_if(is_full, full);
-        self.store(fixed(cage::ALLOCATION_TOP), end);
-        self.fall_into(done, &[top]);
-        cell
     }
 
     pub fn reserve_overflow(&mut self, node: NodeId, index: u32) {
@@ -159,6 +119,8 @@ impl Lowering<'_> {
             this.leave_if(is_wanted, found);
             let is_last = this.compare_with(Compare::Equal, prototype, 0u32);
             this.leave_if(is_last, absent);
+            // A chain has no cycle unless the heap is damaged, and even then the script must be stoppable.
+            this.poll(node, false);
             this.jump(next, &[prototype]);
         })
     }

@@ -1,5 +1,7 @@
 //! Turns the scheduled graph into low IR, spelling out tags, frames, allocation, barriers and exits.
 
+mod allocate;
+mod assert;
 mod cache;
 mod call;
 mod checked;
@@ -13,7 +15,7 @@ mod operate;
 mod pure;
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use seawall_code::{CallSite, Request};
 
 use self::exit::Exits;
@@ -37,6 +39,10 @@ struct Lowering<'a> {
     call_site_indices: FxHashMap<u32, u32>,
     /// The cells that need no write barrier until something can collect.
     logged: Vec<NodeId>,
+    /// The room for the cells that are about to be made, last first.
+    reserved: Vec<Value>,
+    /// The floating nodes whose types the current block has asserted.
+    asserted: FxHashSet<NodeId>,
 }
 
 pub(crate) fn lower(request: &Request, graph: &Graph, schedule: &Schedule) -> Optimized {
@@ -53,6 +59,8 @@ pub(crate) fn lower(request: &Request, graph: &Graph, schedule: &Schedule) -> Op
         call_sites: Vec::new(),
         call_site_indices: FxHashMap::default(),
         logged: Vec::new(),
+        reserved: Vec::new(),
+        asserted: FxHashSet::default(),
     };
     lowering.prologue(schedule);
     lowering.body(schedule);
@@ -76,6 +84,19 @@ fn low_type(repr: Repr) -> Type {
     }
 }
 
+/// The cells that need no barrier at the start of a block. A back edge has not been lowered, and has none.
+fn logged_on_every_edge(
+    graph: &Graph,
+    block: graph::BlockId,
+    at_end: &FxHashMap<graph::BlockId, Vec<NodeId>>,
+) -> Vec<NodeId> {
+    let mut edges =
+        graph[block].predecessors.iter().map(|it| at_end.get(it).map_or(&[][..], Vec::as_slice));
+    let mut logged = edges.next().unwrap_or_default().to_vec();
+    edges.for_each(|edge| logged.retain(|cell| edge.contains(cell)));
+    logged
+}
+
 impl Lowering<'_> {
     fn body(&mut self, schedule: &Schedule) {
         let graph = self.graph;
@@ -91,19 +112,21 @@ impl Lowering<'_> {
 
         let mut logged_at_end = FxHashMap::<graph::BlockId, Vec<NodeId>>::default();
         for &block in &schedule.flow.order {
-            self.logged = match graph[block].predecessors[..] {
-                [only] => logged_at_end[&only].clone(),
-                _ => Vec::new(),
-            };
+            self.logged = logged_on_every_edge(graph, block, &logged_at_end);
             self.start(blocks[&block]);
             let (&end, nodes) = schedule.blocks[block].split_last().expect("a block has an end");
-            for &node in nodes {
-                self.values[node] = if graph.op(node).floats() {
-                    Some(self.compute(node))
-                } else {
-                    self.fixed(node)
-                };
+            self.assert_phis(block);
+            for (index, &node) in nodes.iter().enumerate() {
+                if graph.op(node).floats() {
+                    self.values[node] = Some(self.compute(node));
+                    continue;
+                }
+                self.assert_inputs(&graph[node].inputs);
+                self.reserve_for_group(&nodes[index..]);
+                self.values[node] = self.fixed(node);
+                self.assert_result(node);
             }
+            self.assert_inputs(&graph[end].inputs);
             let successors: Vec<_> = graph[block].successors.iter().map(|it| blocks[it]).collect();
             self.block_end(block, end, successors);
             logged_at_end.insert(block, std::mem::take(&mut self.logged));
@@ -116,8 +139,10 @@ impl Lowering<'_> {
             Op::Goto => {
                 let successor = graph[block].successors[0];
                 let edge = graph.predecessor_index(block, successor);
-                let arguments: Vec<_> =
-                    graph[successor].phis.iter().map(|&phi| self.input(phi, edge)).collect();
+                let inputs: Vec<_> =
+                    graph[successor].phis.iter().map(|&phi| graph.input(phi, edge)).collect();
+                self.assert_inputs(&inputs);
+                let arguments: Vec<_> = inputs.into_iter().map(|input| self.value(input)).collect();
                 self.jump(successors[0], &arguments);
             }
             Op::Branch => self.test(graph.input(end, 0), successors[0], successors[1]),
@@ -159,6 +184,8 @@ impl Lowering<'_> {
             Op::Parameter(parameter, _) => self.take_parameter(node, parameter),
             Op::Checked(op) => self.checked(node, op),
             Op::InRange(op) => self.in_range(node, op),
+            Op::Narrow => self.input(node, 0),
+            Op::Concatenate => self.concatenate(node),
             Op::ExactInt32 => {
                 let float = self.input(node, 0);
                 self.exact_int32(node, float)

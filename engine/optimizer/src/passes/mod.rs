@@ -1,5 +1,7 @@
 //! The passes between building and scheduling. Each leaves no operand that has been forwarded.
 
+mod cold;
+mod concatenation;
 mod dead_code;
 mod escape;
 mod reduce;
@@ -20,6 +22,8 @@ pub(crate) const PIPELINE: &[Pass] = &[
     Pass { name: "escape analysis", run: escape::run },
     Pass { name: "typer", run: typer::run },
     Pass { name: "representation selection", run: representation::run },
-    Pass { name: "typer, unboxed", run: typer::run },
+    Pass { name: "range analysis", run: typer::run_with_tests },
+    Pass { name: "string chains", run: concatenation::run },
+    Pass { name: "cold paths", run: cold::run },
     Pass { name: "dead code removal and schedule", run: dead_code::run },
 ];

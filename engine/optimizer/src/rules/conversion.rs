@@ -51,6 +51,7 @@ pub(super) fn simplify(graph: &mut Graph, op: Op, input: NodeId) -> Option<NodeI
         (Op::Peek(Field::LENGTH), Op::Static(offset)) if offset == cage::EMPTY_VALUES.offset() => {
             Some(graph.int32(0))
         }
+        (Op::Peek(Field::LENGTH), Op::Concatenate) => inner.map(|length| graph.resolve(length)),
         (Op::Peek(field), Op::Allocate(layout)) => peek_allocation(graph, field, layout, input),
         _ => None,
     }

@@ -2,13 +2,15 @@
 
 mod numbers;
 mod rule;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 
 use seawall_layout::{Kinds, Tag, Value};
 
-pub(crate) use numbers::Numbers;
-pub(crate) use rule::type_of;
+pub(crate) use numbers::{Numbers, Relation};
+pub(crate) use rule::{result_type, type_of};
 
 bitflags::bitflags! {
     /// A set of encodings. An unboxed node has the one that boxing would give it.
@@ -115,7 +117,7 @@ impl fmt::Debug for KindSet {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Type {
     pub kinds: KindSet,
     pub numbers: Numbers,

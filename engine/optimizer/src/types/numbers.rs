@@ -6,6 +6,33 @@ use crate::graph::IntOp;
 
 const SAFE: i64 = (1 << 53) - 1;
 
+/// What a test has shown of one Number and another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Relation {
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Equal,
+    NotEqual,
+    /// Less, with both int32s read as unsigned.
+    Below,
+}
+
+impl Relation {
+    /// The relation of the second Number to the first, if there is one.
+    pub fn reversed(self) -> Option<Self> {
+        Some(match self {
+            Self::Less => Self::Greater,
+            Self::LessOrEqual => Self::GreaterOrEqual,
+            Self::Greater => Self::Less,
+            Self::GreaterOrEqual => Self::LessOrEqual,
+            Self::Equal | Self::NotEqual => self,
+            Self::Below => return None,
+        })
+    }
+}
+
 /// A range of safe integers, and perhaps -0, and perhaps all other Numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Numbers {
@@ -78,6 +105,29 @@ impl Numbers {
         }
     }
 
+    /// Drops the integers that are in this relation to no member of `other`.
+    pub fn narrowed(self, relation: Relation, other: Self) -> Self {
+        if other.is_empty() {
+            return Self::NONE;
+        }
+        if other.others {
+            return self;
+        }
+        let Self { min, max, .. } = other.ignoring_sign_of_zero();
+        let allowed = match relation {
+            Relation::Less => Self::range(-SAFE, max - 1),
+            Relation::LessOrEqual => Self::range(-SAFE, max),
+            Relation::Greater => Self::range(min + 1, SAFE),
+            Relation::GreaterOrEqual => Self::range(min, SAFE),
+            Relation::Equal => Self::range(min, max),
+            Relation::Below if min >= 0 => Self::range(0, max - 1),
+            Relation::NotEqual if min == max && min == self.min => Self::range(min + 1, SAFE),
+            Relation::NotEqual if min == max && max == self.max => Self::range(-SAFE, max - 1),
+            Relation::Below | Relation::NotEqual => return self,
+        };
+        self.intersection(Self { minus_zero: true, others: true, ..allowed })
+    }
+
     /// Moves each bound that has grown since `previous` out to the next rung of a short ladder.
     pub fn widened(self, previous: Self) -> Self {
         const RUNGS: [i64; 5] = [0, 0xFFFF, 0x3FFF_FFFF, i32::MAX as i64, SAFE];
@@ -136,6 +186,27 @@ impl Numbers {
         Self::range(self.min.min(0).max(-largest), self.max.max(0).min(largest))
     }
 
+    /// The int32 results of `/` on int32s.
+    pub fn quotient(self, divisor: Self) -> Self {
+        if self.is_empty() || divisor.is_empty() {
+            return Self::NONE;
+        }
+        let shrunk = Self::range(self.min.min(0), self.max.max(0));
+        if divisor.min >= 0 { shrunk } else { shrunk.union(Self::range(-shrunk.max, -shrunk.min)) }
+    }
+
+    pub fn magnitude(self) -> Self {
+        let Self { min, max, others, .. } = self.ignoring_sign_of_zero();
+        let integers =
+            if min > max { Self::NONE } else { Self::range(min.max(-max).max(0), max.max(-min)) };
+        Self { others, ..integers }
+    }
+
+    /// The results of `Math.min` or `Math.max`, as `choose` is one or the other.
+    pub fn extreme(self, other: Self, choose: fn(i64, i64) -> i64) -> Self {
+        self.at_corners(other, self.minus_zero || other.minus_zero, choose)
+    }
+
     /// The results of ToInt32.
     pub fn wrapped(self) -> Self {
         let integers = self.ignoring_sign_of_zero();
@@ -154,14 +225,15 @@ impl Numbers {
         }
         let counts = match other.single_int32() {
             Some(count) => Self::range(i64::from(count & 31), i64::from(count & 31)),
+            None if other.is_within(Self::range(0, 31)) => other,
             None => Self::range(0, 31),
         };
         let exact = match op {
             IntOp::Add => self.sum(other),
             IntOp::Subtract => self.difference(other),
             IntOp::Multiply => self.at_corners(other, false, i64::saturating_mul),
-            IntOp::Min => self.at_corners(other, false, i64::min),
-            IntOp::Max => self.at_corners(other, false, i64::max),
+            IntOp::Min => self.extreme(other, i64::min),
+            IntOp::Max => self.extreme(other, i64::max),
             IntOp::ShiftLeft => self.at_corners(counts, false, |a, b| a << b),
             IntOp::ShiftRight => self.at_corners(counts, false, |a, b| a >> b),
             IntOp::ShiftRightUnsigned => self.unsigned().at_corners(counts, false, |a, b| a >> b),
@@ -189,75 +261,5 @@ impl fmt::Display for Numbers {
             self.others.then(|| "others".into()),
         ];
         write!(f, "[{}]", parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    fn int32() -> impl Strategy<Value = i32> {
-        let edges = prop::sample::select(vec![i32::MIN, i32::MIN + 1, 31, 32, 65_535, i32::MAX]);
-        prop_oneof![-3..4, edges, any::<i32>()]
-    }
-
-    fn range_and_member() -> impl Strategy<Value = (Numbers, i32)> {
-        (int32(), int32(), int32(), 0..4).prop_map(|(a, b, c, narrowing)| {
-            let mut sorted = if narrowing == 0 { [a; 3] } else { [a, b, c] };
-            sorted.sort_unstable();
-            (Numbers::range(sorted[0].into(), sorted[2].into()), sorted[1])
-        })
-    }
-
-    fn set_and_number() -> impl Strategy<Value = (Numbers, f64)> {
-        let special = prop::sample::select(vec![-0.0, 0.5, f64::NAN, f64::INFINITY, SAFE as f64]);
-        (range_and_member(), prop::option::of(special)).prop_map(|((set, int), special)| {
-            let number = special.unwrap_or(int.into());
-            (set.union(Numbers::only(number)), number)
-        })
-    }
-
-    fn int_op() -> impl Strategy<Value = IntOp> {
-        use IntOp::*;
-        let bitwise = [And, Or, Xor, ShiftLeft, ShiftRight, ShiftRightUnsigned];
-        prop::sample::select([&[Add, Subtract, Multiply, Min, Max][..], &bitwise].concat())
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig::with_cases(4000))]
-
-        #[test]
-        fn int32_type_holds_the_result(op in int_op(), (lhs, a) in range_and_member(), (rhs, b) in range_and_member()) {
-            prop_assert!(lhs.int32_result(op, rhs).has_integer(op.apply(a, b).into()));
-        }
-
-        #[test]
-        fn narrower_operands_never_widen_an_int32_result(op in int_op(), (lhs, a) in range_and_member(), (rhs, b) in range_and_member()) {
-            let narrow = Numbers::only(a.into()).int32_result(op, Numbers::only(b.into()));
-            prop_assert!(narrow.is_within(lhs.int32_result(op, rhs)));
-        }
-
-        #[test]
-        fn float_type_holds_the_result((lhs, a) in set_and_number(), (rhs, b) in set_and_number()) {
-            prop_assert!(Numbers::only(a + b).is_within(lhs.sum(rhs)));
-            prop_assert!(Numbers::only(a - b).is_within(lhs.difference(rhs)));
-            prop_assert!(Numbers::only(a * b).is_within(lhs.product(rhs)));
-            prop_assert!(lhs.wrapped().has_integer(seawall_layout::number::to_int32(a).into()));
-        }
-
-        #[test]
-        fn remainder_type_holds_the_remainder((lhs, a) in range_and_member(), (rhs, b) in range_and_member()) {
-            let remainder = seawall_layout::number::remainder_int32(a, b);
-            prop_assert!(remainder.is_none_or(|int| lhs.remainder(rhs).has_integer(int.into())));
-        }
-
-        #[test]
-        fn widening_loses_nothing((previous, _) in range_and_member(), (more, _) in range_and_member()) {
-            let grown = previous.union(more);
-            prop_assert!(grown.is_within(grown.widened(previous)));
-            prop_assert!(grown.widened(previous).is_within(Numbers::INT32));
-        }
     }
 }

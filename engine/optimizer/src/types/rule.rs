@@ -8,7 +8,11 @@ use super::{KindSet, Numbers, Type};
 use crate::graph::{Checked, Field, FloatOp, Graph, NodeId, Op, Place, Repr};
 
 pub(crate) fn type_of(graph: &Graph, op: Op, inputs: &[NodeId]) -> Type {
-    let input = |index: usize| graph.ty(inputs[index]);
+    result_type(op, inputs.len(), |index| graph.ty(inputs[index]))
+}
+
+/// The type of `op` on `count` inputs. Narrower inputs never give a wider result.
+pub(crate) fn result_type(op: Op, count: usize, input: impl Fn(usize) -> Type) -> Type {
     let numbers = |index: usize| input(index).numbers;
     match op {
         Op::Constant(value) => Type::of_value(value),
@@ -21,7 +25,7 @@ pub(crate) fn type_of(graph: &Graph, op: Op, inputs: &[NodeId]) -> Type {
         Op::UintToFloat => Type::float(numbers(0).unsigned()),
         Op::Truncate => Type::int32(numbers(0).wrapped()),
         Op::TruncateValue(_) => Type::INT32,
-        Op::ExactInt32 => Type::int32(numbers(0)),
+        Op::ExactInt32 | Op::Narrow => Type::int32(numbers(0)),
         Op::Int(op) => Type::int32(numbers(0).int32_result(op, numbers(1))),
         Op::LeadingZeros => Type::int32(Numbers::range(0, 32)),
         Op::Checked(op) | Op::InRange(op) => Type::int32(op.results(numbers(0), numbers(1))),
@@ -29,10 +33,10 @@ pub(crate) fn type_of(graph: &Graph, op: Op, inputs: &[NodeId]) -> Type {
         Op::Float(FloatOp::Subtract) => Type::float(numbers(0).difference(numbers(1))),
         Op::Float(FloatOp::Multiply) => Type::float(numbers(0).product(numbers(1))),
         Op::Negate => Type::float(numbers(0).product(Numbers::range(-1, -1))),
-        Op::Math(MathFunction::Remainder) => Type::float(float_remainder(numbers(0), numbers(1))),
-        Op::Float(FloatOp::Divide) | Op::Math(_) | Op::ToFloat(_) => Type::float(Numbers::ALL),
+        Op::Math(function) => Type::float(math_results(function, numbers(0), numbers(1))),
+        Op::Float(FloatOp::Divide) | Op::ToFloat(_) => Type::float(Numbers::ALL),
         Op::Select(_) => input(1).union(input(2)),
-        Op::Phi(_) => inputs.iter().fold(Type::NONE, |all, &one| all.union(graph.ty(one))),
+        Op::Phi(_) => (0..count).map(&input).fold(Type::NONE, Type::union),
         Op::Peek(field) | Op::Load(field) => field_type(field),
         Op::LoadTyped(element) => typed_element_type(element),
         Op::CodeUnit => Type::int32(Numbers::range(0, 0xFFFF)),
@@ -66,30 +70,36 @@ pub(crate) fn type_of(graph: &Graph, op: Op, inputs: &[NodeId]) -> Type {
 }
 
 impl Checked {
-    /// What the operator makes of int32s, before anything is checked.
+    /// What the operator makes of int32s. For `/` and `%`, only the results that pass the check count.
     pub fn results(self, lhs: Numbers, rhs: Numbers) -> Numbers {
         match self {
             Self::Add => lhs.sum(rhs),
             Self::Subtract => lhs.difference(rhs),
             Self::Multiply => lhs.product(rhs),
-            Self::Divide => Numbers::ALL,
+            Self::Divide => lhs.quotient(rhs),
             Self::Remainder => lhs.remainder(rhs),
         }
     }
 }
 
-fn float_remainder(dividend: Numbers, divisor: Numbers) -> Numbers {
-    let is_natural = |numbers: Numbers| !numbers.others && !numbers.minus_zero && numbers.min >= 0;
-    if is_natural(dividend) && is_natural(divisor) && divisor.min > 0 {
-        dividend.remainder(divisor)
-    } else {
-        Numbers::ALL
+fn math_results(function: MathFunction, first: Numbers, second: Numbers) -> Numbers {
+    use MathFunction::*;
+    let is_from =
+        |numbers: Numbers, least| !numbers.others && !numbers.minus_zero && numbers.min >= least;
+    match function {
+        _ if first.is_empty() || second.is_empty() => Numbers::NONE,
+        Remainder if is_from(first, 0) && is_from(second, 1) => first.remainder(second),
+        Abs => first.magnitude(),
+        Min => first.extreme(second, i64::min),
+        Max => first.extreme(second, i64::max),
+        Ceil | Floor | Round | Trunc if !first.others => first,
+        _ => Numbers::ALL,
     }
 }
 
 fn field_type(field: Field) -> Type {
     match field.repr {
-        Repr::Int32 if field == Field::CELL_KIND => Type::int32(Numbers::range(0, 255)),
+        Repr::Int32 if field.is_byte() => Type::int32(Numbers::range(0, 255)),
         Repr::Int32 if field == Field::LENGTH => {
             Type::int32(Numbers::range(0, string::MAX_LENGTH.into()))
         }
@@ -117,6 +127,7 @@ fn operator_kinds(operator: Operator, lhs: Type, rhs: Type) -> KindSet {
     let mut bigint = KindSet::empty();
     bigint.set(KindSet::BIGINT, may_give(lhs, KindSet::BIGINT) && may_give(rhs, KindSet::BIGINT));
     match operator {
+        _ if lhs.kinds.is_empty() || rhs.kinds.is_empty() => KindSet::empty(),
         Add if lhs.kinds == KindSet::STRING || rhs.kinds == KindSet::STRING => KindSet::STRING,
         Add if may_give(lhs, KindSet::STRING) || may_give(rhs, KindSet::STRING) => {
             KindSet::NUMBER | KindSet::STRING | bigint

@@ -5,17 +5,18 @@
 //! deleted entry stays as a hole until the table is replaced, and a replaced table names its
 //! successor, so that a [`Cursor`] can find its place again.
 
+use seawall_layout::object::{COLLECTION_TABLE, SLOTS, TABLE_SIZE};
 use seawall_layout::{Ref, cell};
 
 use crate::prelude::*;
 
 /// The internal slot of a Map or a Set: its table, or `undefined` before its first entry.
-const TABLE: u32 = 0;
+const TABLE: u32 = (COLLECTION_TABLE - SLOTS) / 8;
 
 /// `u32`: the entries that have been written, holes included.
 const USED: u32 = cell::ITEMS;
 /// `u32`: the entries that are no holes.
-const LIVE: u32 = cell::ITEMS + 4;
+const LIVE: u32 = TABLE_SIZE;
 /// `u32`: a power of two; the number of buckets, and of entries that fit.
 const CAPACITY: u32 = cell::ITEMS + 8;
 /// `u32`: the holes before the first live entry, which a queue would otherwise scan again and again.

@@ -1,12 +1,14 @@
 //! What `Function.prototype.bind` makes.
 
+use seawall_layout::function::{BOUND_ARGUMENTS, BOUND_TARGET, BOUND_THIS};
+use seawall_layout::object::SLOTS;
 use seawall_layout::{Ref, cage};
 
 use crate::prelude::*;
 
-const TARGET: u32 = 0;
-const THIS: u32 = 1;
-const ARGUMENTS: u32 = 2;
+const TARGET: u32 = (BOUND_TARGET - SLOTS) / 8;
+const THIS: u32 = (BOUND_THIS - SLOTS) / 8;
+const ARGUMENTS: u32 = (BOUND_ARGUMENTS - SLOTS) / 8;
 const IS_CONSTRUCTOR: u32 = 3;
 
 #[derive(Clone, Copy)]

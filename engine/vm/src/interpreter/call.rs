@@ -319,6 +319,10 @@ pub(super) fn call_native_at_site(
     match native::known(cx, call.callee()) {
         None => cx.call_native(call),
         known if is_forwarder(known) => call_at_site(cx, window, dst, site),
+        Some(KnownFunction::ArrayCallback(_)) => {
+            feedback::note_callback(cx, site, call);
+            cx.call_native(call)
+        }
         Some(builtin) => {
             let result = cx.call_native(call)?;
             feedback::note_result(cx.heap.cage(), site, builtin, result);
@@ -403,8 +407,11 @@ fn start_call(
                 }
             },
             CellKind::BoundFunction => {
-                site = None;
-                window.unbind(cx, BoundFunction::from_object(function))?
+                let bound = BoundFunction::from_object(function);
+                if let Some(site) = site.take() {
+                    feedback::note_bound(cx, site, bound);
+                }
+                window.unbind(cx, bound)?
             }
             CellKind::CallableProxy => {
                 return object::proxy::call(
@@ -434,8 +441,7 @@ fn forwarded(
     if !cx.is_callable(target) {
         return Ok(None);
     }
-    let vector = Ref::new(cx.interpreter.top().sites - cell::ITEMS);
-    feedback::add_forwarded(cx, vector, site, target);
+    feedback::add_forwarded(cx, site, target);
     match (known, window.argument(cage, 1).as_object()) {
         (Some(KnownFunction::FunctionCall), _) => Ok(Some(window.shift(cage))),
         (_, Some(list)) => window.apply(cx, list).map(Some),

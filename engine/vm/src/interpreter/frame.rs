@@ -113,6 +113,8 @@ pub(super) enum Destination {
     Store(Register),
     /// Stores the result if it is an object, and otherwise the frame's `this`.
     Construct(Register),
+    /// See [`Resumption::Callback`].
+    Callback(Register),
     Discard,
     /// To the native code that started the interpreter.
     Native,
@@ -125,6 +127,7 @@ impl From<Resumption> for Destination {
         match resumption {
             Resumption::Store(register) => Self::Store(register),
             Resumption::Construct(register) => Self::Construct(register),
+            Resumption::Callback(register) => Self::Callback(register),
             Resumption::Discard => Self::Discard,
         }
     }

@@ -371,8 +371,7 @@ impl<'a> Machine<'a> {
         window.set_callee(self.cage, callee);
         window.set_this(self.cage, this);
         if !feedback::note_call(self.cage, site, callee) {
-            let vector = self.vector();
-            feedback::add_callee(self.cx, vector, site, callee);
+            feedback::add_callee(self.cx, site, callee);
         }
         window
     }
@@ -431,19 +430,36 @@ impl<'a> Machine<'a> {
                     (Some(register), if result.is_object() { result } else { this })
                 }
                 Destination::Discard => (None, result),
+                Destination::Callback(register) => {
+                    return self.leave_callback(frame, register, result);
+                }
                 // The loop would take it for an exception in the frame below, which is not its own.
                 _ if result == Value::THROWN => seawall_heap::damaged(),
                 _ => return Err(Stop(result)),
             }
         };
-        let caller = *self.cx.interpreter.top();
-        self.cage.set_u32(Ref::NULL, cage::STACK_TOP, caller.end);
-        self.switch_to(caller);
-        self.pc = frame.caller;
+        self.return_from(frame);
         if let Some(register) = register {
             self.registers.set(register, result);
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn return_from(&mut self, frame: Frame) {
+        let caller = *self.cx.interpreter.top();
+        self.cage.set_u32(Ref::NULL, cage::STACK_TOP, caller.end);
+        self.switch_to(caller);
+        self.pc = frame.caller;
+    }
+
+    /// Ends a callback that compiled code had inlined, and finishes the array method that called it.
+    #[inline(always)]
+    fn leave_callback(&mut self, frame: Frame, register: Register, answer: Value) -> Next {
+        self.return_from(frame);
+        let progress = Ref::new(self.registers.get(register).payload());
+        let result = crate::array_callback::finish(self.out(), progress, Some(answer))?;
+        self.put(Def(register), result)
     }
 }
 

@@ -149,11 +149,14 @@ impl Linker<'_> {
     ) -> Completion<()> {
         let seen = claim::locate(cx, self.template, site)?
             .map(|(_, subject)| subject.callees(cx, is_forwarded));
-        let candidate = match seen {
-            Some(Callees::One(function)) => function.into(),
-            _ => self.before.get(cx, guard),
-        };
-        if cx.is_callable(candidate) && claim::fits(cx, candidate, callee.known) {
+        let functions = seen.into_iter().flatten().filter_map(|seen| match seen {
+            Callees::One(function) => Some(function.into()),
+            _ => None,
+        });
+        let candidate = functions
+            .chain([self.before.get(cx, guard)])
+            .find(|&it| cx.is_callable(it) && claim::fits(cx, it, callee.known));
+        if let Some(candidate) = candidate {
             self.offer(cx, guard, candidate)?;
         }
         Ok(())

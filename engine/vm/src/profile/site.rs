@@ -1,13 +1,13 @@
 //! Reads one instruction's feedback site.
 
 use seawall_bytecode::profile::{
-    Access, CallProfile, Callee, Known, PropertyCase, PropertyProfile, Receiver, ShapeId,
-    SiteProfile,
+    Access, CallProfile, CallTarget, Callee, Known, PropertyCase, PropertyProfile, Receiver,
+    ShapeId, SiteProfile,
 };
 use seawall_bytecode::{Instruction, Label, Role};
 use seawall_layout::feedback::words;
 use seawall_layout::function::CLOSURE_PROTOTYPE;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Collector, describe};
 use crate::cache::{Base, Operation, Query, Resolution, Site};
@@ -82,14 +82,16 @@ impl Subject {
     }
 
     /// What a call site has called, or else has forwarded to.
-    pub fn callees(&self, cx: &Context, is_forwarded: bool) -> Callees {
+    pub fn callees(&self, cx: &Context, is_forwarded: bool) -> SmallVec<[Callees; 4]> {
         let (cage, site) = (cx.heap.cage(), self.site.offset());
         match self.instruction {
             Instruction::Call { .. } | Instruction::CallPlain { .. } if is_forwarded => {
-                feedback::forwarded_callees(cage, site)
+                smallvec![feedback::forwarded_callees(cage, site)]
             }
-            _ if self.words == words::CALL && !is_forwarded => feedback::callees(cage, site),
-            _ => Callees::None,
+            _ if self.words == words::CALL && !is_forwarded => {
+                feedback::callees(cage, site).collect()
+            }
+            _ => SmallVec::new(),
         }
     }
 
@@ -225,25 +227,39 @@ fn call(
     subject: &Subject,
 ) -> Completion<Option<CallProfile>> {
     let callees = subject.callees(cx, false);
-    if callees == Callees::None {
+    if callees.is_empty() {
         return Ok(None);
     }
-    let mut instance = None;
-    if let (Instruction::Construct { callee, new_target, .. }, Callees::One(constructor)) = (subject.instruction, callees)
+    let mut targets = Vec::new();
+    for seen in callees {
+        let instance = instance(cx, collector, subject, seen)?;
+        targets.push(callee(cx, seen).map(|callee| CallTarget { callee, instance }));
+    }
+    let (cage, site) = (cx.heap.cage(), subject.site.offset());
+    Ok(Some(CallProfile {
+        count: feedback::call_count(cage, site).into(),
+        targets: targets.into_iter().collect::<Option<_>>().unwrap_or_default(),
+        forwarded: subject.callees(cx, true).into_iter().find_map(|seen| callee(cx, seen)),
+        bound_arguments: feedback::bound_arguments(cage, site),
+    }))
+}
+
+fn instance(
+    cx: &mut Context,
+    collector: &mut Collector,
+    subject: &Subject,
+    seen: Callees,
+) -> Completion<Option<(ShapeId, u8)>> {
+    if let (Instruction::Construct { callee, new_target, .. }, Callees::One(constructor)) = (subject.instruction, seen)
         && callee == new_target
         && let Some(shape) = Subject::instance_shape(cx, constructor)?
         // An instance whose constructor has not started yet says nothing of the size.
         && (shape.is_settled(cx) || shape.slots_taken(cx) > 0)
     {
         shape.settle(cx, 0);
-        instance = Some((collector.witnesses.identify(cx, shape)?, shape.slot_count(cx)));
+        return Ok(Some((collector.witnesses.identify(cx, shape)?, shape.slot_count(cx))));
     }
-    Ok(Some(CallProfile {
-        count: feedback::call_count(cx.heap.cage(), subject.site.offset()).into(),
-        callee: callee(cx, callees),
-        forwarded: callee(cx, subject.callees(cx, true)),
-        instance,
-    }))
+    Ok(None)
 }
 
 fn callee(cx: &Context, callees: Callees) -> Option<Callee> {

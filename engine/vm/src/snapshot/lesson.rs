@@ -113,8 +113,10 @@ impl Translator<'_> {
         let mut has_learned =
             !forwards && self.learn_instance_shape(site + CALL_TARGET, twin + CALL_TARGET)?;
         for is_forwarded in [false, true] {
-            let callees = self.callees(seen.callees(self.donor, is_forwarded))?;
-            has_learned |= feedback::join_callees(self.cx, site, is_forwarded, callees);
+            for callees in seen.callees(self.donor, is_forwarded) {
+                let callees = self.callees(callees)?;
+                has_learned |= feedback::join_callees(self.cx, site, is_forwarded, callees);
+            }
         }
         Ok(has_learned)
     }

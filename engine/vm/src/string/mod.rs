@@ -372,6 +372,30 @@ impl Context {
         Ok(JsString(self.heap.concat(left.0, right.0)?))
     }
 
+    /// Joins strings with at most one call of the guest. `parts` is a local array.
+    pub(crate) fn concat_all(&mut self, parts: &[JsString]) -> Completion<JsString> {
+        let total = parts.iter().map(|part| u64::from(part.len(self))).sum();
+        let total = self.check_string_length(total)?;
+        let mut sum = JsString::EMPTY;
+        // A rope that is shorter than ropes may be is seen only as a part of a longer one, or flattened.
+        for &part in parts.iter().filter(|part| !part.is_empty()) {
+            sum = if sum.is_empty() { part } else { self.new_rope(sum, part)? };
+        }
+        if total >= MIN_NODE_LENGTH || sum.as_flat(self).is_some() {
+            return Ok(sum);
+        }
+        Ok(JsString(sum.flatten(self)?.storage(self).0))
+    }
+
+    fn new_rope(&mut self, left: JsString, right: JsString) -> Completion<JsString> {
+        let width = (self.heap.variant(left.0) | self.heap.variant(right.0)) & WIDE;
+        let rope = self.heap.allocate(cell::header(CellKind::RopeString, width, 0), NODE_BYTES)?;
+        self.heap.set_u32(rope, cell::LENGTH, left.len(self) + right.len(self));
+        self.heap.set_reference(rope, ROPE_LEFT, left.0);
+        self.heap.set_reference(rope, ROPE_RIGHT, right.0);
+        Ok(JsString(rope))
+    }
+
     /// `before`, `middle` and `after` together.
     pub fn surround(
         &mut self,

@@ -1,17 +1,20 @@
 //! The VM's side of each [`RuntimeCall`].
 
 use seawall_bytecode::{Label, Operator};
-use seawall_code::abi::{RuntimeCall, RuntimeFunction};
+use seawall_code::abi::{MAX_CONCATENATED, RuntimeCall, RuntimeFunction};
+use seawall_layout::function::WINDOW_HEADER_WORDS;
 use seawall_layout::object::ElementKind;
 use seawall_layout::{MathFunction, Ref, cage, cell, number};
 
 use super::enter::result_word;
 use super::{deoptimize, host, promote};
 use crate::cache::Site;
+use crate::collection::Collection;
 use crate::coroutine::Coroutine;
 use crate::function::Template;
+use crate::iterator::IteratorRecord;
 use crate::prelude::*;
-use crate::{cache, interpreter, operators};
+use crate::{array_callback, cache, interpreter, operators};
 
 /// Reads an argument of a runtime call.
 trait FromWord {
@@ -40,6 +43,7 @@ words! {
     Template = |word| Template::from_cell(Ref::from_word(word));
     Coroutine = |word| Coroutine::from_cell(Ref::from_word(word));
     ElementKind = |word| ElementKind(word as u8);
+    Collection = |word| Collection(JsObject::from_word(word));
 }
 
 /// Wraps a closure over the context and typed arguments as a [`RuntimeFunction`].
@@ -143,7 +147,9 @@ pub(super) fn function(call: RuntimeCall) -> RuntimeFunction {
         InstanceOf => serve!(|cx, object: Value, constructor: Value, site: u32| {
             cache::instance_of(cx, Site::new(site), object, constructor).map(Value::from)
         }),
-        ToString => serve!(|cx, value: Value| cx.to_string(value).map(Value::from)),
+        ToString | PrimitiveToString => {
+            serve!(|cx, value: Value| cx.to_string(value).map(Value::from))
+        }
         In => serve!(|cx, key: Value, object: JsObject| {
             let key = cx.to_property_key(key)?;
             object.has_property(cx, key).map(Value::from)
@@ -170,7 +176,58 @@ pub(super) fn function(call: RuntimeCall) -> RuntimeFunction {
             array.widen_elements(cx, kind);
             Ok(array.into())
         }),
+        NewArrayLike => serve!(|cx, array: JsObject, capacity: u32| {
+            array_callback::new_array_like(cx, array, capacity)
+        }),
+        FinishCallbacks => serve!(|cx, progress: Ref| array_callback::finish(cx, progress, None)),
+        ApplyList => {
+            serve!(|cx, callee: Value, this: Value, list: Ref| apply_list(cx, callee, this, list))
+        }
+        Concatenate => serve!(|cx, count: u32| concatenate(cx, count)),
+        IteratorStep => serve!(|cx, iterator: Value, next: Value| {
+            Ok(IteratorRecord::from_slots([iterator, next]).step(cx)?.unwrap_or(Value::HOLE))
+        }),
+        CollectionGet => serve!(|cx, map: Collection, key: Value| {
+            Ok(map.get(cx, key)?.unwrap_or(Value::UNDEFINED))
+        }),
+        CollectionHas => {
+            serve!(|cx, set: Collection, key: Value| set.has(cx, key).map(Value::from))
+        }
+        CollectionSet => {
+            serve!(|cx, map: Collection, key: Value, value: Value| done(map.set(cx, key, value)))
+        }
+        CollectionDelete => {
+            serve!(|cx, set: Collection, key: Value| set.delete(cx, key).map(Value::from))
+        }
+        HasOwn => serve!(|cx, object: JsObject, key: Value| {
+            let key = cx.to_property_key(key)?;
+            object.has_own_property(cx, key).map(Value::from)
+        }),
+        ObjectKeys => serve!(|cx, value: Value| {
+            cx.to_object(value)?.enumerable_keys(cx)?.to_array(cx).map(Value::from)
+        }),
+        FailTypeAssertion => serve!(|cx, value: Value, node: u32| {
+            let fault =
+                format!("the optimizer inferred a type for node {node} that lacks {value:?}");
+            Err(cx.terminate(Termination::Fault(fault)))
+        }),
     }
+}
+
+fn apply_list(cx: &mut Context, callee: Value, this: Value, list: Ref) -> Completion<Value> {
+    // The items are read as a window's arguments, and copied before anything can collect.
+    let window = list.offset() + cell::ITEMS - WINDOW_HEADER_WORDS * 8;
+    let call = Call::new(cx.heap.cage(), window, cx.heap.length(list), Value::UNDEFINED);
+    cx.forward(callee, this, call, 0)
+}
+
+fn concatenate(cx: &mut Context, count: u32) -> Completion<Value> {
+    let mut parts = [JsString::EMPTY; MAX_CONCATENATED];
+    let parts = &mut parts[..MAX_CONCATENATED.min(count as usize)];
+    for (part, offset) in parts.iter_mut().zip((cx.stack_top()..).step_by(8)) {
+        *part = JsString::from_word(cx.heap.value_at(offset).bits());
+    }
+    cx.concat_all(parts).map(Value::from)
 }
 
 fn collect_arguments(cx: &mut Context, first: u32, count: u32) -> Completion<Value> {

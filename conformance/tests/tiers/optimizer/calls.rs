@@ -1,0 +1,109 @@
+//! Inlining, and the builtins that the optimizer knows.
+
+use expect_test::expect;
+
+use super::check_lines;
+
+const WORK: &[&str] = &["loop", "Call {", "Runtime", "Concatenate", "Checked", "Allocate"];
+
+#[test]
+fn each_of_a_few_callees_is_inlined() {
+    let source = "var g = [x => x + 1, x => x * 3]; function f(h, x) { return h(x) }";
+    check_lines(
+        source,
+        "f(g[round % 2], 5)",
+        &["f(g[1], '2')", "f(x => -x, 1)"],
+        WORK,
+        expect![[""]],
+    );
+}
+
+#[test]
+fn none_of_many_callees_is_inlined() {
+    let source = "var g = [x => x + 1, x => x + 2, x => x + 3, x => x + 4, x => x + 5]; function f(h, x) { return h(x) }";
+    check_lines(source, "f(g[round % 5], 5)", &["f(g[1], '2')"], WORK, expect![[""]]);
+}
+
+#[test]
+fn each_of_a_few_constructors_is_inlined() {
+    let source = "function A(x) { this.a = x + 1 } class B { constructor(x) { this.b = x * 3 } } function f(K, x) { return new K(x) }";
+    check_lines(
+        source,
+        "f(round % 2 ? A : B, 5)",
+        &["f(B, 0.5)", "f(Array, 2)"],
+        WORK,
+        expect![[""]],
+    );
+}
+
+#[test]
+fn target_of_a_bound_function_is_inlined() {
+    let source = "function add(a, b) { return a + b } function f(g) { return g(2) }";
+    check_lines(
+        source,
+        "f(add.bind(null, round))",
+        &["f(add.bind(null, 'a'))", "f(add.bind(null))"],
+        WORK,
+        expect![[""]],
+    );
+}
+
+#[test]
+fn array_method_becomes_a_loop_around_its_callback() {
+    let source = "function f(a) { return a.reduce((s, x) => s + x, 0) }";
+    check_lines(source, "f([1, 2, 3])", &["f([1, 'x', 3])", "f([1, , 3])"], WORK, expect![[""]]);
+}
+
+#[test]
+fn array_method_on_another_object_is_called() {
+    let source = "function f(a) { return a.reduce((s, x) => s + x, 0) }";
+    check_lines(
+        source,
+        "f({ length: 1, 0: 1, reduce: [].reduce })",
+        &["f([1, 2])"],
+        WORK,
+        expect![[""]],
+    );
+}
+
+#[test]
+fn map_is_used_with_no_call_and_no_second_check() {
+    let source = "function f(m, k) { return m.has(k) ? m.get(k) : m.set(k, 1) }";
+    check_lines(
+        source,
+        "f(new Map([[0, 1]]), round % 2)",
+        &["f(new WeakMap(), {}) instanceof WeakMap"],
+        &["Call {", "Runtime", "WrongShape"],
+        expect![[""]],
+    );
+}
+
+#[test]
+fn template_is_one_concatenation() {
+    let source = "function f(s, n) { return `<${s} ${n}>` }";
+    check_lines(
+        source,
+        "f('a', 1)",
+        &["f('', '')", "f('a long name for a tag', 0.5)"],
+        WORK,
+        expect![[""]],
+    );
+}
+
+#[test]
+fn sum_of_strings_that_is_needed_twice_is_made() {
+    let source = "function f(a, b) { var s = a + b; return [s, s + a + b] }";
+    check_lines(source, "f('a', 'b')", &["f('', 1)"], &["Concatenate"], expect![[""]]);
+}
+
+#[test]
+fn path_that_throws_is_cold() {
+    let source = "function f(x) { if (x < 0) throw x; return x }";
+    check_lines(
+        source,
+        "try { f(round - 20) } catch {}",
+        &["f(1)"],
+        &["cold", "Throw", "Return"],
+        expect![[""]],
+    );
+}

@@ -1,0 +1,88 @@
+//! Maps, Sets and an object's own keys. Each is one runtime call, with no window and no lookup of the
+//! builtin, and those on collections leave what is known of other memory as it is.
+
+use seawall_bytecode::Def;
+use seawall_code::ExitReason;
+use seawall_code::abi::RuntimeCall;
+use seawall_layout::{CellKind, KnownFunction, Tag, Value};
+
+use super::Builder;
+use super::call::Invocation;
+use crate::graph::{Field, NodeId, Op};
+use crate::types::KindSet;
+
+impl Builder<'_> {
+    /// Returns `false`, having built nothing, if the builtin is none of these or has to be called.
+    pub fn call_keyed_builtin(
+        &mut self,
+        dst: Def,
+        builtin: KnownFunction,
+        call: &Invocation,
+    ) -> bool {
+        use KnownFunction::*;
+        let kind = if matches!(builtin, SetAdd | SetDelete | SetHas) {
+            CellKind::Set
+        } else {
+            CellKind::Map
+        };
+        let mut on_this = |runtime_call, kinds, arguments: &[NodeId]| {
+            let inputs = [&[self.collection(call.this, kind)], arguments].concat();
+            self.append(Op::Runtime(runtime_call, kinds), &inputs)
+        };
+        let result = match (builtin, &call.arguments[..]) {
+            (MapGet, &[key]) => on_this(RuntimeCall::CollectionGet, KindSet::SCRIPT, &[key]),
+            (MapHas | SetHas, &[key]) => {
+                on_this(RuntimeCall::CollectionHas, KindSet::BOOLEAN, &[key])
+            }
+            (MapDelete | SetDelete, &[key]) => {
+                on_this(RuntimeCall::CollectionDelete, KindSet::BOOLEAN, &[key])
+            }
+            (MapSet, &[key, value]) | (SetAdd, &[key @ value]) => {
+                on_this(RuntimeCall::CollectionSet, KindSet::UNDEFINED, &[key, value]);
+                call.this
+            }
+            (ObjectHasOwnProperty, &[key]) => self.has_own(dst, call.this, key),
+            (ObjectHasOwn, &[object, key]) => self.has_own(dst, object, key),
+            (ObjectKeys, &[object]) => {
+                self.append(Op::Runtime(RuntimeCall::ObjectKeys, KindSet::OBJECT), &[object])
+            }
+            _ => return false,
+        };
+        self.set(dst, result);
+        true
+    }
+
+    fn collection(&mut self, receiver: NodeId, kind: CellKind) -> NodeId {
+        let object = self.checked_payload(receiver, Tag::Object);
+        let has_kind = self.has_kind(object, kind);
+        self.guard(has_kind, ExitReason::WrongType);
+        object
+    }
+
+    pub fn load_size(&mut self, dst: Def, receiver: NodeId, kind: CellKind) {
+        let collection = self.collection(receiver, kind);
+        let table = self.load(collection, Field::COLLECTION_TABLE);
+        let is_absent = self.is(table, KindSet::UNDEFINED);
+        self.when(is_absent, |builder| {
+            let zero = builder.graph.constant(Value::int32(0));
+            builder.finish(dst, zero);
+        });
+        let table = self.graph.unboxed(Tag::Cell, table);
+        let size = self.load(table, Field::TABLE_SIZE);
+        let size = self.box_int32(size);
+        self.set(dst, size);
+    }
+
+    /// A path on which `for…in` has already shown the answer finishes with it.
+    fn has_own(&mut self, dst: Def, receiver: NodeId, key: NodeId) -> NodeId {
+        let object = self.checked_payload(receiver, Tag::Object);
+        if let Some(list) = self.list_of_key(key) {
+            let is_proven = self.has_listed_shape(receiver, list);
+            self.when(is_proven, |builder| {
+                let yes = builder.graph.constant(Value::TRUE);
+                builder.finish(dst, yes);
+            });
+        }
+        self.append(Op::Runtime(RuntimeCall::HasOwn, KindSet::BOOLEAN), &[object, key])
+    }
+}
