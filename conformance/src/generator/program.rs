@@ -1,263 +1,214 @@
-//! Writes a random program, one statement to a line, whose functions warm up on some types and then
-//! meet others.
-//!
-//! In a template, `$e` is an expression, `$n` one that is usually a number, `$v` a variable, `$o` a
-//! receiver, `$a` something with elements, `$k` a key, `$i` an index, `$p` a property name, `$c` a
-//! condition, `$f` an earlier function, `$l` a literal, `$b` a binary operator, and `$s` a statement.
+//! One generated program: a function, and the rounds of calls that warm it up and then surprise it.
 
 use std::fmt::Write;
 
 use fastrand::Rng;
+use indexmap::IndexMap;
 
-const FUNCTIONS: usize = 7;
-const MAX_DEPTH: u32 = 3;
+use crate::grammar::{Piece, Tree, rule};
 
-const PRELUDE: &str = include_str!("prelude.js");
+/// Programs share an isolate in batches of this many seeds.
+pub const BATCH: u64 = 50;
+/// Only the last few of a batch change the builtins, so that the others keep their fast paths.
+const VANDALS: u64 = 4;
 
-const LITERALS: &[&str] = &[
-    "0",
-    "1",
-    "1",
-    "2",
-    "3",
-    "(-1)",
-    "7",
-    "31",
-    "32",
-    "255",
-    "65535",
-    "2147483647",
-    "(-2147483648)",
-    "1073741824",
-    "4294967295",
-    "(-0)",
-    "0.5",
-    "(-1.5)",
-    "1e21",
-    "NaN",
-    "Infinity",
-];
-const OTHER_LITERALS: &[&str] =
-    &["''", "'3'", "'x'", "'\\u0100b'", "true", "false", "null", "undefined", "2n"];
-const VARIABLES: &[&str] = &["a", "b", "x", "y", "z", "x", "y", "captured", "global"];
-const RECEIVERS: &[&str] = &["o", "o", "o", "fresh", "fresh", "this", "shared", "list"];
-const ARRAYS: &[&str] = &["list", "list", "list", "local", "local", "typed", "o"];
-const NAMES: &[&str] = &["x", "x", "y", "y", "z", "next", "size", "length"];
-const OPERATORS: &[&str] =
-    &["+", "+", "+", "-", "-", "*", "*", "/", "%", "&", "|", "^", "<<", ">>", ">>>"];
-const INDICES: &[&str] =
-    &["0", "1", "2", "5", "i", "i", "i + 1", "i - 1", "$n & 3", "$v", "$a.length", "$a.length - 1"];
-const KEYS: &[&str] = &["$i", "$i", "$i", "'$p'", "symbol", "$v"];
+/// The calls in a round. The JIT needs most of them, to compile or to compile again.
+const CALLS: u32 = 10;
+const LAST_CALLS: u32 = 4;
 
-const NUMBERS: &[&str] = &[
-    "$v",
-    "$v",
-    "$v",
-    "$l",
-    "$l",
-    "i",
-    "($n $b $n)",
-    "($n $b $n)",
-    "($n $b $n)",
-    "($n $b $l)",
-    "($n + $n | 0)",
-    "($n * $n >>> 0)",
-    "($n ** 2)",
-    "(- $n)",
-    "(+ $n)",
-    "(~$n)",
-    "($v++)",
-    "(--$v)",
-    "($v $b= $n)",
-    "$o.$p",
-    "$o.$p",
-    "$a[$i]",
-    "$a[$i]",
-    "$a.length",
-    "($c ? $n : $n)",
-    "Math.floor($n)",
-    "Math.round($n)",
-    "Math.ceil($n)",
-    "Math.abs($n)",
-    "Math.min($n, $n)",
-    "Math.max($n, $n)",
-    "Math.sqrt($n)",
-    "Math.imul($n, $n)",
-    "Math.clz32($n)",
-    "Math.fround($n)",
-    "Math.sign($n)",
-    "Math.pow($n, 2)",
-    "text.charCodeAt($i)",
-    "twice($n)",
-    "$o.sum($n)",
-    "count($n, $n)",
-    "new Point($n, $n).$p",
-    "forward($n, $n)",
-    "(() => $n)()",
-];
-const EXPRESSIONS: &[&str] = &[
-    "$n",
-    "$n",
-    "$n",
-    "$n",
-    "$c",
-    "$L",
-    "($e $b $e)",
-    "($e && $e)",
-    "($e || $e)",
-    "($e ?? $e)",
-    "typeof $e",
-    "$o[$k]",
-    "$o?.$p",
-    "text[$i]",
-    "text.charAt($i)",
-    "String.fromCharCode($n)",
-    "`${$n}`",
-    "$a.pop()",
-    "$a.push($e)",
-    "$f($e, $n, o, list)",
-    "$f.call(o, $n, $n, fresh, local)",
-    "new Point($e, $e)",
-    "new Derived($n, $e)",
-    "new Odd($e)",
-    "({ x: $e, y: $n })",
-    "[$e, $n]",
-    "[$n, $n, $n]",
-    "rest($e, $e, $e)",
-    "fail($e)",
-    "meddle($e)",
-    "new Secret($n).add($n)",
-    "new Array($i & 7)",
-    "arguments[$i]",
-    "$o",
-];
-const CONDITIONS: &[&str] = &[
-    "($n < $n)",
-    "($n <= $n)",
-    "($n > $l)",
-    "($n >= $n)",
-    "($e === $e)",
-    "($e !== $L)",
-    "($e == $e)",
-    "($e != null)",
-    "!$e",
-    "$v",
-    "($c && $c)",
-    "($c || $c)",
-    "(typeof $e === 'number')",
-    "(typeof $e == 'object')",
-    "($e instanceof Point)",
-    "('$p' in shared)",
-    "Array.isArray($e)",
-    "(i & 1)",
-];
-const STATEMENTS: &[&str] = &[
-    "$v = $n;",
-    "$v = $n;",
-    "$v = $e;",
-    "$v $b= $n;",
-    "$o.$p = $e;",
-    "$o.$p = $n;",
-    "$o.$p $b= $n;",
-    "$a[$i] = $n;",
-    "$a[$i] $b= $n;",
-    "$o[$k] = $e;",
-    "note($e);",
-    "note($n);",
-    "note($n);",
-    "note($c);",
-    "fresh = new Point($n, $n);",
-    "fresh = { x: $n, y: fresh };",
-    "local = [$n, $n];",
-    "[x, y] = [$n, x];",
-    "({ x, y: z = $n } = $o);",
-    "if ($c) { $s } else { $s }",
-    "if ($c) { $s $s }",
-    "if ($c) return $e;",
-    "if ($c) throw $e;",
-    "for (let i = 0; i < 4; i++) { $s $s }",
-    "for (let i = 3; i >= 0; i--) { $s if ($c) continue; $s }",
-    "for (let i = 0; i < $a.length && i < 6; i++) { $s if ($c) break; }",
-    "for (let i = 2147483645; i < 2147483649; i++) { x = $n; }",
-    "{ let i = 0; for (const item of local) { x = item $b $n; if (++i > 3) break; $s } }",
-    "for (const key in fresh) note(key);",
-    "try { $s $s } catch (error) { note(error); $s }",
-    "try { $s } finally { $s }",
-    "switch ($n) { case 0: $s case 1: $s break; case 2: case 3: $s default: $s }",
-    "for (const item of steps($n)) { y = item $b y; }",
+/// Each parameter, with the rules for its usual and its odd values.
+const INPUTS: [(&str, &str, &str); 4] = [
+    ("a", "numbers", "oddNumbers"),
+    ("b", "numbers", "oddNumbers"),
+    ("o", "objects", "oddObjects"),
+    ("list", "list", "oddList"),
 ];
 
-struct Writer {
-    random: Rng,
-    text: String,
-    /// The function being written.
-    function: usize,
+#[derive(Clone)]
+pub struct Program {
+    pub seed: u64,
+    /// A program in a block has scope variables where another has globals.
+    is_in_block: bool,
+    /// The directive, the statements and the result.
+    body: Vec<Tree>,
+    declarations: IndexMap<&'static str, Tree>,
+    pub steps: Vec<Step>,
 }
 
-pub fn program(seed: u64) -> String {
-    let mut writer = Writer { random: Rng::with_seed(seed), text: PRELUDE.into(), function: 0 };
-    for function in 0..FUNCTIONS {
-        writer.function = function;
-        writer.write_function();
-    }
-    writer.text
+#[derive(Clone)]
+pub enum Step {
+    /// An input is missing if the function never reads it.
+    Round {
+        calls: u32,
+        inputs: [Option<Tree>; 4],
+    },
+    Change(Tree),
 }
 
-impl Writer {
-    fn write_function(&mut self) {
-        let name = format!("f{}", self.function);
-        let strictness = if self.random.bool() { "'use strict'; " } else { "" };
-        let _ = writeln!(
-            self.text,
-            "function {name}(a, b, o, list) {{ {strictness}let x = a, y = 1, z = b, i = 0, \
-             fresh = new Point(a, b), local = [a, 2, 3];"
-        );
-        for _ in 0..self.random.usize(1..7) {
-            self.expand("  $s\n", 0);
+impl Program {
+    /// Another `attempt` gives another program, in place of one that ran away.
+    pub fn generate(seed: u64, attempt: u64, size: u32) -> Self {
+        let random = &mut Rng::with_seed(Rng::with_seed(seed).u64(..).wrapping_add(attempt));
+        let mut body = vec![rule("strictness").grow(random, 0)];
+        let mut left = random.u32(1..=size);
+        while left > 0 {
+            let share = random.u32(left.div_ceil(2)..=left).min(8);
+            body.push(rule("statement").grow(random, share));
+            left -= share;
         }
-        let seed = self.random.u32(1..1 << 30);
-        let _ = writeln!(
-            self.text,
-            "return [x, y, z, fresh.x, local[0]]; }} exercise({name}, {seed});"
-        );
+        body.push(rule("result").grow(random, 0));
+
+        let (declarations, steps) = Default::default();
+        let mut program = Self { seed, is_in_block: random.bool(), body, declarations, steps };
+        program.declare(random);
+        program.add_rounds(random, 2 + size / 8);
+        program
     }
 
-    fn expand(&mut self, template: &str, depth: u32) {
-        let mut characters = template.chars().peekable();
-        while let Some(character) = characters.next() {
-            match characters.next_if(|next| character == '$' && next.is_ascii_alphabetic()) {
-                Some(placeholder) => self.fill(placeholder, depth + 1),
-                None => self.text.push(character),
+    fn add_rounds(&mut self, random: &mut Rng, surprises: u32) {
+        let function = Writer::new(self).function();
+        let words = function.split(|it: char| !it.is_alphanumeric());
+        // One mention is the parameter itself.
+        let is_read = |name| words.clone().filter(|&word| word == name).count() > 1;
+        let mut inputs =
+            INPUTS.map(|(name, usual, _)| is_read(name).then(|| rule(usual).grow(random, 0)));
+        self.add_step(Step::Round { calls: CALLS, inputs: inputs.clone() }, random);
+
+        for left in (0..surprises).rev() {
+            let is_vandal = self.seed % BATCH >= BATCH - VANDALS && left == surprises - 1;
+            let subject = if is_vandal { &function } else { &self.text() };
+            let changes = rule(if is_vandal { "vandalism" } else { "change" });
+            let change = changes.grow_to_suit(random, 0, subject);
+            if let Some(change) = change.filter(|_| is_vandal || random.u8(..3) == 0) {
+                self.add_step(Step::Change(change), random);
+            } else {
+                let read: Vec<_> = (0..INPUTS.len()).filter(|&it| inputs[it].is_some()).collect();
+                for _ in 0..random.u8(1..=2) {
+                    let index = read[random.usize(..read.len())];
+                    inputs[index] = Some(rule(INPUTS[index].2).grow(random, 0));
+                }
             }
+            let calls = if left == 0 { LAST_CALLS } else { CALLS };
+            self.add_step(Step::Round { calls, inputs: inputs.clone() }, random);
         }
     }
 
-    fn fill(&mut self, placeholder: char, depth: u32) {
-        let is_deep = depth > MAX_DEPTH;
-        let choices: &[&str] = match placeholder {
-            'f' if self.function > 0 => {
-                let _ = write!(self.text, "f{}", self.random.usize(..self.function));
-                return;
-            }
-            'f' => &["count"],
-            'e' | 'n' | 'c' if is_deep => &["$v", "$v", "$l", "i"],
-            's' if depth >= MAX_DEPTH => &STATEMENTS[..13],
-            'i' if depth > 2 * MAX_DEPTH => &["i"],
-            'e' => EXPRESSIONS,
-            'n' => NUMBERS,
-            'c' => CONDITIONS,
-            's' => STATEMENTS,
-            'v' => VARIABLES,
-            'o' => RECEIVERS,
-            'a' => ARRAYS,
-            'k' => KEYS,
-            'i' => INDICES,
-            'p' => NAMES,
-            'b' => OPERATORS,
-            'L' => OTHER_LITERALS,
-            _ => LITERALS,
+    fn add_step(&mut self, step: Step, random: &mut Rng) {
+        self.steps.push(step);
+        self.declare(random);
+    }
+
+    /// Chooses a declaration for each name that has none.
+    pub fn declare(&mut self, random: &mut Rng) {
+        let mut names = Vec::new();
+        let collect = |tree: &Tree, names: &mut Vec<_>| {
+            tree.render(&mut |piece| {
+                if let Piece::Declared(name) = piece {
+                    names.push(name);
+                }
+            });
         };
-        let template = choices[self.random.usize(..choices.len())];
-        self.expand(template, depth);
+        self.trees().into_iter().for_each(|tree| collect(tree, &mut names));
+        while let Some(name) = names.pop() {
+            if !self.declarations.contains_key(name) {
+                let declaration = rule(name).grow(random, 0);
+                collect(&declaration, &mut names);
+                self.declarations.insert(name, declaration);
+            }
+        }
     }
+
+    /// The roots of all of its trees.
+    pub fn trees(&mut self) -> Vec<&mut Tree> {
+        let mut trees: Vec<_> = self.body.iter_mut().collect();
+        for step in &mut self.steps {
+            match step {
+                Step::Round { inputs, .. } => trees.extend(inputs.iter_mut().flatten()),
+                Step::Change(change) => trees.push(change),
+            }
+        }
+        trees.extend(self.declarations.values_mut());
+        trees
+    }
+
+    pub fn text(&self) -> String {
+        let mut writer = Writer::new(self);
+        let function = writer.function();
+        let steps: String = self.steps.iter().map(|step| writer.step(step)).collect();
+        let (open, close) = if self.is_in_block { ("{\n", "}\n") } else { ("", "") };
+        format!("begin({});\n{open}{}{function}{steps}{close}", self.seed, writer.globals)
+    }
+}
+
+/// Writes a program's parts, and gathers the declarations that they need.
+struct Writer<'a> {
+    program: &'a Program,
+    declared: Vec<&'static str>,
+    globals: String,
+    locals: String,
+}
+
+impl<'a> Writer<'a> {
+    fn new(program: &'a Program) -> Self {
+        Self { program, declared: Vec::new(), globals: String::new(), locals: String::new() }
+    }
+
+    fn function(&mut self) -> String {
+        let lines: Vec<_> = self.program.body.iter().map(|tree| self.tree(tree)).collect();
+        let [directive, statements @ .., result] = &lines[..] else {
+            unreachable!("a body has a directive and a result")
+        };
+        let (seed, locals, statements) = (self.program.seed, &self.locals, statements.join("\n  "));
+        format!(
+            "function f_{seed}(a, b, o, list) {{ {directive}\n  let x = a, y = 1, i = 0;\n\
+             {locals}  {statements}\n  return {result};\n}}\n"
+        )
+    }
+
+    fn step(&mut self, step: &Step) -> String {
+        match step {
+            Step::Change(change) => {
+                format!("try {{ {} }} catch (error) {{ note(error); }}\n", self.tree(change))
+            }
+            Step::Round { calls, inputs } => {
+                let mut input = |it: &Option<Tree>| it.as_ref().map(|tree| self.tree(tree));
+                let [a, b, o, list] = inputs.each_ref().map(&mut input);
+                let [a, b, o] = [a, b, o].map(|values| values.unwrap_or_else(|| "[0]".into()));
+                let (seed, list) = (self.program.seed, list.unwrap_or_else(|| "0".into()));
+                format!("round(f_{seed}, {calls}, {a}, {b}, {o}, () => ({list}));\n")
+            }
+        }
+    }
+
+    fn tree(&mut self, tree: &Tree) -> String {
+        let mut text = String::new();
+        tree.render(&mut |piece| match piece {
+            Piece::Text(part) => text.push_str(part),
+            Piece::Declared(name) => {
+                self.declare(name);
+                text.push_str(&name[1..]);
+                if !rule(name).is_local {
+                    let _ = write!(text, "_{}", self.program.seed);
+                }
+            }
+        });
+        text
+    }
+
+    /// What a declaration needs is written before it.
+    fn declare(&mut self, name: &'static str) {
+        if !self.declared.contains(&name) {
+            self.declared.push(name);
+            let text = self.tree(&self.program.declarations[name]);
+            let _ = if rule(name).is_local {
+                writeln!(self.locals, "  {text}")
+            } else {
+                writeln!(self.globals, "{text}")
+            };
+        }
+    }
+}
+
+pub fn script(programs: &[Program]) -> String {
+    programs.iter().map(Program::text).collect()
 }

@@ -18,6 +18,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::Parser;
 use seawall::internal::Tiering;
+use seawall_conformance::worker;
 
 use crate::execute::Executor;
 use crate::expectations::Expectations;
@@ -78,7 +79,7 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
     let suite = Suite::open(&arguments.suite, arguments.select)?;
     if arguments.worker {
         let mut executor = Executor::new(suite, arguments);
-        pool::serve(|name| executor.run(name))?;
+        worker::serve(|name: String| executor.run(&name))?;
         return Ok(ExitCode::SUCCESS);
     }
 

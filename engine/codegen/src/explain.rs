@@ -1,13 +1,41 @@
 //! A compilation, phase by phase, for a person to read.
 
+use std::fmt;
+
 use seawall_code::Request;
+use seawall_optimizer::Phase;
 
 use crate::{CompileError, Target, native};
 
-/// What each phase of a compilation made, as text that ends with the machine code.
-pub fn explain(request: &Request, target: &Target) -> Result<String, CompileError> {
-    let mut report = String::new();
-    let optimized = seawall_optimizer::explain(request, &mut report)?;
-    native::emit(&optimized.function, target, Some(&mut report))?;
-    Ok(report)
+pub struct Explanation {
+    /// They end with the machine code, unless there is an error.
+    pub phases: Vec<Phase>,
+    pub error: Option<CompileError>,
+}
+
+pub fn explain(request: &Request, target: &Target) -> Explanation {
+    let mut phases = Vec::new();
+    let error = compile(request, target, &mut phases).err();
+    Explanation { phases, error }
+}
+
+fn compile(
+    request: &Request,
+    target: &Target,
+    phases: &mut Vec<Phase>,
+) -> Result<(), CompileError> {
+    let optimized = seawall_optimizer::explain(request, phases)?;
+    let mut listing = String::new();
+    native::emit(&optimized.function, target, Some(&mut listing))?;
+    phases.push(Phase::of_text("machine code", listing));
+    Ok(())
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for Phase { name, listing, .. } in &self.phases {
+            writeln!(f, "== {name} ==\n{listing}")?;
+        }
+        self.error.iter().try_for_each(|error| writeln!(f, "The compiler gave up: {error}"))
+    }
 }

@@ -10,7 +10,7 @@ mod wasm;
 use seawall_code::{Body, Code, Request};
 use seawall_optimizer::{Optimized, low};
 
-pub use explain::explain;
+pub use explain::{Explanation, explain};
 pub use matcher::assemble_matchers;
 pub use target::{Target, TargetError};
 pub use wasm::{WasmFunction, assemble};

@@ -14,12 +14,12 @@ mod schedule;
 mod types;
 mod verify;
 
-use std::fmt::Write;
-
 use seawall_bytecode::FunctionId;
 use seawall_code::{CallSite, Exit, ExitState, Link, Request};
 
 use crate::graph::Graph;
+use crate::graph::drawing::Draftsman;
+pub use crate::graph::drawing::{Drawing, DrawnBlock, DrawnInput, DrawnNode};
 use crate::schedule::Schedule;
 
 /// Why a compilation was abandoned.
@@ -42,19 +42,36 @@ pub struct Optimized {
     pub call_sites: Vec<CallSite>,
 }
 
+/// What one phase of a compilation made.
+pub struct Phase {
+    pub name: &'static str,
+    pub listing: String,
+    /// Present until the graph is lowered.
+    pub drawing: Option<Drawing>,
+}
+
+impl Phase {
+    pub fn of_text(name: &'static str, listing: String) -> Self {
+        Self { name, listing, drawing: None }
+    }
+}
+
 pub fn optimize(request: &Request) -> Result<Optimized, Error> {
     run(request, None)
 }
 
 /// Optimizes, and appends each phase's result to `report`.
-pub fn explain(request: &Request, report: &mut String) -> Result<Optimized, Error> {
+pub fn explain(request: &Request, report: &mut Vec<Phase>) -> Result<Optimized, Error> {
     run(request, Some(report))
 }
 
-fn run(request: &Request, mut report: Option<&mut String>) -> Result<Optimized, Error> {
+fn run(request: &Request, mut report: Option<&mut Vec<Phase>>) -> Result<Optimized, Error> {
+    let mut draftsman = Draftsman::default();
     let mut finish = |phase: &'static str, graph: &Graph| {
         if let Some(report) = &mut report {
-            let _ = writeln!(report, "== {phase} ==\n{}", graph.listing(&Schedule::of(graph)));
+            let schedule = Schedule::of(graph);
+            let drawing = Some(draftsman.draw(graph, &schedule));
+            report.push(Phase { name: phase, listing: graph.listing(&schedule), drawing });
         }
         if cfg!(debug_assertions) {
             verify::verify(graph).map_err(|fault| Error::Malformed { phase, fault })?;
@@ -71,10 +88,10 @@ fn run(request: &Request, mut report: Option<&mut String>) -> Result<Optimized, 
     }
     let optimized = lower::lower(request, &graph, &Schedule::of(&graph));
     if let Some(report) = report {
-        let _ = writeln!(report, "== low IR ==\n{}\n== links ==", optimized.function);
-        for (index, link) in optimized.links.iter().enumerate() {
-            let _ = writeln!(report, "link{index} = {link:?}");
-        }
+        let links = optimized.links.iter().enumerate();
+        let links = links.map(|(index, link)| format!("link{index} = {link:?}\n")).collect();
+        report.push(Phase::of_text("low IR", optimized.function.to_string()));
+        report.push(Phase::of_text("links", links));
     }
     Ok(optimized)
 }

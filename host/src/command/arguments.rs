@@ -175,6 +175,9 @@ pub struct Explain {
     /// The function to explain
     #[arg(long, value_name = "NAME")]
     pub function: String,
+    /// Write one self-contained web page, with the graphs drawn, in place of the text
+    #[arg(long, short, value_name = "PAGE.html")]
+    pub output: Option<PathBuf>,
     #[command(flatten)]
     pub limits: LimitOptions,
 }

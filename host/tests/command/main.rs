@@ -3,6 +3,8 @@
 #[cfg(feature = "compiler")]
 mod artifacts;
 mod call;
+#[cfg(feature = "compiler")]
+mod explain;
 mod globals;
 mod repl;
 mod run;

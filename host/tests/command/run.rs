@@ -1,4 +1,4 @@
-//! `seawall run` and `seawall explain`.
+//! `seawall run`.
 
 use std::io::Read;
 
@@ -149,14 +149,4 @@ fn a_closed_pipe_ends_the_script_quietly() {
     let mut child = folder.command("run app.js").spawn().unwrap();
     child.stdout.take().unwrap().read_exact(&mut [0; 2]).unwrap();
     assert_eq!(Finished::from(child.wait_with_output().unwrap()).exits(0).stderr, "");
-}
-
-#[cfg(feature = "compiler")]
-#[test]
-fn explain_shows_a_function_or_lists_them() {
-    let script = "function next(n) { return n + 1 }\nfor (let i = 0; i < 100; i++) next(i);";
-    let folder = Folder::with(&[("app.js", script)]);
-    let explained = folder.seawall("explain app.js --function next").exits(0).stdout;
-    assert!(explained.contains("next") && explained.contains("Add"), "{explained}");
-    folder.seawall("explain app.js --function previous").exits(2).says("next");
 }

@@ -53,8 +53,7 @@ pub(crate) fn emit(
     }
     if let (Some(report), Some(listing)) = (report, &compiled.vcode) {
         let bytes = compiled.code_buffer().len();
-        writeln!(report, "== machine code ({}, {bytes} bytes)\n{listing}", target.triple())
-            .unwrap_or_default();
+        writeln!(report, "; {}, {bytes} bytes\n{listing}", target.triple()).unwrap_or_default();
     }
     let machine_code = compiled.code_buffer().to_vec();
     CONTEXT.set(Some(context).filter(|_| machine_code.len() <= MAX_KEPT_BYTES));

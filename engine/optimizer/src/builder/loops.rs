@@ -4,7 +4,7 @@
 //! from its header, so the graph stays reducible.
 
 use cranelift_entity::EntityRef;
-use seawall_bytecode::{Instruction, Label, RegisterSet, Role};
+use seawall_bytecode::{Instruction, Label, RegisterSet, Role, SiteId};
 use seawall_code::Tier;
 use seawall_layout::Value;
 
@@ -20,6 +20,8 @@ impl Builder<'_> {
     pub fn build_range(&mut self, start: Label, end: usize, header: Option<Label>) {
         let mut pc = start;
         while pc.index() < end {
+            let site = SiteId { function: self.frame().id, pc };
+            self.graph.origins.push((self.graph.nodes.next_key(), site));
             self.arrive(pc);
             let last = self.frame().analysis.loops.get(&pc).copied();
             match last.filter(|_| header != Some(pc)) {

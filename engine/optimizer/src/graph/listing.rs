@@ -32,6 +32,33 @@ impl Graph {
         }
         listing.text
     }
+
+    pub(super) fn operation(&self, node: NodeId) -> String {
+        match self.op(node) {
+            Op::Step(step) | Op::QuietStep(step) => format!("Step({})", self.steps[step].name),
+            Op::Parameter(parameter, _) => format!("{parameter:?}"),
+            Op::Link(link, _) => format!("Link({link:?})"),
+            Op::State(frame) => format!("State({:?})", self.frames[frame].site),
+            op => format!("{op:?}"),
+        }
+    }
+
+    pub(super) fn type_name(&self, node: NodeId) -> String {
+        if self.repr(node) == Repr::Ref { "ref".to_owned() } else { self.ty(node).to_string() }
+    }
+
+    /// How a constant is written.
+    pub(super) fn literal(&self, node: NodeId) -> Option<String> {
+        Some(match self.op(node) {
+            Op::Constant(value) => format!("{value:?}"),
+            Op::Int32(int) => int.to_string(),
+            Op::Float64(bits) => format!("{:?}", f64::from_bits(bits)),
+            Op::Bool(value) => value.to_string(),
+            Op::Static(offset) => format!("{offset:#x}"),
+            Op::FixedLink(link, _) => format!("{link:?}"),
+            _ => return None,
+        })
+    }
 }
 
 impl Listing<'_> {
@@ -40,19 +67,9 @@ impl Listing<'_> {
         self.text.push_str("\n  ");
         if self.graph.repr(id) != Repr::Void {
             let name = self.name(id);
-            let _ = match self.graph.repr(id) {
-                Repr::Ref => write!(self.text, "{name}: ref = "),
-                _ => write!(self.text, "{name}: {} = ", node.ty),
-            };
+            let _ = write!(self.text, "{name}: {} = ", self.graph.type_name(id));
         }
-        let _ = match node.op {
-            Op::Step(step) | Op::QuietStep(step) => {
-                write!(self.text, "Step({})", self.graph.steps[step].name)
-            }
-            Op::Parameter(parameter, _) => write!(self.text, "{parameter:?}"),
-            Op::Link(link, _) => write!(self.text, "Link({link:?})"),
-            op => write!(self.text, "{op:?}"),
-        };
+        self.text.push_str(&self.graph.operation(id));
         if !node.inputs.is_empty() {
             let inputs = self.inputs(id);
             let _ = write!(self.text, " {inputs}");
@@ -68,13 +85,10 @@ impl Listing<'_> {
     }
 
     fn name(&mut self, node: NodeId) -> String {
+        if let Some(literal) = self.graph.literal(node) {
+            return literal;
+        }
         match self.graph.op(node) {
-            Op::Constant(value) => format!("{value:?}"),
-            Op::Int32(int) => int.to_string(),
-            Op::Float64(bits) => format!("{:?}", f64::from_bits(bits)),
-            Op::Bool(value) => value.to_string(),
-            Op::Static(offset) => format!("{offset:#x}"),
-            Op::FixedLink(link, _) => format!("{link:?}"),
             Op::Box(_) | Op::BoxFloat => format!("Box({})", self.inputs(node)),
             Op::Is(kinds) => format!("Is({}, {kinds:?})", self.inputs(node)),
             Op::Matches(_) => format!("Matches({})", self.inputs(node)),

@@ -7,6 +7,7 @@
 //! - A floating node never changes. Equal ones are one node, and a better one replaces it by
 //!   [`Graph::forward`].
 
+pub(crate) mod drawing;
 mod flow;
 mod listing;
 mod memory;
@@ -98,6 +99,8 @@ pub(crate) struct Graph {
     pub steps: PrimaryMap<StepId, Step>,
     pub sites: Vec<CallSite>,
     pub links: Vec<Link>,
+    /// Each instruction that the builder came to, with the first node that it then made.
+    pub origins: Vec<(NodeId, SiteId)>,
     forwarded: SecondaryMap<NodeId, Option<NodeId>>,
     numbered: FxHashMap<(Op, Inputs), NodeId>,
 }

@@ -1,10 +1,15 @@
 //! `seawall explain`.
 
+mod feedback;
+mod page;
+
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 
+use seawall_aot::internal::replace_file;
 use seawall_code::{Entry, Request, Tier};
-use seawall_codegen::Target;
+use seawall_codegen::{Explanation, Target};
 
 use super::arguments::Explain;
 use super::failure::{Failure, print};
@@ -14,7 +19,17 @@ use crate::isolate::Feedback;
 /// How many names the message for an unknown function lists.
 const LISTED_NAMES: usize = 20;
 
+/// The compilation of one function that has the name.
+struct Explained {
+    heading: String,
+    request: Request,
+    explanation: Explanation,
+}
+
 pub fn explain(arguments: &Explain) -> Result<(), Failure> {
+    if arguments.output.as_ref().is_some_and(|output| is_same_file(output, &arguments.file)) {
+        return Err(Failure::usage("the page would replace the source; name another file"));
+    }
     let settings =
         Settings { limits: arguments.limits.limits(Default::default()), ..Settings::default() };
     let mut session = Session::open(&arguments.file, &settings)?;
@@ -38,6 +53,7 @@ pub fn explain(arguments: &Explain) -> Result<(), Failure> {
         return Err(unknown_function(&arguments.function, names.collect()));
     }
 
+    let mut explained = Vec::new();
     for (unit, id, function) in named {
         let has_run = profile.functions.contains_key(&id);
         let request = Request {
@@ -50,15 +66,29 @@ pub fn explain(arguments: &Explain) -> Result<(), Failure> {
             profile: Arc::clone(&profile),
             units: Arc::clone(&units),
         };
-        let phases = seawall_codegen::explain(&request, &Target::host());
-        let phases = phases.unwrap_or_else(|error| format!("The compiler gave up: {error}"));
+        let explanation = seawall_codegen::explain(&request, &Target::host());
         let line = unit.location(function.span.start).line;
         let basis = if has_run { "from its feedback" } else { "generically, because it never ran" };
-        print(|out| {
-            writeln!(out, "{} ({}:{line}), compiled {basis}\n\n{phases}", function.name, unit.name)
-        })?;
+        let heading = format!("{} ({}:{line}), compiled {basis}", function.name, unit.name);
+        explained.push(Explained { heading, request, explanation });
     }
-    ran
+    write(&explained, arguments.output.as_deref()).and(ran)
+}
+
+fn write(explained: &[Explained], page: Option<&Path>) -> Result<(), Failure> {
+    let Some(path) = page else {
+        return print(|out| {
+            explained
+                .iter()
+                .try_for_each(|it| writeln!(out, "{}\n\n{}", it.heading, it.explanation))
+        });
+    };
+    replace_file(path, page::render(explained).as_bytes())
+        .map_err(|cause| Failure::usage(format_args!("cannot write {}: {cause}", path.display())))
+}
+
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
 }
 
 fn unknown_function(wanted: &str, mut names: BTreeSet<String>) -> Failure {

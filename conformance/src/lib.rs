@@ -1,0 +1,3 @@
+//! What the conformance programs share.
+
+pub mod worker;
