@@ -56,6 +56,7 @@ impl Script {
         let contenders: Vec<Contender<'_>> = vec![
             ("interpreter", Box::new(|| Box::new(Seawall::from_source(self, Jit::Off)))),
             ("jit", Box::new(|| Box::new(Seawall::from_source(self, Jit::Native)))),
+            ("wasm-jit", Box::new(|| Box::new(Seawall::from_source(self, Jit::Wasm)))),
             ("artifact", Box::new(move || Box::new(Seawall::from_artifact(&speculative)))),
             ("artifact-no-profile", Box::new(move || Box::new(Seawall::from_artifact(&generic)))),
             ("quickjs", Box::new(|| Box::new(QuickJs::new(self)))),
@@ -87,14 +88,8 @@ impl Seawall {
 
     fn from_artifact(artifact: &[u8]) -> Self {
         // SAFETY: this process built it.
-        let loaded = unsafe {
-            load_artifact(
-                artifact,
-                &Tiering { jit: Some(Jit::Off), ..Tiering::default() },
-                &Limits::default(),
-            )
-        }
-        .unwrap();
+        let loaded =
+            unsafe { load_artifact(artifact, &tiering(Jit::Off), &Limits::default()) }.unwrap();
         assert_eq!(loaded.unusable, None);
         Self::new(loaded.program, Arc::new(loaded.graph), Jit::Off)
     }

@@ -127,15 +127,15 @@ fn run_tier(
     match tier.engine {
         Engine::Jit(jit) => {
             run.tiering.jit = Some(jit);
-            let compiler = HastyCompiler::new(tier.stress, Arc::clone(unit), Arc::clone(made));
+            let compiler = HastyCompiler::new(jit, tier.stress, Arc::clone(unit), Arc::clone(made));
             let compiler = run.compiler.insert(Arc::new(compiler)).clone();
             run.execute(transcript)?;
             compiler.failure().map_or(Ok(()), |why| bail!("a compilation was abandoned: {why}"))
         }
-        Engine::Artifact(target) => {
-            let artifact = build(unit, target, tier.is_metered)?;
+        Engine::Artifact => {
+            let artifact = build(unit, tier.is_metered)?;
             // SAFETY: this process has just built it.
-            let loaded = unsafe { load_artifact(&artifact, false, &limits) }?;
+            let loaded = unsafe { load_artifact(&artifact, &run.tiering, &limits) }?;
             loaded.unusable.map_or(Ok(()), Err)?;
             run.unit = loaded.program.unit(unit.id).context("the bytecode was not stored")?;
             run.program = loaded.program;
@@ -145,7 +145,7 @@ fn run_tier(
 }
 
 /// Trains on each program's first round or two, so that its stored code meets surprises too.
-fn build(unit: &Arc<Unit>, target: Option<&str>, is_metered: bool) -> Result<Vec<u8>> {
+fn build(unit: &Arc<Unit>, is_metered: bool) -> Result<Vec<u8>> {
     let rounds = |seed| (1 + seed % 2) as f64;
     let limits = Limits { timeout: Some(TIMEOUT), ..Limits::default() };
     let training = Run { rounds, ..Run::interpreted(unit, limits) };
@@ -161,7 +161,7 @@ fn build(unit: &Arc<Unit>, target: Option<&str>, is_metered: bool) -> Result<Vec
         .profile(SavedProfile::capture(&profile, &units))
         .coverage(Coverage::Hot)
         .metered(is_metered);
-    let built = target.into_iter().fold(build, Build::target).compile()?;
+    let built = build.compile()?;
     ensure!(built.abandoned == 0, "a compilation was abandoned: {}", built.warnings.join("; "));
     Ok(built.bytes)
 }

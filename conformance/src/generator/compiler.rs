@@ -6,10 +6,12 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use seawall::internal::Stress;
+use anyhow::{Context, Result};
+use seawall::internal::{Jit as Mode, Stress};
 use seawall_bytecode::{FunctionId, Unit, line_around};
 use seawall_code::{Code, Request};
 use seawall_codegen::Target;
+use seawall_heap::WasmModule;
 use seawall_jit::{Jit, JitOptions};
 use seawall_vm::tier::{Compiler, Job, Policy};
 
@@ -22,7 +24,8 @@ pub struct Made(Mutex<HashMap<FunctionId, Vec<(Request, Code)>>>);
 
 pub struct HastyCompiler {
     policy: Policy,
-    target: Target,
+    /// `None` for WebAssembly.
+    target: Option<Target>,
     script: Arc<Unit>,
     made: Arc<Made>,
     counts: Mutex<HashMap<FunctionId, u32>>,
@@ -30,23 +33,35 @@ pub struct HastyCompiler {
 }
 
 impl HastyCompiler {
-    pub fn new(stress: &[Stress], script: Arc<Unit>, made: Arc<Made>) -> Self {
+    pub fn new(mode: Mode, stress: &[Stress], script: Arc<Unit>, made: Arc<Made>) -> Self {
         let options = JitOptions {
             eager: stress.contains(&Stress::Eager),
             stress_deopt: stress.contains(&Stress::Deopt),
             stress_types: stress.contains(&Stress::Types),
+            wasm: mode == Mode::Wasm,
         };
         let mut policy = Jit::new(options).policy();
         if !options.eager {
             policy = Policy { warm_up: 6, warm_up_per_instruction: 0, patience: 12, ..policy };
         }
         let (counts, failure) = Default::default();
-        Self { policy, target: Target::host(), script, made, counts, failure }
+        Self { policy, target: (!options.wasm).then(Target::host), script, made, counts, failure }
     }
 
     /// Why a compilation was abandoned, if one was.
     pub fn failure(&self) -> Option<String> {
         self.failure.lock().expect("a panic ends the worker").take()
+    }
+
+    fn machine_code(&self, request: Request, target: &Target) -> Result<Code> {
+        let mut made = self.made.0.lock().expect("a panic ends the worker");
+        let made = made.entry(request.function).or_default();
+        if let Some((_, code)) = made.iter().find(|(earlier, _)| is_same(earlier, &request)) {
+            return Ok(code.clone());
+        }
+        let code = seawall_codegen::compile(&request, target)?;
+        made.push((request, code.clone()));
+        Ok(code)
     }
 
     fn is_wanted(&self, function: FunctionId) -> bool {
@@ -73,21 +88,19 @@ impl Compiler for HastyCompiler {
     fn submit(&self, job: Job) {
         let request = job.take_request().filter(|request| self.is_wanted(request.function));
         let Some(request) = request else { return };
-        let mut made = self.made.0.lock().expect("a panic ends the worker");
-        let made = made.entry(request.function).or_default();
-        if let Some((_, code)) = made.iter().find(|(earlier, _)| is_same(earlier, &request)) {
-            return job.finish(code.clone());
-        }
-        match seawall_codegen::compile(&request, &self.target) {
-            Ok(code) => {
-                made.push((request, code.clone()));
-                job.finish(code);
-            }
-            Err(error) => {
-                *self.failure.lock().expect("a panic ends the worker") = Some(error.to_string());
-            }
+        let finished = match &self.target {
+            Some(target) => self.machine_code(request, target).map(|code| job.finish(code)),
+            None => webassembly(&request).map(|(module, code)| job.finish_in(&module, code)),
+        };
+        if let Err(error) = finished {
+            *self.failure.lock().expect("a panic ends the worker") = Some(error.to_string());
         }
     }
+}
+
+fn webassembly(request: &Request) -> Result<(WasmModule, Code)> {
+    let mut batch = seawall_codegen::assemble(vec![seawall_codegen::compile_to_wasm(request)?]);
+    Ok((WasmModule::compile(&batch.module)?, batch.code.pop().context("the module is empty")?))
 }
 
 fn is_same(a: &Request, b: &Request) -> bool {

@@ -13,8 +13,8 @@ pub struct Tier {
 #[derive(Clone, Copy)]
 pub enum Engine {
     Jit(Jit),
-    /// Stored code for this target, or else for this machine, with the JIT off.
-    Artifact(Option<&'static str>),
+    /// Stored code, with the JIT off.
+    Artifact,
 }
 
 pub const TIERS: &[Tier] = &[
@@ -22,7 +22,8 @@ pub const TIERS: &[Tier] = &[
     Tier::new("gc", Engine::Jit(Jit::Native), &[Stress::Gc]),
     Tier::new("stress", Engine::Jit(Jit::Native), &[Stress::Eager, Stress::Deopt, Stress::Types])
         .metered(),
-    Tier::new("artifact", Engine::Artifact(None), &[]),
+    Tier::new("artifact", Engine::Artifact, &[]),
+    Tier::new("wasm", Engine::Jit(Jit::Wasm), &[]).metered(),
 ];
 
 impl Tier {

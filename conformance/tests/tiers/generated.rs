@@ -13,7 +13,7 @@ fn agree(count: &str, size: &str) {
     // Agreement proves nothing of a program that was only interpreted.
     let share = |row: &str| row.split_whitespace().nth(1)?.strip_suffix('%')?.parse::<f64>().ok();
     let shares: Vec<f64> = report.lines().filter_map(share).collect();
-    assert!(shares.len() >= 4 && shares.iter().all(|&share| share >= 98.0), "{report}");
+    assert!(shares.len() >= 5 && shares.iter().all(|&share| share >= 98.0), "{report}");
 }
 
 #[test]

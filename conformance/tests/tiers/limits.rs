@@ -62,14 +62,17 @@ fn every_tier_uses_the_same_fuel() {
         "fuel",
         |_| true,
         |script| {
-            let used = |tier, file: &Path, fuel| -> Result<u64> {
-                run(&format!("{tier} --fuel {fuel}"), file)?.stat("fuel")
+            let used = |tier, file: &Path, fuel| -> Result<(u64, String)> {
+                let finished = run(&format!("{tier} --fuel {fuel}"), file)?;
+                Ok((finished.stat("fuel")?, finished.stdout))
             };
-            let needed = used("--jit off", script, u64::from(u32::MAX))?;
+            let (needed, answer) = used("--jit off", script, u64::from(u32::MAX))?;
             let workshop = Workshop::new()?;
             workshop.profile(script)?;
             for (tier, file) in ways(script, &workshop.build("--fuel 1", script)?) {
-                let used = used(tier, &file, needed).map_err(|error| error.context(tier))?;
+                let (used, printed) =
+                    used(tier, &file, needed).map_err(|error| error.context(tier))?;
+                ensure!(printed == answer, "under {tier} it printed {printed}, not {answer}");
                 ensure!(used == needed, "under {tier} it used {used} fuel, not {needed}");
                 let starved = seawall(&format!("run {tier} --fuel {}", needed - 1), &[&file])?;
                 starved.expect_status(LIMIT_STATUS).map_err(|error| error.context(tier))?;

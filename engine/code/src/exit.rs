@@ -39,6 +39,28 @@ pub enum ExitReason {
     Stress,
 }
 
+impl ExitReason {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::WrongType => "a value of another type",
+            Self::WrongShape => "an object of another shape",
+            Self::WrongCallee => "another function",
+            Self::WrongKey => "another key",
+            Self::WrongElements => "another kind of elements",
+            Self::Unlinked => {
+                "a prototype, global or constant that has changed or is not yet known"
+            }
+            Self::Protector => "an indexed property on a prototype, or a detached buffer",
+            Self::Inexact => "a result that is no int32",
+            Self::OutOfBounds => "an index out of bounds",
+            Self::Hole => "a hole",
+            Self::Unreached => "a path that had not been taken",
+            Self::Hot => "generic code that has become hot",
+            Self::Stress => "a guard that failed on purpose",
+        }
+    }
+}
+
 /// The interpreted frames that one compiled frame stands for.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct ExitState {

@@ -56,7 +56,7 @@ impl Heap {
             return Some(taken);
         }
         // An idle block is resident already, so nothing need be given back to make room for it.
-        let reuses_idle = self.blocks.idle_bytes() > 0 && self.room() >= BLOCK_BYTES as usize;
+        let reuses_idle = self.blocks.has_idle() && self.room() >= BLOCK_BYTES as usize;
         let is_admitted = reuses_idle || self.admit(BLOCK_BYTES as usize);
         is_admitted.then(|| self.blocks.refill_from_block(lane, longest, self.large.start()))?
     }

@@ -207,6 +207,7 @@ impl AsMut<Heap> for Heap {
 
 impl Drop for Heap {
     fn drop(&mut self) {
+        self.blocks.finish_sweep();
         // SAFETY: `new` initialized the list, and nothing uses the cage after this.
         unsafe { self.cage.remembered().drop_in_place() };
     }

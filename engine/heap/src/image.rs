@@ -142,6 +142,7 @@ impl Heap {
         for sparse_bytes in [0, BLOCK_BYTES * 3 / 4] {
             self.collect_around(&[], Collection::Full, true, sparse_bytes, false);
         }
+        self.blocks.finish_sweep();
         let mortal = Mortal::new(
             self.blocks.end().next_multiple_of(MAX_PAGE_BYTES)
                 ..self.large.start() / MAX_PAGE_BYTES * MAX_PAGE_BYTES,

@@ -262,3 +262,33 @@ fn an_interrupt_cuts_a_collection_of_a_disposable_heap_short_and_leaves_it_reada
     heap.clear_interrupt();
     assert_eq!(heap.new_values(4, Value::UNDEFINED), Err(Fault::Interrupted));
 }
+
+#[test]
+fn a_large_heap_is_swept_aside_and_its_holes_and_pages_are_used_again() {
+    const CELLS: u32 = 60_000;
+    let mut heap = heap_with(None, false);
+    let list = heap.new_values(CELLS, Value::UNDEFINED).unwrap();
+    heap.set_root(0, Value::cell(list));
+    let fill = |heap: &mut Heap, is_new: &dyn Fn(u32) -> bool| {
+        for index in (0..CELLS).filter(|&index| is_new(index)) {
+            let cell = heap.new_values(127, Value::uint32(index)).unwrap();
+            heap.store_item(list, index, Value::cell(cell));
+        }
+        heap.collect(Collection::Full);
+        let last = |cell| heap.item(cell_of(cell), 126);
+        assert!((0..).zip(heap.values(list)).all(|(index, &it)| last(it) == Value::uint32(index)));
+        heap.memory_used()
+    };
+    let full = fill(&mut heap, &|_| true);
+    assert!(full > 58 * MIB);
+    // Half of the heap is left with holes, and the other half empty.
+    let is_dropped = |index| index % 2 == 0 || index > CELLS / 2;
+    for _ in 0..3 {
+        for index in (0..CELLS).filter(|&index| is_dropped(index)) {
+            heap.store_item(list, index, Value::UNDEFINED);
+        }
+        heap.collect(Collection::Full);
+        assert!(heap.memory_used() < full * 2 / 3);
+        assert!(fill(&mut heap, &is_dropped) < full * 4 / 3);
+    }
+}

@@ -8,6 +8,7 @@ use bytesize::ByteSize;
 use clap::{Args, Parser, Subcommand};
 use seawall_vm::limits::Limits;
 
+use super::tuning::Tuning;
 use crate::tiering::Tiering;
 
 /// A JavaScript engine for programs that run other people's scripts
@@ -43,6 +44,8 @@ pub struct Run {
     /// End standard error with a line of counters, as JSON
     #[arg(long)]
     pub stats: bool,
+    #[command(flatten)]
+    pub tuning: Tuning,
     /// Write the feedback to this file on exit, for `build --profile`
     #[arg(long, value_name = "FILE")]
     pub save_profile: Option<PathBuf>,
@@ -135,6 +138,8 @@ pub struct Call {
     /// End standard error with a line of counters, as JSON
     #[arg(long)]
     pub stats: bool,
+    #[command(flatten)]
+    pub tuning: Tuning,
     /// Write the feedback to this file on exit, for `build --profile`
     #[arg(long, value_name = "FILE")]
     pub save_profile: Option<PathBuf>,

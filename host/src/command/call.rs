@@ -23,6 +23,7 @@ const MAX_LOG_BYTES: usize = 1 << 20;
 
 pub fn call(arguments: &Call) -> Result<(), Failure> {
     arguments.tiering.check().map_err(Failure::usage)?;
+    arguments.tuning.start()?;
     let limits = Limits(arguments.limits.limits(Limits::default().0));
     let mut caller = Caller::new(load(arguments, limits)?, &arguments.plugin_options.export)?;
     caller.is_fresh = arguments.fresh;

@@ -17,6 +17,7 @@ mod session;
 mod stand_ins;
 #[cfg(feature = "compiler")]
 mod train;
+mod tuning;
 
 use std::env;
 use std::fs::File;

@@ -15,6 +15,7 @@ use super::session::{Session, Settings};
 use crate::isolate::Feedback;
 
 pub fn run(arguments: &Run) -> Result<(), Failure> {
+    arguments.tuning.start()?;
     let (file, script_arguments) =
         arguments.file_and_arguments.split_first().expect("clap requires the file");
     let settings = Settings {

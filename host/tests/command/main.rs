@@ -6,8 +6,12 @@ mod call;
 #[cfg(feature = "compiler")]
 mod explain;
 mod globals;
+#[cfg(feature = "compiler")]
+mod portable;
 mod repl;
 mod run;
 #[cfg(feature = "compiler")]
 mod snapshots;
 mod support;
+#[cfg(feature = "compiler")]
+mod tuning;

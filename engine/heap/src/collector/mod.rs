@@ -106,7 +106,7 @@ impl Heap {
         self.blocks.used_bytes() + self.large.used_bytes()
     }
 
-    fn has_working_room(&self) -> bool {
+    fn has_working_room(&mut self) -> bool {
         let capacity = (self.mortal.end() - self.mortal.start()) as usize;
         let free = self.room().min(capacity - self.cell_bytes()) + self.blocks.hole_bytes();
         free >= self.memory_limit.min(capacity) / LEAST_FREE_DIVISOR
@@ -158,10 +158,10 @@ impl Heap {
         self.note_extent();
         work.roots += self.clear_unused_stack();
 
-        self.blocks.sweep(collection, self.policy.is_stressed);
+        let occupied = self.blocks.free_empty(collection, self.policy.is_stressed);
         self.large.sweep(collection);
         self.policy.record(collection, &work, self.cell_bytes());
-        self.blocks.release_idle(self.policy.expected_growth());
+        self.blocks.sweep(occupied, self.policy.expected_growth());
         self.large.release_idle(MAX_IDLE_LARGE_BYTES);
     }
 

@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use seawall_layout::{Ref, cage};
 
+use super::sweeper::{Sweep, Sweeper};
 use super::{BLOCK_BYTES, LINE_BYTES, Marks};
-use crate::{Cage, Collection, mapping};
+use crate::{Cage, Collection};
 
-/// A block with fewer free bytes than this is not worth searching for holes.
-const MIN_RECYCLED_BYTES: u32 = BLOCK_BYTES / 16;
 /// What stress mode overwrites free memory with. As a header it is no kind of cell.
 const POISON: u8 = 0xDB;
 
@@ -83,6 +82,7 @@ pub(crate) struct Blocks {
     survivors: Run,
     /// Each is a sequence of whole young cells.
     young: Vec<Range<u32>>,
+    sweeper: Sweeper,
 }
 
 impl Blocks {
@@ -100,6 +100,7 @@ impl Blocks {
             runs: Default::default(),
             survivors: Run::default(),
             young: Vec::new(),
+            sweeper: Sweeper::default(),
         }
     }
 
@@ -111,12 +112,18 @@ impl Blocks {
         self.used_count * BLOCK_BYTES as usize
     }
 
+    pub(crate) fn has_idle(&self) -> bool {
+        !self.idle.is_empty()
+    }
+
+    /// The free blocks that may be resident.
     pub(crate) fn idle_bytes(&self) -> usize {
-        self.idle.len() * BLOCK_BYTES as usize
+        self.idle.len() * BLOCK_BYTES as usize + self.sweeper.surplus_bytes
     }
 
     /// The free bytes of the used blocks that can still be allocated.
-    pub(crate) fn hole_bytes(&self) -> usize {
+    pub(crate) fn hole_bytes(&mut self) -> usize {
+        self.finish_sweep();
         let free = |&block| (BLOCK_BYTES - Marks(self.cage).occupied_bytes(block)) as usize;
         self.recycled.iter().map(free).sum()
     }
@@ -172,6 +179,9 @@ impl Blocks {
                 }
                 Some(_) => {}
                 None => {
+                    if !self.has_idle() {
+                        self.finish_sweep();
+                    }
                     let block = self.recycled.pop()?;
                     self.await_sweep(block);
                     self.unsearched = block..block + BLOCK_BYTES;
@@ -194,6 +204,10 @@ impl Blocks {
     }
 
     fn take_block(&mut self, ceiling: u32) -> Option<u32> {
+        if !self.has_idle() {
+            self.finish_sweep();
+        }
+
         let block = self.idle.pop().or_else(|| self.released.pop()).or_else(|| {
             let block = self.end();
             (block + BLOCK_BYTES <= ceiling).then(|| {
@@ -216,6 +230,8 @@ impl Blocks {
     /// Ends every run, and returns the young cells in order of address. The fixed lane goes on from
     /// where it is.
     pub(crate) fn take_young(&mut self) -> Vec<Range<u32>> {
+        self.finish_sweep();
+
         let Run { top, end, .. } = self.runs[Lane::Fixed as usize];
         self.start_run(Lane::Fixed, top..end);
         self.start_run(Lane::Inline, 0..0);
@@ -269,52 +285,64 @@ impl Blocks {
         }
     }
 
-    /// Sorts the unswept blocks by their line marks. It reads no cell.
-    pub(crate) fn sweep(&mut self, collection: Collection, poisons: bool) {
+    /// Frees the unswept blocks that are empty, and gives those that are not. It reads no cell.
+    pub(crate) fn free_empty(&mut self, collection: Collection, poisons: bool) -> Vec<u32> {
         self.mark_survivor_lines();
         let held = [self.survivors.held_block(), self.runs[Lane::Fixed as usize].held_block()];
-        let mut unswept = std::mem::take(&mut self.unswept);
+        let (mut unswept, mut occupied) = (std::mem::take(&mut self.unswept), Vec::new());
         if collection == Collection::Full {
             // Low blocks are then reused first.
             unswept.reverse();
         }
-        unswept.retain(|&block| {
-            self.blocks[self.grid.index(block)].is_evacuated = false;
-            let is_held = held.contains(&Some(block));
-            if !is_held {
-                self.sweep_block(block, poisons);
+        unswept.retain(|&start| {
+            let block = &mut self.blocks[self.grid.index(start)];
+            block.is_evacuated = false;
+            if held.contains(&Some(start)) {
+                return true;
             }
-            is_held
+            block.is_unswept = false;
+            if block.live_bytes == 0 {
+                block.is_used = false;
+                self.used_count -= 1;
+                self.idle.push(start);
+            } else {
+                occupied.push(start);
+            }
+            let mut unsearched = start..start + BLOCK_BYTES;
+            while poisons && let Some(hole) = next_hole(Marks(self.cage), &mut unsearched) {
+                self.cage.fill(hole.start, hole.end - hole.start, POISON);
+            }
+            false
         });
         self.unswept = unswept;
+        occupied
     }
 
-    fn sweep_block(&mut self, start: u32, poisons: bool) {
-        let block = &mut self.blocks[self.grid.index(start)];
-        block.is_unswept = false;
-        let free_bytes = BLOCK_BYTES - Marks(self.cage).occupied_bytes(start);
-        if free_bytes == BLOCK_BYTES {
-            block.is_used = false;
-            self.used_count -= 1;
-            self.idle.push(start);
-        } else if free_bytes >= MIN_RECYCLED_BYTES {
-            self.recycled.push(start);
-        }
-        let mut unsearched = start..start + BLOCK_BYTES;
-        while poisons && let Some(hole) = next_hole(Marks(self.cage), &mut unsearched) {
-            self.cage.fill(hole.start, hole.end - hole.start, POISON);
-        }
-    }
-
-    /// Gives idle blocks back to the system, until at most `kept` bytes of them are left.
-    pub(crate) fn release_idle(&mut self, kept: usize) {
+    /// Starts to find the `occupied` blocks that have holes, and to give back all idle ones but `kept` bytes.
+    pub(crate) fn sweep(&mut self, occupied: Vec<u32>, kept: usize) {
         let excess = self.idle.len().saturating_sub(kept / BLOCK_BYTES as usize);
-        self.idle[..excess].sort_unstable();
-        for neighbours in self.idle[..excess].chunk_by(|low, high| low + BLOCK_BYTES == *high) {
-            let bytes = neighbours.len() as u32 * BLOCK_BYTES;
-            mapping::release(self.cage, neighbours[0]..neighbours[0] + bytes);
+        let sweep = Sweep { occupied, surplus: self.idle.drain(..excess).collect() };
+        if let Some(swept) = self.sweeper.start(self.cage, sweep) {
+            self.accept(swept);
         }
-        self.released.extend(self.idle.drain(..excess).rev());
+    }
+
+    pub(crate) fn finish_sweep(&mut self) {
+        if let Some(swept) = self.sweeper.finish() {
+            self.accept(swept);
+        }
+    }
+
+    fn accept(&mut self, swept: Sweep) {
+        self.recycled.extend(swept.occupied);
+        self.released.extend(swept.surplus.into_iter().rev());
+    }
+
+    /// Gives idle blocks back to the system now, until at most `kept` bytes of them are left.
+    pub(crate) fn release_idle(&mut self, kept: usize) {
+        self.finish_sweep();
+        self.sweep(Vec::new(), kept);
+        self.finish_sweep();
     }
 }
 

@@ -4,6 +4,7 @@
 mod blocks;
 mod large;
 mod marks;
+mod sweeper;
 
 pub(crate) use blocks::{Blocks, Lane};
 pub(crate) use large::LargeSpace;

@@ -112,6 +112,8 @@ impl Window {
 
     /// Turns a call of a bound function into one of its target.
     fn unbind(self, cx: &mut Context, bound: BoundFunction) -> Completion<Self> {
+        // In a damaged heap, a function can be bound to itself.
+        cx.poll()?;
         let (cage, arguments) = (cx.heap.cage(), bound.arguments(cx));
         let added = cage.length(arguments);
         let window = self.resize(cx, u64::from(self.count) + u64::from(added))?;

@@ -147,7 +147,7 @@ pub(crate) fn join_call_count(cage: Cage, site: u32, other: Cage, twin: u32) {
     join_count(cage, site + CALL_COUNT, other, twin + CALL_COUNT);
     // This word has the bound counts too.
     let flags = cage.word(site + CALL_SURPRISED) | other.word(twin + CALL_SURPRISED);
-    cage.set_word(site + CALL_SURPRISED, flags);
+    cage.set_word(site + CALL_SURPRISED, flags & UNTAGGED);
 }
 
 /// The twin went on from an earlier value of this count.

@@ -42,6 +42,7 @@ pub(crate) use self::install::CodeIndex;
 use self::install::Installed;
 use self::promote::Pending;
 pub(crate) use self::promote::{budget_spent, loop_entry, resumption_entry};
+pub use self::report::{list_deopts, write_perf_map};
 pub(crate) use self::saved::Saved;
 pub use self::store::{CodeStore, Compiler, Job, Policy};
 pub(crate) use self::walk::compiled_calls;

@@ -17,7 +17,9 @@ pub fn describe(request: &Request, site: &SiteProfile) -> String {
         SiteProfile::Element(seen) => element(seen),
         SiteProfile::Call(seen) => {
             let name = |it: Callee| callee(request, it.known);
-            let target = seen.callee.map_or("several functions".to_owned(), name);
+            let targets: Vec<_> = seen.targets.iter().map(|it| name(it.callee)).collect();
+            let target =
+                if targets.is_empty() { "many functions".into() } else { targets.join(" or ") };
             let forwarded = seen.forwarded.map(|it| format!("on {}", name(it)));
             [format!("{} calls of {target}", seen.count)].into_iter().chain(forwarded).collect()
         }

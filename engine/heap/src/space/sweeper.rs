@@ -1,0 +1,83 @@
+//! Sweeps a large heap on a helper thread, while the script allocates in blocks that were empty.
+//!
+//! The helper reads line marks, which only a collection writes, and touches no block that is in use.
+//! It is waited for at fixed points, so where a cell goes never depends on how fast it was.
+
+use std::thread::{self, JoinHandle};
+
+use super::{BLOCK_BYTES, Marks};
+use crate::{Cage, mapping};
+
+/// A block with fewer free bytes than this is not worth searching for holes.
+const MIN_RECYCLED_BYTES: u32 = BLOCK_BYTES / 16;
+/// Fewer blocks are swept sooner than a thread starts.
+const MIN_HELPED_BLOCKS: usize = 1024;
+const STACK_BYTES: usize = 64 << 10;
+
+#[derive(Clone, Default)]
+pub(super) struct Sweep {
+    /// Blocks with live cells. Afterwards, only those with enough holes are left.
+    pub(super) occupied: Vec<u32>,
+    /// Empty blocks, whose pages go back to the system.
+    pub(super) surplus: Vec<u32>,
+}
+
+impl Sweep {
+    fn run(mut self, cage: Cage) -> Self {
+        let free_bytes = |block| BLOCK_BYTES - Marks(cage).occupied_bytes(block);
+        self.occupied.retain(|&block| free_bytes(block) >= MIN_RECYCLED_BYTES);
+        self.surplus.sort_unstable();
+        for neighbours in self.surplus.chunk_by(|low, high| low + BLOCK_BYTES == *high) {
+            let bytes = neighbours.len() as u32 * BLOCK_BYTES;
+            mapping::release(cage, neighbours[0]..neighbours[0] + bytes);
+        }
+        self
+    }
+}
+
+struct Lent(Cage);
+
+// SAFETY: see the module's header. The sweeper waits for its thread before the cage is unmapped.
+unsafe impl Send for Lent {}
+
+impl Lent {
+    fn sweep(self, sweep: Sweep) -> Sweep {
+        sweep.run(self.0)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Sweeper {
+    helper: Option<JoinHandle<Sweep>>,
+    /// The bytes that the helper has yet to give back, at most.
+    pub(super) surplus_bytes: usize,
+}
+
+impl Sweeper {
+    /// Gives the result, unless the helper has taken the work. No other sweep is under way.
+    pub(super) fn start(&mut self, cage: Cage, sweep: Sweep) -> Option<Sweep> {
+        if sweep.occupied.len() + sweep.surplus.len() >= MIN_HELPED_BLOCKS {
+            let (lent, work) = (Lent(cage), sweep.clone());
+            let builder =
+                thread::Builder::new().name("seawall-sweep".into()).stack_size(STACK_BYTES);
+            self.helper = builder.spawn(move || lent.sweep(work)).ok();
+        }
+        if self.helper.is_none() {
+            return Some(sweep.run(cage));
+        }
+        self.surplus_bytes = sweep.surplus.len() * BLOCK_BYTES as usize;
+        None
+    }
+
+    /// Waits for the helper's result, if it has work.
+    pub(super) fn finish(&mut self) -> Option<Sweep> {
+        self.surplus_bytes = 0;
+        self.helper.take()?.join().ok()
+    }
+}
+
+impl Drop for Sweeper {
+    fn drop(&mut self) {
+        self.finish();
+    }
+}
