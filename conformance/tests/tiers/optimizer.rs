@@ -132,13 +132,39 @@ fn equal_sums_are_computed_once() {
 #[test]
 fn subtracting_a_variable_checks_both() {
     let source = "function f(y, z) { return y - z }";
-    check(source, "f(7, 2)", &["f(7, '2')"], expect![[""]]);
+    check(
+        source,
+        "f(7, 2)",
+        &["f(7, '2')"],
+        expect![[r#"
+        b0:
+          v0: any = Argument(0)
+          v1: any = Argument(1)
+          Guard(WrongType) Is(v0, int32)
+          Guard(WrongType) Is(v1, int32)
+          v2: int32 = Unbox(Int32) v0
+          v3: int32 = Unbox(Int32) v1
+          v4: int32 = Checked(Subtract) v2, v3
+          Return Box(v4)
+    "#]],
+    );
 }
 
 #[test]
 fn multiplying_a_double_by_one_vanishes() {
     let source = "function f(x) { return x * 1 }";
-    check(source, "f(0.5)", &["f(-0)", "f('7')"], expect![[""]]);
+    check(
+        source,
+        "f(0.5)",
+        &["f(-0)", "f('7')"],
+        expect![[r#"
+        b0:
+          v0: any = Argument(0)
+          Guard(WrongType) Is(v0, double)
+          v1: double = ToFloat(double) v0
+          Return Box(v1)
+    "#]],
+    );
 }
 
 #[test]
@@ -149,7 +175,11 @@ fn sums_around_a_store_are_computed_twice() {
         "f({ x: 1 }, { x: 1 })",
         &["(o => f(o, o))({ x: 5 })"],
         &["Checked"],
-        expect![[""]],
+        expect![[r#"
+              v7: int32[-2147483647..2147483647] = Checked(Add) v6, 1
+              v12: int32[-2147483647..2147483647] = Checked(Add) v11, 1
+              v13: int32 = Checked(Multiply) v7, v12
+        "#]],
     );
 }
 

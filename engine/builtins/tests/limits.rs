@@ -137,10 +137,10 @@ fn dense_and_sparse_arrays_cost_the_same_fuel() {
 
 #[test]
 fn deep_values_overflow_a_small_thread_with_a_range_error() {
-    let setup = "var deep = []; for (let i = 0; i < 30000; i++) deep = [deep]; 0";
+    let setup = "var deep = []; for (let i = 0; i < 400000; i++) deep = [deep]; 0";
     let uses = [
         "JSON.stringify(deep)",
-        "JSON.parse('['.repeat(30000) + ']'.repeat(30000), () => 0)",
+        "JSON.parse('['.repeat(400000) + ']'.repeat(400000), () => 0)",
         "String(deep)",
         "deep.flat(Infinity)",
         "structuredClone(deep)",

@@ -247,6 +247,11 @@ impl Function {
         self.handlers.iter().find(|handler| (handler.start..handler.end).contains(&pc))
     }
 
+    /// Whether compiling all of it takes so long that other functions would suffer from the wait.
+    pub fn is_huge(&self) -> bool {
+        self.code.len() > 2000
+    }
+
     pub fn position_at(&self, pc: Label) -> Option<&SourcePosition> {
         self.positions[..self.positions.partition_point(|position| position.pc <= pc)].last()
     }

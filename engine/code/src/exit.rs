@@ -35,11 +35,18 @@ pub enum ExitReason {
     Unreached,
     /// Generic code has become hot, and the interpreter is to gather feedback.
     Hot,
+    /// Code for one nest of loops has come to its end.
+    LoopsEnded,
     /// The stress countdown ran out. Nothing was wrong.
     Stress,
 }
 
 impl ExitReason {
+    /// The code was made to leave here, so it is no deoptimization.
+    pub fn is_planned(self) -> bool {
+        matches!(self, Self::Hot | Self::LoopsEnded)
+    }
+
     pub fn describe(self) -> &'static str {
         match self {
             Self::WrongType => "a value of another type",
@@ -56,6 +63,7 @@ impl ExitReason {
             Self::Hole => "a hole",
             Self::Unreached => "a path that had not been taken",
             Self::Hot => "generic code that has become hot",
+            Self::LoopsEnded => "the end of its loops",
             Self::Stress => "a guard that failed on purpose",
         }
     }
@@ -69,6 +77,30 @@ pub struct ExitState {
     pub frames: Vec<ExitFrame>,
     /// Cells that were never allocated. One may refer to any other.
     pub cells: Vec<VirtualCell>,
+}
+
+impl ExitState {
+    /// Has each word read from the place that `places` gives for its index.
+    pub fn renumber_words(&mut self, places: &[u32]) {
+        let mut renumber = |recipe: &mut Recipe| {
+            if let Recipe::Word(index) | Recipe::Payload(_, index) = recipe {
+                *index = places[*index as usize];
+            }
+        };
+        let registers = self.frames.iter_mut().flat_map(|frame| &mut frame.registers);
+        registers.for_each(|(_, recipe)| renumber(recipe));
+        for cell in &mut self.cells {
+            match cell {
+                VirtualCell::Values(items) => items.iter_mut().for_each(&mut renumber),
+                VirtualCell::Object { shape, elements, words, .. } => {
+                    words.iter_mut().chain([shape, elements]).for_each(&mut renumber)
+                }
+                VirtualCell::Arguments { list, closure, .. } => {
+                    [list, closure].into_iter().for_each(&mut renumber)
+                }
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]

@@ -211,3 +211,14 @@ fn a_function_that_each_isolate_calls_once_is_compiled_and_linked_for_the_next()
         assert_eq!((cx.stats.compiled, cx.stats.deopts), (1, 0));
     }
 }
+
+#[test]
+fn a_huge_function_has_only_its_loops_compiled_until_it_is_called_often() {
+    let mut cx = compiling_isolate();
+    let (spin, filler) = ("for (let i = 0; i < n; i++) s += i & 1;", "s = s + 1 | 0;".repeat(1200));
+    eval(&mut cx, &format!("function f(n) {{ let s = 0; {spin} {filler} {spin} return s; }}"));
+    (0..3).for_each(|_| assert_eq!(eval(&mut cx, "f(10000)"), "11200"));
+    assert_eq!((cx.stats.compiled, cx.stats.deopts), (2, 0));
+    (0..40).for_each(|_| assert_eq!(eval(&mut cx, "f(10)"), "1210"));
+    assert_eq!((cx.stats.compiled, cx.stats.deopts), (3, 0));
+}

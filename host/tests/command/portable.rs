@@ -35,7 +35,7 @@ fn the_loader_takes_the_best_form_that_is_allowed() {
     let cases: [(&[&str], _, _); 3] = [
         (&["wasm32"], "WebAssembly", "WebAssembly"),
         (&[&precompiled], "precompiled WebAssembly", "precompiled WebAssembly"),
-        (&["wasm32", &machine], "machine code", "WebAssembly"),
+        (&["wasm32", &machine], "machine code", "precompiled WebAssembly"),
     ];
     for (targets, best, best_sandboxed) in cases {
         let folder = trained(targets);

@@ -16,29 +16,32 @@ fn load_is_repeated_only_after_a_call() {
         "f({ x: 1 }, Object.keys)",
         &["f({ x: 1 }, o => o.x = 4)"],
         expect![[r#"
-        b0:
-          v0: any = Argument(0)
-          v1: any = Argument(1)
-          Guard(WrongType) Is(v0, object)
-          v2: ref = Unbox(Object) v0
-          v3: ref = Load(Shape+4) v2
-          v4: cell = Link(link1)
-          Guard(WrongShape) Matches(v3, v4)
-          v5: any = Load(Property+16) v2
-          Guard(WrongType) Is(v5, int32)
-          v6: any = Call { target: Dynamic, constructs: false, constructs_wholly: false } v1, undefined, undefined, v0
-          v7: ref = Load(Shape+4) v2
-          v8: cell = Link(link1)
-          v9: int32 = Unbox(Int32) v5
-          v10: int32 = Int(Add) v9, 1
-          v11: int32 = Int(Xor) v9, v10
-          Guard(WrongShape) Matches(v7, v8)
-          v12: any = Load(Property+16) v2
-          Guard(WrongType) Is(v12, int32)
-          v13: int32 = Unbox(Int32) v12
-          v14: int32 = Int(Xor) v11, v13
-          Return Box(v14)
-    "#]],
+            b0:
+              v0: any = Argument(0)
+              v1: any = Argument(1)
+              Guard(WrongType) Is(v0, object)
+              v2: ref = Unbox(Object) v0
+              v3: ref = Load(Shape+4) v2
+              v4: cell = Link(link1)
+              Guard(WrongShape) Matches(v3, v4)
+              v5: any = Load(Property+16) v2
+              Guard(WrongType) Is(v5, int32)
+              v6: object = Link(link4)
+              v7: ref = Unbox(Object) v1
+              Guard(WrongCallee) And(Is(v1, object), Matches(v7, v6))
+              v8: object = Runtime(ObjectKeys, object) v0
+              v9: ref = Load(Shape+4) v2
+              v10: cell = Link(link1)
+              v11: int32 = Unbox(Int32) v5
+              v12: int32 = Int(Add) v11, 1
+              v13: int32 = Int(Xor) v11, v12
+              Guard(WrongShape) Matches(v9, v10)
+              v14: any = Load(Property+16) v2
+              Guard(WrongType) Is(v14, int32)
+              v15: int32 = Unbox(Int32) v14
+              v16: int32 = Int(Xor) v13, v15
+              Return Box(v16)
+        "#]],
     );
 }
 
@@ -96,13 +99,58 @@ fn escaping_object_is_allocated_with_its_fields() {
 #[test]
 fn temporary_object_in_a_loop_is_not_allocated() {
     let source = "function f(n) { var s = 0; for (var i = 0; i < n; i++) { var p = { x: i, y: s }; s = p.x ^ p.y } return s }";
-    check(source, "f(9)", &["f(2.5)"], expect![[""]]);
+    check(
+        source,
+        "f(9)",
+        &["f(2.5)"],
+        expect![[r#"
+        b0:
+          v0: any = Argument(0)
+          Goto b1
+        b1:
+          Guard(WrongType) Is(v0, int32)
+          v1: int32 = Unbox(Int32) v0
+          Branch Not(Less(0, v1)) b2 b3
+        b2:
+          Goto b7
+        b3:
+          v2: boolean = Link(link0)
+          v3: boolean = Unbox(Boolean) v2
+          Guard(Unlinked) v3
+          Poll { charges: false }
+          Goto b4
+        b4: loop
+          v4: int32[0..2147483647] = Phi(Int32) 0, v5
+          v6: int32[1..2147483647] = Phi(Int32) 1, v7
+          Branch Not(Less(v6, v1)) b5 b6
+        b5:
+          Goto b7
+        b6:
+          v7: int32[2..2147483647] = InRange(Add) v6, 1
+          Poll { charges: false }
+          v5: int32[0..2147483647] = Int(Xor) v4, v6
+          Goto b4
+        b7:
+          v8: int32[0..2147483647] = Phi(Int32) 0, v4
+          Return Box(v8)
+    "#]],
+    );
 }
 
 #[test]
 fn object_that_outlives_its_iteration_is_allocated() {
     let source = "function f(n) { var p = null; for (var i = 0; i < n; i++) p = { x: i, next: p }; return p }";
-    check_lines(source, "f(9)", &["f(2.5)"], &["loop", "Allocate"], expect![[""]]);
+    check_lines(
+        source,
+        "f(9)",
+        &["f(2.5)"],
+        &["loop", "Allocate"],
+        expect![[r#"
+          v6: ref = Allocate(Object(Object, ElementKind(5))) v5, 0x280000, 0, null
+        b4: loop
+          v8: ref = Allocate(Object(Object, ElementKind(5))) v5, 0x280000, Box(v9), Box(v7)
+    "#]],
+    );
 }
 
 /// How many places in the low IR of `f` make this runtime call.

@@ -10,49 +10,163 @@ const BOUNDS: &[&str] = &["OutOfBounds", "LoadItem", "LoadTyped", "CodeUnit"];
 #[test]
 fn counter_that_rises_has_an_exact_range_and_no_check() {
     let source = "function f() { let s = 0; for (let i = 0; i < 0x3000; i++) s ^= i; return s }";
-    check(source, "f()", &["f()"], expect![[""]]);
+    check(
+        source,
+        "f()",
+        &["f()"],
+        expect![[r#"
+        b0:
+          Goto b1
+        b1:
+          Poll { charges: false }
+          Goto b2
+        b2: loop
+          v0: int32[0..65535] = Phi(Int32) 0, v1
+          v2: int32[1..12288] = Phi(Int32) 1, v3
+          Branch Not(Less(v2, 12288)) b3 b4
+        b3:
+          Return Box(v0)
+        b4:
+          Poll { charges: false }
+          v3: int32[2..12289] = Int(Add) v2, 1
+          v1: int32[0..65535] = Int(Xor) v0, v2
+          Goto b2
+    "#]],
+    );
 }
 
 #[test]
 fn counter_that_falls_has_an_exact_range_and_no_check() {
     let source = "function f() { let s = 0; for (let i = 0x3000; i > 0; i--) s ^= i; return s }";
-    check(source, "f()", &["f()"], expect![[""]]);
+    check(
+        source,
+        "f()",
+        &["f()"],
+        expect![[r#"
+        b0:
+          Goto b1
+        b1:
+          Poll { charges: false }
+          Goto b2
+        b2: loop
+          v0: int32[0..65535] = Phi(Int32) 12288, v1
+          v2: int32[0..12287] = Phi(Int32) 12287, v3
+          Branch Not(Less(0, v2)) b3 b4
+        b3:
+          Return Box(v0)
+        b4:
+          Poll { charges: false }
+          v3: int32[-1..12286] = Int(Add) v2, -1
+          v1: int32[0..65535] = Int(Xor) v0, v2
+          Goto b2
+    "#]],
+    );
 }
 
 #[test]
 fn counter_that_may_pass_the_largest_int32_keeps_its_check() {
     let source = "function f(i, n) { for (i |= 0; i <= n; i++); return i }";
-    check_lines(source, "f(0, 9)", &["f(2 ** 31 - 3, 2 ** 31 - 1)"], ARITHMETIC, expect![[""]]);
+    check_lines(
+        source,
+        "f(0, 9)",
+        &["f(2 ** 31 - 3, 2 ** 31 - 1)"],
+        ARITHMETIC,
+        expect![[r#"
+          v4: int32[-2147483647..2147483647] = Checked(Add) v2, 1
+          v5: int32[-2147483647..2147483647] = Phi(Int32) v4, v6
+          v6: int32[-2147483646..2147483647] = Checked(Add) v5, 1
+          v7: int32[-2147483647..2147483647] = Phi(Int32) v2, v5
+    "#]],
+    );
 }
 
 #[test]
 fn counter_that_may_pass_the_least_int32_keeps_its_check() {
     let source = "function f(i, n) { for (i |= 0; i >= n; i--); return i }";
-    check_lines(source, "f(9, 0)", &["f(2 - 2 ** 31, -(2 ** 31))"], ARITHMETIC, expect![[""]]);
+    check_lines(
+        source,
+        "f(9, 0)",
+        &["f(2 - 2 ** 31, -(2 ** 31))"],
+        ARITHMETIC,
+        expect![[r#"
+          v4: int32[-2147483648..2147483646] = Checked(Subtract) v3, 1
+          v5: int32[-2147483648..2147483646] = Phi(Int32) v4, v6
+          v6: int32[-2147483648..2147483645] = Checked(Subtract) v5, 1
+          v7: int32[-2147483648..2147483646] = Phi(Int32) v3, v5
+    "#]],
+    );
 }
 
 #[test]
 fn counter_that_must_meet_its_end_has_an_exact_range() {
     let source = "function f() { let i = 0; while (i !== 100) i++; return i }";
-    check_lines(source, "f()", &["f()"], ARITHMETIC, expect![[""]]);
+    check_lines(
+        source,
+        "f()",
+        &["f()"],
+        ARITHMETIC,
+        expect![[r#"
+          v0: int32[1..100] = Phi(Int32) 1, v1
+          v1: int32[2..101] = Int(Add) v0, 1
+    "#]],
+    );
 }
 
 #[test]
 fn counter_that_might_step_over_its_end_keeps_its_check() {
     let source = "function f() { let i = 0; while (i !== 100) i += 2; return i }";
-    check_lines(source, "f()", &["f()"], ARITHMETIC, expect![[""]]);
+    check_lines(
+        source,
+        "f()",
+        &["f()"],
+        ARITHMETIC,
+        expect![[r#"
+          v0: int32[2..2147483647] = Phi(Int32) 2, v1
+          v1: int32[4..2147483647] = Checked(Add) v0, 2
+    "#]],
+    );
 }
 
 #[test]
 fn nested_counters_bound_their_product() {
     let source = "function f() { let s = 0; for (let y = 0; y < 30; y++) for (let x = 0; x < y; x += 2) s ^= y * 30 + x; return s }";
-    check_lines(source, "f()", &["f()"], ARITHMETIC, expect![[""]]);
+    check_lines(
+        source,
+        "f()",
+        &["f()"],
+        ARITHMETIC,
+        expect![[r#"
+          v0: int32[0..65535] = Phi(Int32) 0, v1
+          v2: int32[0..30] = Phi(Int32) 0, v3
+          v4: int32[0..900] = Int(Multiply) v2, 30
+          v5: int32[0..65535] = Int(Xor) v0, v4
+          v6: int32[0..65535] = Phi(Int32) v5, v7
+          v8: int32[2..30] = Phi(Int32) 2, v9
+          v9: int32[4..32] = Int(Add) v8, 2
+          v10: int32[2..930] = Int(Add) v8, v4
+          v7: int32[0..65535] = Int(Xor) v6, v10
+          v1: int32[0..65535] = Phi(Int32) v0, v6
+          v3: int32[1..31] = Int(Add) v2, 1
+    "#]],
+    );
 }
 
 #[test]
 fn branch_removes_the_checks_on_its_own_side_only() {
     let source = "function f(x) { return x > 0 && x < 1000 ? x * x + x % 8 : x * x }";
-    check_lines(source, "f(5), f(-5), f(5000)", &["f(999)", "f(65536)"], ARITHMETIC, expect![[""]]);
+    check_lines(
+        source,
+        "f(5), f(-5), f(5000)",
+        &["f(999)", "f(65536)"],
+        ARITHMETIC,
+        expect![[r#"
+          v2: int32[1..998001] = InRange(Multiply) v1, v1
+          v3: int32[1..999] = Narrow v1
+          v4: int32[0..7] = Int(And) v3, 7
+          v5: int32[1..998008] = Int(Add) v2, v4
+          v6: int32 = Checked(Multiply) v1, v1
+    "#]],
+    );
 }
 
 #[test]
@@ -160,7 +274,18 @@ fn index_up_to_the_length_keeps_its_bounds_check() {
 #[test]
 fn product_that_a_double_cannot_hold_does_not_wrap() {
     let source = "function f(a, b) { return ((a & 0xffff) * b | 0) ^ (a * b | 0) }";
-    check_lines(source, "f(7, 8)", &["f(2 ** 31 - 1, 2 ** 31 - 1)"], ARITHMETIC, expect![[""]]);
+    check_lines(
+        source,
+        "f(7, 8)",
+        &["f(2 ** 31 - 1, 2 ** 31 - 1)"],
+        ARITHMETIC,
+        expect![[r#"
+          v4: int32 = Checked(Multiply) v2, v3
+          v5: int32[0..65535] = Int(And) v2, 65535
+          v6: int32 = Int(Multiply) v5, v3
+          v7: int32 = Int(Xor) v6, v4
+    "#]],
+    );
 }
 
 #[test]
@@ -171,7 +296,10 @@ fn sum_that_is_also_returned_keeps_its_check() {
         "f(7, 8, { x: 0 })",
         &["f(2 ** 31 - 1, 1, { x: 0 })"],
         ARITHMETIC,
-        expect![[""]],
+        expect![[r#"
+              v5: int32 = Checked(Add) v3, v4
+              v9: int32[0..1] = Int(And) v5, 1
+        "#]],
     );
 }
 
@@ -179,7 +307,16 @@ fn sum_that_is_also_returned_keeps_its_check() {
 fn index_that_falls_from_the_length_needs_no_bounds_check() {
     let source =
         "function f(a) { var s = 0; for (var i = a.length - 1; i >= 0; i--) s ^= a[i]; return s }";
-    check_lines(source, "f([1, 2, 3])", &["f([])", "f([1, , 3])"], BOUNDS, expect![[""]]);
+    check_lines(
+        source,
+        "f([1, 2, 3])",
+        &["f([])", "f([1, , 3])"],
+        BOUNDS,
+        expect![[r#"
+          v7: int32 = LoadItem(int32) v6, v5
+          v14: int32 = LoadItem(int32) v6, v12
+    "#]],
+    );
 }
 
 #[test]
@@ -190,14 +327,28 @@ fn index_that_falls_from_an_earlier_length_keeps_its_bounds_check() {
         "f([1, 2, 3], Object.isFrozen)",
         &["f([1, 2, 3], a => a.length = 0)"],
         BOUNDS,
-        expect![[""]],
+        expect![[r#"
+              Guard(OutOfBounds) Below(v9, v12)
+              v14: int32 = LoadItem(int32) v13, v9
+        "#]],
     );
 }
 
 #[test]
 fn neighbours_in_a_holey_array_need_no_bounds_check() {
     let source = "function f(a) { var s = 0; for (var i = 1; i < a.length - 1; i++) s ^= a[i - 1] ^ a[i + 1]; return s }";
-    check_lines(source, "f(Array(5).fill(1))", &["f([1, , 3, 4])"], BOUNDS, expect![[""]]);
+    check_lines(
+        source,
+        "f(Array(5).fill(1))",
+        &["f([1, , 3, 4])"],
+        BOUNDS,
+        expect![[r#"
+          Guard(OutOfBounds) Below(0, v4)
+          Guard(OutOfBounds) Below(2, v4)
+          v17: int32|hole = LoadItem(int32|hole) v6, v16
+          v18: int32|hole = LoadItem(int32|hole) v6, v15
+    "#]],
+    );
 }
 
 #[test]
@@ -208,6 +359,13 @@ fn index_into_another_array_keeps_its_bounds_check() {
         "f(new Int8Array(3), new Int8Array(3))",
         &["f(new Int8Array(3), new Int8Array(2))"],
         BOUNDS,
-        expect![[""]],
+        expect![[r#"
+              v11: int32[-128..127] = LoadTyped(Int8) v10, 0
+              Guard(OutOfBounds) Below(0, v13)
+              v17: int32[-128..127] = LoadTyped(Int8) v16, 0
+              v23: int32[-128..127] = LoadTyped(Int8) v10, v21
+              Guard(OutOfBounds) Below(v21, v13)
+              v24: int32[-128..127] = LoadTyped(Int8) v16, v21
+        "#]],
     );
 }

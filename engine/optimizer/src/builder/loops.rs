@@ -5,7 +5,7 @@
 
 use cranelift_entity::EntityRef;
 use seawall_bytecode::{Instruction, Label, RegisterSet, Role, SiteId};
-use seawall_code::Tier;
+use seawall_code::{ExitReason, Tier};
 use seawall_layout::Value;
 
 use super::{Builder, Path};
@@ -26,6 +26,9 @@ impl Builder<'_> {
             let last = self.frame().analysis.loops.get(&pc).copied();
             match last.filter(|_| header != Some(pc)) {
                 _ if self.path.is_dead => {}
+                _ if self.frames.len() == 1 && self.last_compiled.is_some_and(|last| pc > last) => {
+                    self.exit(ExitReason::LoopsEnded)
+                }
                 Some(last) => {
                     self.build_loop(pc, last);
                     pc = last;
@@ -41,6 +44,17 @@ impl Builder<'_> {
                 }
             }
             pc = pc.next();
+        }
+    }
+
+    /// Each loop entry of a huge function would otherwise be a compilation of all that follows it.
+    pub fn keep_to_loops_if_huge(&mut self, entry: Label) {
+        let (function, loops) = (self.frame().function, &self.frame().analysis.loops);
+        if self.request.tier == Tier::Speculative
+            && function.is_huge()
+            && loops.contains_key(&entry)
+        {
+            self.last_compiled = loops.range(..=entry).map(|(_, &last)| last).max();
         }
     }
 

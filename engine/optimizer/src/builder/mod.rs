@@ -67,6 +67,8 @@ struct Builder<'a> {
     /// Counts what makes peeling an enclosing loop useless: loops, and calls on paths that are not cold.
     peeling_obstacles: u32,
     is_peeling: bool,
+    /// The last instruction that is compiled, if the rest of the function is left to the interpreter.
+    last_compiled: Option<Label>,
 }
 
 pub(crate) fn build(request: &Request) -> Result<Graph, Error> {
@@ -93,12 +95,16 @@ pub(crate) fn build(request: &Request) -> Result<Graph, Error> {
         inlined_size: 0,
         peeling_obstacles: 0,
         is_peeling: false,
+        last_compiled: None,
     };
     builder.push_frame(request.function, function, None);
     builder.frame_mut().pc = start;
     match request.entry {
         Entry::Call => builder.take_arguments(),
-        Entry::At(_) => builder.take_registers(),
+        Entry::At(_) => {
+            builder.take_registers();
+            builder.keep_to_loops_if_huge(start);
+        }
     }
     builder.build_range(start, function.code.len(), None);
     Ok(builder.graph)

@@ -11,7 +11,7 @@ use seawall_code::abi::RuntimeCall;
 use smallvec::SmallVec;
 
 /// An instruction, and its result if it has one.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Value(u32);
 entity_impl!(Value, "v");
 

@@ -7,8 +7,9 @@ use seawall_layout::{Tag, Value as JsValue, cage};
 
 use super::Lowering;
 use super::emit::fixed;
+use super::tails::{self, Tail, Word};
 use crate::graph::{Layout, NodeId, Op, Repr};
-use crate::low::{Binary, BlockId, Compare, Type};
+use crate::low::{Binary, BlockId, Compare, Type, Value};
 
 #[derive(Default)]
 pub(super) struct Exits {
@@ -17,13 +18,16 @@ pub(super) struct Exits {
     stubs: FxHashMap<Exit, BlockId>,
     /// For each state node: its index, and the block that writes its values.
     tails: FxHashMap<NodeId, (u32, BlockId)>,
-    deoptimize: Option<BlockId>,
+
+    /// One for each of `states`.
+    unfinished: Vec<Tail>,
 }
 
 /// One state on its way to being an [`ExitState`].
 #[derive(Default)]
 struct Description {
-    words: FxHashMap<NodeId, u32>,
+    word_indices: FxHashMap<NodeId, u32>,
+    words: Vec<Word>,
     cell_indices: FxHashMap<NodeId, u32>,
     cells: Vec<VirtualCell>,
 }
@@ -64,32 +68,36 @@ impl Lowering<'_> {
         if let Some(&tail) = self.exits.tails.get(&state) {
             return tail;
         }
-        let (deoptimize, block) = (self.deoptimize(), self.cold_block());
-        let exit = self.parameter(block, Type::I32);
+        let (block, exit) = self.exit_block();
         self.aside(block, |this| {
-            let described = this.describe_state(state);
+            let (described, words) = this.describe_state(state);
             this.exits.states.push(described);
-            this.jump(deoptimize, &[exit]);
+            this.exits.unfinished.push(Tail { block: this.current, exit, words });
         });
         let tail = (self.exits.states.len() as u32 - 1, block);
         self.exits.tails.insert(state, tail);
         tail
     }
 
-    fn deoptimize(&mut self) -> BlockId {
-        let block = self.exits.deoptimize.unwrap_or_else(|| {
-            let block = self.cold_block();
-            let exit = self.parameter(block, Type::I32);
-            self.aside(block, |this| {
-                let result = this.runtime(RuntimeCall::Deoptimize, &[exit], false);
-                this.epilogue(result);
-            })
-        });
-        *self.exits.deoptimize.insert(block)
+    /// A cold block whose parameter is the index of an exit.
+    pub fn exit_block(&mut self) -> (BlockId, Value) {
+        let block = self.cold_block();
+        (block, self.parameter(block, Type::I32))
     }
 
-    /// Writes the state's values, and says what they are.
-    fn describe_state(&mut self, state: NodeId) -> ExitState {
+    /// Ends every exit, once all are known.
+    pub fn finish_exits(&mut self) {
+        let mut tails = std::mem::take(&mut self.exits.unfinished);
+        let (deoptimize, exit) = self.exit_block();
+        tails::put_common_words_first(&mut tails, &mut self.exits.states);
+        self.write_tails(tails, deoptimize);
+        self.start(deoptimize);
+        let result = self.runtime(RuntimeCall::Deoptimize, &[exit], false);
+        self.epilogue(result);
+    }
+
+    /// Says how to make the state's values, and from which words.
+    fn describe_state(&mut self, state: NodeId) -> (ExitState, Vec<Word>) {
         let (graph, mut description) = (self.graph, Description::default());
         let mut frames = Vec::new();
         for node in std::iter::successors(Some(state), |&inner| graph[inner].state) {
@@ -102,7 +110,7 @@ impl Lowering<'_> {
             frames.push(ExitFrame { site: layout.site, resumption: layout.resumption, registers });
         }
         frames.reverse();
-        ExitState { frames, cells: description.cells }
+        (ExitState { frames, cells: description.cells }, description.words)
     }
 
     fn recipes(&mut self, nodes: &[NodeId], description: &mut Description) -> Vec<Recipe> {
@@ -127,7 +135,7 @@ impl Lowering<'_> {
             }
             _ if graph.repr(node) == Repr::Int32 => {
                 let index = self.word_index(node, description);
-                self.store_int32(fixed(cage::EXIT_VALUES + index * 8 + 4), 0);
+                description.words[index as usize].is_widened = true;
                 Recipe::Word(index)
             }
             _ => Recipe::Word(self.word_index(node, description)),
@@ -136,9 +144,8 @@ impl Lowering<'_> {
 
     fn word_index(&mut self, node: NodeId, description: &mut Description) -> u32 {
         let next = description.words.len() as u32;
-        *description.words.entry(node).or_insert_with(|| {
-            let value = self.value(node);
-            self.store(fixed(cage::EXIT_VALUES + next * 8), value);
+        *description.word_indices.entry(node).or_insert_with(|| {
+            description.words.push(Word { value: self.value(node), is_widened: false });
             next
         })
     }

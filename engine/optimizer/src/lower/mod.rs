@@ -13,6 +13,7 @@ mod frame;
 mod memory;
 mod operate;
 mod pure;
+mod tails;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -64,6 +65,7 @@ pub(crate) fn lower(request: &Request, graph: &Graph, schedule: &Schedule) -> Op
     };
     lowering.prologue(schedule);
     lowering.body(schedule);
+    lowering.finish_exits();
     lowering.function.prune();
     let Lowering { function, exits, call_sites, .. } = lowering;
     Optimized {

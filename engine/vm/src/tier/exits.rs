@@ -43,6 +43,10 @@ impl Default for StressRandom {
 }
 
 pub(super) fn restart_stress_countdown(cx: &mut Context) {
+    if !cx.tiers.policy.stress_guards {
+        return;
+    }
+
     // Exits thin out as they add up, so that a long program still ends.
     let longest = LONGEST_STRESS_COUNTDOWN + (cx.stats.deopts / 8).min(1 << 20) as u32;
     cx.heap.set_word(cage::STRESS_COUNTDOWN, cx.tiers.stress_random.0.u32(..longest));
@@ -51,7 +55,7 @@ pub(super) fn restart_stress_countdown(cx: &mut Context) {
 /// Counts an exit, before the interpreter goes on from it.
 pub(super) fn note(cx: &mut Context, index: CodeIndex, exit: Exit) -> Completion<()> {
     use ExitReason::*;
-    cx.stats.deopts += u64::from(exit.reason != Hot);
+    cx.stats.deopts += u64::from(!exit.reason.is_planned());
     let record = cx.tiers.code(index).record;
     // The interpreter has since run the instruction of any earlier exit.
     settle(cx, record)?;
@@ -59,6 +63,7 @@ pub(super) fn note(cx: &mut Context, index: CodeIndex, exit: Exit) -> Completion
     match exit.reason {
         Stress => restart_stress_countdown(cx),
         Hot => return Ok(()),
+        LoopsEnded => {}
         Unlinked | WrongShape | WrongCallee | WrongKey => {
             cx.tiers.records[record].exited = Some(Unsettled { index, blame: exit.blame });
         }

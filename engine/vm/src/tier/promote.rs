@@ -24,6 +24,8 @@ const MAX_POLL_DOUBLINGS: u32 = 5;
 
 /// A queued request gets a fresh profile after this many polls, and whenever they have doubled.
 const FIRST_REFRESH_DEMAND: u32 = 8;
+/// A huge function is compiled whole once it has had a call for each so many instructions.
+const INSTRUCTIONS_PER_CALL: usize = 200;
 
 /// A compilation that a function is waiting for.
 pub(super) struct Pending {
@@ -217,6 +219,11 @@ pub(super) fn advance(
     if adopt_shared(cx, record, entry)? || (is_first_call && !cx.tiers.policy.is_eager) {
         return Ok(());
     }
+    if entry == Entry::Call && is_huge_and_seldom_called(cx, template) {
+        // Its loops find their own code at their first back edge.
+        set_budget(cx, template, 0);
+        return Ok(());
+    }
     let tier =
         if may_speculate(cx, record) && !is_first_call { Tier::Speculative } else { Tier::Generic };
     let state = &mut cx.tiers.records[record];
@@ -237,6 +244,13 @@ pub(super) fn advance(
             Ok(())
         }
     }
+}
+
+fn is_huge_and_seldom_called(cx: &Context, template: Template) -> bool {
+    let (function, calls) = (template.function(cx), template.calls(cx.heap.cage()) as usize);
+    function.is_huge()
+        && calls < function.code.len() / INSTRUCTIONS_PER_CALL
+        && !cx.tiers.is_eager()
 }
 
 /// Installs the pending code if it has arrived.

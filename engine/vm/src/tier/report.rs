@@ -8,7 +8,7 @@ use std::sync::{LazyLock, OnceLock};
 use std::time::Instant;
 
 use seawall_bytecode::{FunctionId, Label, SiteId, line_around};
-use seawall_code::{Code, Entry, Exit, ExitReason};
+use seawall_code::{Code, Entry, Exit};
 
 use super::store::Runnable;
 use crate::prelude::*;
@@ -91,7 +91,7 @@ pub(super) fn exited(cx: &Context, code: &Code, Exit { reason, blame, .. }: Exit
     let SiteId { function, pc } = blame;
     let (name, blamed) = (place(cx, code.function, None), place(cx, function, Some(pc)));
     trace(format_args!("exit {name} {:?}: {reason:?} in {blamed}", code.entry));
-    if LISTS_DEOPTS.load(Relaxed) && reason != ExitReason::Hot {
+    if LISTS_DEOPTS.load(Relaxed) && !reason.is_planned() {
         let reason = reason.describe();
         write_line(io::stderr(), format_args!("deoptimized {name} at {reason}, in {blamed}"));
     }
