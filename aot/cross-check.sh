@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Checks artifacts on machines other than this x86-64 one, under qemu-user:
-#   - an aarch64 artifact built here runs its stored code in an aarch64 seawall, whose JIT agrees;
+#   - an aarch64 artifact built here runs its stored code in an aarch64 seawall, whose JITs agree;
+#   - one wasm32 artifact runs its stored code on both machines;
 #   - on a Nehalem CPU, an artifact built for this machine falls back, and a baseline one does not.
 #
 # It needs Debian's qemu-user, gcc-aarch64-linux-gnu and libc6-dev-arm64-cross, and a Rust that has
@@ -55,11 +56,15 @@ for script in "$@"; do
   "$SEAWALL" run --save-profile "$work/profile" "$script" >/dev/null
   build=("$SEAWALL" build "$script" --profile "$work/profile")
   "${build[@]}" --target "$triple" -o "$work/arm.swl" >/dev/null
+  "${build[@]}" --target wasm32 -o "$work/portable.swl" >/dev/null
   "${build[@]}" -o "$work/native.swl" >/dev/null
   "${build[@]}" --cpu native --cpu baseline -o "$work/both.swl" >/dev/null
 
   check "aarch64 artifact" '"precompiled":[1-9]' "${arm[@]}" "${stored[@]}" "$work/arm.swl"
   check "aarch64 JIT" '"compiled":[1-9]' "${arm[@]}" --stress eager "$script"
+  check "aarch64 WebAssembly JIT" '"compiled":[1-9]' "${arm[@]}" --jit wasm --stress eager "$script"
+  check "wasm32 on aarch64" '"precompiled":[1-9]' "${arm[@]}" "${stored[@]}" "$work/portable.swl"
+  check "wasm32 here" '"precompiled":[1-9]' "$SEAWALL" run --stats "${stored[@]}" "$work/portable.swl"
   check "Nehalem falls back" 'CPU features' "${nehalem[@]}" "$work/native.swl"
   check "Nehalem takes the baseline" '"precompiled":[1-9]' "${nehalem[@]}" "${stored[@]}" "$work/both.swl"
 done

@@ -1,3 +1,5 @@
 //! What the conformance programs share.
 
+pub mod compiled;
+pub mod memory;
 pub mod worker;

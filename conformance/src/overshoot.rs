@@ -3,9 +3,10 @@
 use std::fs;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Parser;
 use seawall::{CallOptions, Engine, Error, Limits};
+use seawall_conformance::memory::status_kib;
 
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/endless.js");
 const PRELUDE: &str = "
@@ -24,12 +25,6 @@ struct Options {
     /// Only the scripts that contain this text.
     #[arg(default_value = "")]
     filter: String,
-}
-
-fn status_kib(field: &str) -> Result<usize> {
-    let status = fs::read_to_string("/proc/self/status")?;
-    let line = status.lines().find_map(|line| line.strip_prefix(field)).context("no such field")?;
-    Ok(line.trim_end_matches("kB").trim().parse()?)
 }
 
 fn main() -> Result<()> {

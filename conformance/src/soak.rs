@@ -9,6 +9,7 @@ use std::{fs, thread};
 use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
 use seawall::{CallOptions, Engine, Error, HostResult, Limits, Plugin, Pool, Stop};
+use seawall_conformance::memory::status_kib;
 
 const PLUGIN: &str = "
 import { double, explode } from 'host:soak';
@@ -27,7 +28,7 @@ export const panic = () => explode();";
 const THREADS: NonZeroUsize = NonZeroUsize::new(2).unwrap();
 const ROUNDS: u64 = 10;
 /// What the allocator and the plugins that are being replaced may hold at any one time.
-const TOLERATED_KIB: u64 = 16 << 10;
+const TOLERATED_KIB: usize = 16 << 10;
 
 #[derive(Parser)]
 struct Options {
@@ -105,12 +106,6 @@ fn exhaust(engine: &Engine) -> Result<()> {
     Ok(plugin.instantiate().map(drop)?)
 }
 
-fn resident_kib() -> Result<u64> {
-    let status = fs::read_to_string("/proc/self/status")?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).context("no VmRSS")?;
-    Ok(line.trim_end_matches("kB").trim().parse()?)
-}
-
 fn main() -> Result<()> {
     let options = Options::parse();
     let engine = Engine::builder()
@@ -136,7 +131,7 @@ fn main() -> Result<()> {
                 .try_for_each(|thread| thread.join().ok().context("a thread panicked")?)
         })?;
         let (kib, mappings) =
-            (resident_kib()?, fs::read_to_string("/proc/self/maps")?.lines().count());
+            (status_kib("VmRSS:")?, fs::read_to_string("/proc/self/maps")?.lines().count());
         println!("round {round}: {kib} KiB resident, {mappings} mappings");
         sizes.push(kib);
     }

@@ -4,16 +4,16 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use seawall_bytecode::FunctionId;
-use seawall_code::{Code, Entry, Tier};
-use seawall_heap::WasmModule;
+use seawall_code::{Entry, Tier};
+use seawall_conformance::compiled::Compiled;
 use seawall_jit::{Jit, JitOptions};
 use seawall_vm::tier::{Compiler, Job, Policy};
 
-type Compiled = HashMap<(FunctionId, Entry, Tier), Option<(Code, WasmModule)>>;
+type Made = HashMap<(FunctionId, Entry, Tier), Option<Compiled>>;
 
 /// It compiles each entry once, so that runs spend their time running.
 pub struct Miscompiler {
-    state: Mutex<(fastrand::Rng, Compiled)>,
+    state: Mutex<(fastrand::Rng, Made)>,
 }
 
 impl Miscompiler {
@@ -34,12 +34,11 @@ impl Compiler for Miscompiler {
             &mut *self.state.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         let compile = || {
             let function = seawall_codegen::miscompile_to_wasm(&request, random.u64(..)).ok()?;
-            let mut batch = seawall_codegen::assemble(vec![function]);
-            Some((batch.code.pop()?, WasmModule::compile(&batch.module).ok()?))
+            Compiled::in_own_module(function).ok()
         };
         let key = (request.function, request.entry, request.tier);
-        if let Some((code, module)) = compiled.entry(key).or_insert_with(compile) {
-            job.finish_in(module, code.clone());
+        if let Some(code) = compiled.entry(key).or_insert_with(compile) {
+            code.clone().answer(job);
         }
     }
 }

@@ -6,21 +6,24 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use seawall::internal::{Jit as Mode, Stress};
 use seawall_bytecode::{FunctionId, Unit, line_around};
-use seawall_code::{Code, Request};
+use seawall_code::Request;
 use seawall_codegen::Target;
-use seawall_heap::WasmModule;
+use seawall_conformance::compiled::Compiled;
 use seawall_jit::{Jit, JitOptions};
 use seawall_vm::tier::{Compiler, Job, Policy};
 
 /// A function that is compiled this often in one run is interpreted from then on.
 const MAX_COMPILATIONS: u32 = 4;
 
+/// A function, and whether its code is native.
+type Subject = (FunctionId, bool);
+
 /// The code that has been made for one script.
 #[derive(Default)]
-pub struct Made(Mutex<HashMap<FunctionId, Vec<(Request, Code)>>>);
+pub struct Made(Mutex<HashMap<Subject, Vec<(Request, Compiled)>>>);
 
 pub struct HastyCompiler {
     policy: Policy,
@@ -53,13 +56,13 @@ impl HastyCompiler {
         self.failure.lock().expect("a panic ends the worker").take()
     }
 
-    fn machine_code(&self, request: Request, target: &Target) -> Result<Code> {
+    fn compile(&self, request: Request) -> Result<Compiled> {
         let mut made = self.made.0.lock().expect("a panic ends the worker");
-        let made = made.entry(request.function).or_default();
+        let made = made.entry((request.function, self.target.is_some())).or_default();
         if let Some((_, code)) = made.iter().find(|(earlier, _)| is_same(earlier, &request)) {
             return Ok(code.clone());
         }
-        let code = seawall_codegen::compile(&request, target)?;
+        let code = Compiled::new(&request, self.target.as_ref())?;
         made.push((request, code.clone()));
         Ok(code)
     }
@@ -88,19 +91,13 @@ impl Compiler for HastyCompiler {
     fn submit(&self, job: Job) {
         let request = job.take_request().filter(|request| self.is_wanted(request.function));
         let Some(request) = request else { return };
-        let finished = match &self.target {
-            Some(target) => self.machine_code(request, target).map(|code| job.finish(code)),
-            None => webassembly(&request).map(|(module, code)| job.finish_in(&module, code)),
-        };
-        if let Err(error) = finished {
-            *self.failure.lock().expect("a panic ends the worker") = Some(error.to_string());
+        match self.compile(request) {
+            Ok(compiled) => compiled.answer(job),
+            Err(error) => {
+                *self.failure.lock().expect("a panic ends the worker") = Some(error.to_string())
+            }
         }
     }
-}
-
-fn webassembly(request: &Request) -> Result<(WasmModule, Code)> {
-    let mut batch = seawall_codegen::assemble(vec![seawall_codegen::compile_to_wasm(request)?]);
-    Ok((WasmModule::compile(&batch.module)?, batch.code.pop().context("the module is empty")?))
 }
 
 fn is_same(a: &Request, b: &Request) -> bool {

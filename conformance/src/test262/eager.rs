@@ -6,17 +6,15 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 
 use seawall_bytecode::{FunctionId, UnitId};
-use seawall_code::{Code, Entry, Request, Tier};
+use seawall_code::{Entry, Request, Tier};
 use seawall_codegen::Target;
-use seawall_heap::WasmModule;
+use seawall_conformance::compiled::Compiled;
 use seawall_jit::{Jit, JitOptions};
 use seawall_vm::regexp::MatcherJob;
 use seawall_vm::tier::{Compiler, Job, Policy};
 
 const STACK_BYTES: usize = 16 << 20;
 
-/// With its module, if it is WebAssembly.
-type Compiled = (Code, Option<WasmModule>);
 type CodeByEntry = HashMap<(FunctionId, Entry), Compiled>;
 
 pub struct EagerCompiler {
@@ -34,14 +32,7 @@ impl EagerCompiler {
 
     /// The test may have used up most of its own stack.
     fn compile(&self, request: &Request) -> Option<Compiled> {
-        let compile = || {
-            if let Some(target) = &self.target {
-                return Some((seawall_codegen::compile(request, target).ok()?, None));
-            }
-            let mut batch =
-                seawall_codegen::assemble(vec![seawall_codegen::compile_to_wasm(request).ok()?]);
-            Some((batch.code.pop()?, Some(WasmModule::compile(&batch.module).ok()?)))
-        };
+        let compile = || Compiled::new(request, self.target.as_ref()).ok();
         let builder = thread::Builder::new().stack_size(STACK_BYTES);
         thread::scope(|scope| builder.spawn_scoped(scope, compile).ok()?.join().ok()?)
     }
@@ -67,10 +58,7 @@ impl Compiler for EagerCompiler {
         if let Some(kept) = kept {
             kept.entry(key).or_insert_with(|| code.clone());
         }
-        match code {
-            (code, Some(module)) => job.finish_in(&module, code),
-            (code, None) => job.finish(code),
-        }
+        code.answer(job);
     }
 
     fn submit_matcher(&self, job: MatcherJob) {

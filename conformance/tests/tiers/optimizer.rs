@@ -29,8 +29,9 @@ fn check_lines(source: &str, warm_up: &str, others: &[&str], wanted: &[&str], ex
     let lines = graph.lines().take_while(|line| !line.is_empty());
     // Places in the bytecode would tie the snapshots to the front end.
     let lines = lines.map(|line| line.split("  ; ").next().unwrap_or(line));
+    let lines = lines.filter(|line| wanted.iter().any(|word| line.contains(word)));
     let lines: Vec<_> =
-        lines.filter(|line| wanted.iter().any(|word| line.contains(word))).collect();
+        lines.map(|line| if wanted == [""] { line } else { line.trim_start() }).collect();
     expected.assert_eq(&(lines.join("\n") + "\n"));
 
     for call in others {

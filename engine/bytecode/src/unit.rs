@@ -7,8 +7,8 @@ use bincode::{Decode, Encode};
 
 use crate::lines::LazyLines;
 use crate::{
-    ConstantId, Dependency, Goal, Instruction, Label, Location, ModuleInterface, Register, Role,
-    ScopeDescription, Source,
+    ConstantId, Dependency, Goal, Instruction, Label, Location, ModuleInterface, Positions,
+    Register, Role, ScopeDescription, Source, SourcePosition,
 };
 
 /// A cryptographic hash of a source and of everything else that decides its bytecode.
@@ -128,8 +128,8 @@ pub struct Span {
 /// A JavaScript string, which need not be valid Unicode. It is Latin-1 whenever it can be.
 #[derive(Clone, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Text {
-    Latin1(Box<[u8]>),
-    Utf16(Box<[u16]>),
+    Latin1(Arc<[u8]>),
+    Utf16(Arc<[u16]>),
 }
 
 impl fmt::Display for Text {
@@ -190,16 +190,6 @@ pub struct SwitchTable {
     pub targets: Vec<Label>,
 }
 
-/// Where the instructions from `pc` on, up to the next entry, came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
-pub struct SourcePosition {
-    pub pc: Label,
-    /// The byte that a stack trace points at.
-    pub offset: u32,
-    /// The expression that an error message quotes, such as a callee.
-    pub subject: Span,
-}
-
 /// One function's bytecode.
 ///
 /// A call fills [`Register::CALLEE`], [`Register::THIS`], the parameters (with `undefined` for those
@@ -230,8 +220,7 @@ pub struct Function {
     /// Inner ones come first.
     pub handlers: Vec<Handler>,
     pub switches: Vec<SwitchTable>,
-    /// Sorted by `pc`.
-    pub positions: Vec<SourcePosition>,
+    pub positions: Positions,
 }
 
 impl Function {
@@ -252,8 +241,8 @@ impl Function {
         self.code.len() > 2000
     }
 
-    pub fn position_at(&self, pc: Label) -> Option<&SourcePosition> {
-        self.positions[..self.positions.partition_point(|position| position.pc <= pc)].last()
+    pub fn position_at(&self, pc: Label) -> Option<SourcePosition> {
+        self.positions.at(pc)
     }
 
     /// Visits each place that the instruction at `pc` can jump to.

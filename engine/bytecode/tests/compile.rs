@@ -146,7 +146,7 @@ fn typescript_keeps_its_positions() {
     let text =
         "enum E { A }\ninterface I {}\nclass C { constructor(public x: number) {} }\nthrow E.A;";
     let unit = compile(&Source::new("a.ts", text, Goal::ScriptOrModule).typescript(true)).unwrap();
-    let last = unit.functions[0].positions.last().unwrap();
+    let last = unit.functions[0].position_at(seawall_bytecode::Label(u32::MAX)).unwrap();
     assert_eq!(unit.location(last.offset), Location { line: 4, column: 1 });
 }
 

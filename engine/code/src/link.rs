@@ -70,6 +70,14 @@ pub enum Link {
     GlobalThis,
 }
 
+impl Link {
+    /// Whether it is always filled, and never changes.
+    pub fn is_fixed(self) -> bool {
+        use Link::*;
+        !matches!(self, Assumptions | Shape { .. } | Resolved { .. } | Callee { .. } | Key(_))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum LinkReceiver {
     /// An object with the shape in this link: a `Shape`, or a `Resolved` whose access is an `Add`, a

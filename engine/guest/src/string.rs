@@ -80,10 +80,12 @@ fn copy_bytes(from: u32, to: u32, bytes: u32) {
     }
 }
 
-/// Writes a string that is no rope to `to`, in characters of `1 << width` bytes.
+/// Writes a string that is no rope to `to`, which is in the flat string `whole`.
 #[inline(always)]
-fn write_leaf(leaf: u32, to: u32, width: u32) {
-    let (from, length) = (characters(leaf), length(leaf));
+fn write_leaf(leaf: u32, to: u32, whole: u32) {
+    // No deadline stops one copy, so a damaged length must not make it fill the cage.
+    assert!(length(leaf) <= length(whole));
+    let (from, length, width) = (characters(leaf), length(leaf), width_log2(whole));
     if width_log2(leaf) == width {
         copy_bytes(from, to, length << width);
     } else {
@@ -94,10 +96,11 @@ fn write_leaf(leaf: u32, to: u32, width: u32) {
     }
 }
 
-/// Writes any string to `to`. It takes the shorter side of each rope first, so what is left over
+/// Fills `whole` with any string. It takes the shorter side of each rope first, so what is left over
 /// needs one place for each halving of the length, however deep the rope is.
-fn write_string(mut string: u32, mut to: u32, width: u32) {
+fn write_string(mut string: u32, whole: u32) {
     const MOST_HALVINGS: usize = 32;
+    let (mut to, width) = (whole + CHARS, width_log2(whole));
     let mut postponed = [core::mem::MaybeUninit::<(u32, u32)>::uninit(); MOST_HALVINGS];
     let mut count = 0;
     loop {
@@ -111,11 +114,11 @@ fn write_string(mut string: u32, mut to: u32, width: u32) {
                 count += 1;
                 (string, to) = shorter;
             } else {
-                write_leaf(shorter.0, shorter.1, width);
+                write_leaf(shorter.0, shorter.1, whole);
                 (string, to) = longer;
             }
         }
-        write_leaf(string, to, width);
+        write_leaf(string, to, whole);
         if count == 0 {
             return;
         }
@@ -127,12 +130,11 @@ fn write_string(mut string: u32, mut to: u32, width: u32) {
 
 #[unsafe(no_mangle)]
 extern "C" fn string_add(sum: u32, left: u32, right: u32) {
-    let width = width_log2(sum);
-    write_leaf(left, sum + CHARS, width);
-    write_leaf(right, sum + CHARS + (length(left) << width), width);
+    write_leaf(left, sum + CHARS, sum);
+    write_leaf(right, sum + CHARS + (length(left) << width_log2(sum)), sum);
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn string_flatten(flat: u32, rope: u32) {
-    write_string(rope, flat + CHARS, width_log2(flat));
+    write_string(rope, flat);
 }

@@ -218,7 +218,21 @@ fn a_huge_function_has_only_its_loops_compiled_until_it_is_called_often() {
     let (spin, filler) = ("for (let i = 0; i < n; i++) s += i & 1;", "s = s + 1 | 0;".repeat(1200));
     eval(&mut cx, &format!("function f(n) {{ let s = 0; {spin} {filler} {spin} return s; }}"));
     (0..3).for_each(|_| assert_eq!(eval(&mut cx, "f(10000)"), "11200"));
-    assert_eq!((cx.stats.compiled, cx.stats.deopts), (2, 0));
+    // Each loop is compiled again once it has been seen to end.
+    assert_eq!((cx.stats.compiled, cx.stats.deopts), (4, 2));
     (0..40).for_each(|_| assert_eq!(eval(&mut cx, "f(10)"), "1210"));
-    assert_eq!((cx.stats.compiled, cx.stats.deopts), (3, 0));
+    assert_eq!((cx.stats.compiled, cx.stats.deopts), (5, 2));
+}
+
+#[test]
+fn discarded_code_keeps_no_closure_alive() {
+    let mut cx = compiling_isolate();
+    let setup = "var current, inputs = new Array(3000).fill(0);
+        function call(index) { const callee = [current][index]; return callee(); }
+        function round() { const big = new Uint8Array(1 << 24); current = () => big.length; return inputs.map(call)[0]; }";
+    eval(&mut cx, setup);
+    (0..4).for_each(|_| assert_eq!(eval(&mut cx, "round()"), "16777216"));
+    assert!(cx.stats.deopts > 0);
+    cx.heap.collect(seawall_heap::Collection::Full);
+    assert!(cx.heap.memory_used() < 2 << 24, "{}", cx.heap.memory_used());
 }

@@ -78,14 +78,14 @@ fn array_method_becomes_a_loop_around_its_callback() {
         &["f([1, 'x', 3])", "f([1, , 3])"],
         WORK,
         expect![[r#"
-          v6: ref = Allocate(Object(Closure, ElementKind(5))) link4, 0x280000, Box(link3), undefined, hole
-        b1: loop
-          v14: ref = Allocate(Values) 8, Box(v1), Box(v5), Box(v6), undefined, Box(v9), Box(v7), undefined
-          v15: any = Runtime(FinishCallbacks, any) v14
-          v17: ref = Allocate(Values) 8, Box(v1), Box(v5), Box(v6), undefined, Box(v9), Box(v7), undefined
-          v18: any = Runtime(FinishCallbacks, any) v17
-          v10: int32 = Checked(Add) v9, v19
-    "#]],
+            v6: ref = Allocate(Object(Closure, ElementKind(5))) link4, 0x280000, Box(link3), undefined, hole
+            b1: loop
+            v14: ref = Allocate(Values) 8, Box(v1), Box(v5), Box(v6), undefined, Box(v9), Box(v7), undefined
+            v15: any = Runtime(FinishCallbacks, any) v14
+            v17: ref = Allocate(Values) 8, Box(v1), Box(v5), Box(v6), undefined, Box(v9), Box(v7), undefined
+            v18: any = Runtime(FinishCallbacks, any) v17
+            v10: int32 = Checked(Add) v9, v19
+        "#]],
     );
 }
 
@@ -160,9 +160,9 @@ fn path_that_throws_is_cold() {
         &["f(1)"],
         &["cold", "Throw", "Return"],
         expect![[r#"
-              Return v0
+            Return v0
             b2: cold
-              v2: any = Runtime(Throw, any) v0
+            v2: any = Runtime(Throw, any) v0
         "#]],
     );
 }

@@ -146,10 +146,10 @@ fn object_that_outlives_its_iteration_is_allocated() {
         &["f(2.5)"],
         &["loop", "Allocate"],
         expect![[r#"
-          v6: ref = Allocate(Object(Object, ElementKind(5))) v5, 0x280000, 0, null
-        b4: loop
-          v8: ref = Allocate(Object(Object, ElementKind(5))) v5, 0x280000, Box(v9), Box(v7)
-    "#]],
+            v6: ref = Allocate(Object(Object, ElementKind(5))) v5, 0x280000, 0, null
+            b4: loop
+            v8: ref = Allocate(Object(Object, ElementKind(5))) v5, 0x280000, Box(v9), Box(v7)
+        "#]],
     );
 }
 

@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::operand::*;
-use crate::{Constant, Function, Handler, Instruction, SourcePosition, Span, SwitchTable, Text};
+use crate::{
+    Constant, Function, Handler, Instruction, Positions, SourcePosition, Span, SwitchTable, Text,
+};
 
 /// A kind of feedback site.
 pub(super) trait Site {
@@ -45,19 +47,20 @@ pub(super) struct Assembler {
     /// The start of each open range, and whether anything throws to its handler.
     protected: Vec<(Label, bool)>,
     position: (u32, Span),
+    positions: Vec<SourcePosition>,
     strings: FxHashMap<Text, ConstantId>,
     numbers: FxHashMap<u64, ConstantId>,
 }
 
 impl Assembler {
-    pub(super) fn new(mut function: Function, room: usize) -> Self {
+    pub(super) fn new(function: Function, room: usize) -> Self {
         let position = (function.span.start, Span::default());
-        function.positions.push(SourcePosition {
-            pc: Label(0),
-            offset: position.0,
-            subject: position.1,
-        });
         Self {
+            positions: vec![SourcePosition {
+                pc: Label(0),
+                offset: position.0,
+                subject: position.1,
+            }],
             function,
             room,
             labels: Vec::new(),
@@ -110,7 +113,7 @@ impl Assembler {
 
     fn record_position(&mut self) {
         let (pc, (offset, subject)) = (Label(self.function.code.len() as u32), self.position);
-        let positions = &mut self.function.positions;
+        let positions = &mut self.positions;
         positions.pop_if(|last| last.pc == pc);
         if positions.last().is_none_or(|last| (last.offset, last.subject) != self.position) {
             positions.push(SourcePosition { pc, offset, subject });
@@ -198,7 +201,7 @@ impl Assembler {
     }
 
     pub(super) fn finish(self) -> Function {
-        let Self { mut function, labels, .. } = self;
+        let Self { mut function, labels, positions, .. } = self;
         let place = |label: Label| Label(labels[label.index()].pc);
         let code = &mut function.code;
         // Going backward, every later jump is final, so one step skips a whole chain of them.
@@ -219,8 +222,10 @@ impl Assembler {
         let handlers = function.handlers.iter_mut().map(|handler| &mut handler.target);
         targets.chain(handlers).for_each(|target| *target = place(*target));
         function.code.shrink_to_fit();
-        function.positions.shrink_to_fit();
+        function.positions = Positions::pack(&positions);
         function.constants.shrink_to_fit();
+        function.children.shrink_to_fit();
+        function.handlers.shrink_to_fit();
         function
     }
 }

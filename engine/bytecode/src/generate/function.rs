@@ -47,7 +47,7 @@ pub(super) fn blank_function(kind: FunctionKind, span: Span, is_strict: bool) ->
         children: Vec::new(),
         handlers: Vec::new(),
         switches: Vec::new(),
-        positions: Vec::new(),
+        positions: Default::default(),
     }
 }
 

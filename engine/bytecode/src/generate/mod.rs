@@ -49,8 +49,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Analysis, Scopes, VariableId};
 use crate::{
-    CompileError, CompileErrorKind, ConstantId, ErrorKind, Function, GlobalDeclarations, Label,
-    Register, ScopeId, Source, Text, Unit, text,
+    CompileError, CompileErrorKind, Constant, ConstantId, ErrorKind, Function, GlobalDeclarations,
+    Label, Register, ScopeId, Source, Text, Unit, text,
 };
 use assembler::Assembler;
 use control::Control;
@@ -139,6 +139,8 @@ pub(crate) fn generate<'a>(
         ));
     }
     functions[0] = Some(error.map_or_else(|| frame.finish(), Err)?);
+    let mut functions: Vec<_> = functions.into_iter().flatten().collect();
+    share_strings(&mut functions);
     Ok(Unit {
         id: source.id(),
         name: source.name,
@@ -146,13 +148,26 @@ pub(crate) fn generate<'a>(
         goal: source.goal,
         is_typescript: source.is_typescript,
         has_lone_surrogates: source.has_lone_surrogates,
-        functions: functions.into_iter().flatten().collect(),
+        functions,
         globals,
         module,
         dependencies: analysis.dependencies.into_iter().collect(),
         scopes: descriptions,
         lines: Default::default(),
     })
+}
+
+/// Most names are used by many functions.
+fn share_strings(functions: &mut [Function]) {
+    let mut shared = FxHashSet::<Text>::default();
+    for constant in functions.iter_mut().flat_map(|function| &mut function.constants) {
+        if let Constant::String(text) = constant {
+            match shared.get(text) {
+                Some(first) => *text = first.clone(),
+                None => _ = shared.insert(text.clone()),
+            }
+        }
+    }
 }
 
 impl Frame<'_> {

@@ -5,11 +5,13 @@ use crate::space::BLOCK_BYTES;
 
 const MIB: usize = 1 << 20;
 const MIN_NURSERY: usize = 4 * MIB;
-const MAX_NURSERY: usize = 32 * MIB;
+const MAX_NURSERY: usize = 16 * MIB;
 /// The nursery is sized so that this many bytes are allocated for each one that is traced.
 const ALLOCATED_PER_TRACED: usize = 24;
 /// The least that the old cells grow by between full collections.
 const MIN_GROWTH: usize = 12 * MIB;
+/// Up to this size the old cells may double between full collections. The rest may grow by half.
+const DOUBLING_BYTES: usize = 32 * MIB;
 const STRESS_NURSERY: usize = 512;
 
 /// What one collection did.
@@ -93,7 +95,9 @@ impl Policy {
         }
         self.old_bytes = used;
         match collection {
-            Collection::Full => self.next_full_at = used + used.max(MIN_GROWTH),
+            Collection::Full => {
+                self.next_full_at = used + used.midpoint(used.min(DOUBLING_BYTES)).max(MIN_GROWTH)
+            }
             Collection::Minor => {
                 self.is_survival_high = work.marked > allocated / 2;
                 let wanted = (work.marked + work.roots) * ALLOCATED_PER_TRACED;

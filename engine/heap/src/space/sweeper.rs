@@ -35,17 +35,6 @@ impl Sweep {
     }
 }
 
-struct Lent(Cage);
-
-// SAFETY: see the module's header. The sweeper waits for its thread before the cage is unmapped.
-unsafe impl Send for Lent {}
-
-impl Lent {
-    fn sweep(self, sweep: Sweep) -> Sweep {
-        sweep.run(self.0)
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Sweeper {
     helper: Option<JoinHandle<Sweep>>,
@@ -57,10 +46,10 @@ impl Sweeper {
     /// Gives the result, unless the helper has taken the work. No other sweep is under way.
     pub(super) fn start(&mut self, cage: Cage, sweep: Sweep) -> Option<Sweep> {
         if sweep.occupied.len() + sweep.surplus.len() >= MIN_HELPED_BLOCKS {
-            let (lent, work) = (Lent(cage), sweep.clone());
+            let work = sweep.clone();
             let builder =
                 thread::Builder::new().name("seawall-sweep".into()).stack_size(STACK_BYTES);
-            self.helper = builder.spawn(move || lent.sweep(work)).ok();
+            self.helper = builder.spawn(move || work.run(cage)).ok();
         }
         if self.helper.is_none() {
             return Some(sweep.run(cage));
@@ -73,11 +62,5 @@ impl Sweeper {
     pub(super) fn finish(&mut self) -> Option<Sweep> {
         self.surplus_bytes = 0;
         self.helper.take()?.join().ok()
-    }
-}
-
-impl Drop for Sweeper {
-    fn drop(&mut self) {
-        self.finish();
     }
 }

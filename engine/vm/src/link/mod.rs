@@ -65,6 +65,12 @@ impl LinkTable {
         cx.in_realm(template.realm(cx), |cx| fill::fill(cx, self, template, code, witnesses))
     }
 
+    /// Lets go of all that was found in the heap. A frame that still runs the code exits at its next test.
+    pub fn empty(self, cx: &mut Context, code: &Code) {
+        let links = code.links.iter().zip((0..).map(LinkId));
+        links.filter(|(link, _)| !link.is_fixed()).for_each(|(_, id)| self.set(cx, id, EMPTY));
+    }
+
     fn count(self, cx: &Context) -> u32 {
         (cx.heap.length(self.0) - 2) / 2
     }

@@ -138,6 +138,9 @@ pub(super) fn discard(cx: &mut Context, index: CodeIndex, blamed: &[SiteId]) {
 
     report::trace(format_args!("discard {}", report::place(cx, function, None)));
     install::uninstall(cx, index);
+    // Its links could keep closures alive, with all that they have captured.
+    let (code, links) = (Arc::clone(&cx.tiers.code(index).code), cx.tiers.code(index).links);
+    links.empty(cx, &code);
     cx.tiers.records[record].discards += 1;
     promote::warm_up_again(cx, record);
 }
