@@ -140,6 +140,7 @@ pub(crate) fn generate<'a>(
     }
     functions[0] = Some(error.map_or_else(|| frame.finish(), Err)?);
     let mut functions: Vec<_> = functions.into_iter().flatten().collect();
+    functions.shrink_to_fit();
     share_strings(&mut functions);
     Ok(Unit {
         id: source.id(),

@@ -76,9 +76,15 @@ impl Builder<'_> {
         a.is_within(KindSet::IDENTITY) || b.is_within(KindSet::IDENTITY) || a | b == KindSet::INT32
     }
 
-    /// Calls record no kinds, so an argument is taken to be any number.
+    /// Calls record no kinds, so an argument is taken to be any number. A path on which it is known to
+    /// need a real conversion exits.
     fn number(&self, value: NodeId) -> Operand {
-        self.operand(value, Kinds::NUMBER)
+        let operand = self.operand(value, Kinds::NUMBER);
+        if operand.kinds.is_within(KindSet::NUMBER_OR_ODDBALL) {
+            operand
+        } else {
+            Operand { value, kinds: KindSet::NUMBER }
+        }
     }
 
     fn int32_function(&mut self, dst: Def, op: Op, arguments: &[NodeId]) {

@@ -67,6 +67,10 @@ impl Builder<'_> {
 
     /// ToNumber of a number or an oddball.
     pub fn float(&mut self, operand: Operand) -> NodeId {
+        assert!(
+            operand.kinds.is_within(KindSet::NUMBER_OR_ODDBALL),
+            "only these convert with no call"
+        );
         // Where the type leaves only numbers, telling them apart costs no more than a guard.
         let possible = self.kinds(operand.value);
         let is_either = operand.kinds == KindSet::DOUBLE && possible == KindSet::NUMBER;
