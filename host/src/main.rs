@@ -1,3 +1,5 @@
+//! The `seawall` command.
+
 fn main() -> std::process::ExitCode {
     seawall::internal::main()
 }

@@ -47,7 +47,8 @@ fn draw_panel(panel: &DrawingArea<SVGBackend<'_>, Shift>, table: &Table) -> Resu
         panel.draw_text(text, &style, place)
     };
     write(table.title, 20, HPos::Left, (16, 18))?;
-    let caption = format!("Times as fast as QuickJS: geometric mean of {}", table.rows.len());
+    let compared = table.speedups(Engine::QuickJs, Engine::QuickJs).len();
+    let caption = format!("Times as fast as QuickJS: geometric mean of {compared}");
     write(&caption, 15, HPos::Left, (16, 40))?;
 
     let speedups = BARS.map(|(engine, ..)| table.speedups(engine, Engine::QuickJs));
@@ -57,7 +58,7 @@ fn draw_panel(panel: &DrawingArea<SVGBackend<'_>, Shift>, table: &Table) -> Resu
         let end = LABEL_WIDTH + (LONGEST_BAR * mean.unwrap_or(0.0) / fastest) as i32;
         let figure = match mean {
             None => "failed".to_owned(),
-            Some(mean) if speedups.len() == table.rows.len() => format!("{mean:.1}"),
+            Some(mean) if speedups.len() == compared => format!("{mean:.1}"),
             Some(mean) => format!("{mean:.1} (of {})", speedups.len()),
         };
         write(label, 16, HPos::Right, (LABEL_WIDTH - 8, y))?;

@@ -4,6 +4,8 @@
 //! so what is left to bound is the time and the memory that a wrong length or a cycle could take.
 //! A heap that is found damaged is given up by unwinding, to whoever entered it.
 
+use seawall_layout::Ref;
+
 use crate::Cage;
 
 /// The payload of that unwinding.
@@ -36,6 +38,12 @@ impl Cage {
     #[inline(always)]
     pub fn walk(self) -> Walk {
         Walk(self.extent() / 4)
+    }
+
+    /// Reads a number of things that are in this heap, such as the bound of a loop that does not poll.
+    #[inline(always)]
+    pub fn count(self, cell: Ref, field: u32) -> u32 {
+        self.plausible(self.u32(cell, field).into())
     }
 
     /// Gives a size that was read from the cage, unless nothing in this heap can be so large.

@@ -39,6 +39,7 @@ pub(crate) struct Mapping {
     start: NonNull<u8>,
     /// How many heaps have finished with it.
     pub(crate) uses: u32,
+    written: pagemap::PrivateRuns,
 }
 
 // SAFETY: the mapping belongs to no thread, and this type only hands out its address.
@@ -55,8 +56,11 @@ impl Mapping {
         if start == libc::MAP_FAILED {
             return Err(Fault::Unavailable);
         }
-        let mapping =
-            Self { start: NonNull::new(start.cast()).ok_or(Fault::Unavailable)?, uses: 0 };
+        let mapping = Self {
+            start: NonNull::new(start.cast()).ok_or(Fault::Unavailable)?,
+            uses: 0,
+            written: Default::default(),
+        };
 
         // With huge pages, each region that a small heap touches would cost megabytes.
         // SAFETY: the advice changes no content.
@@ -89,8 +93,8 @@ impl Mapping {
     /// The kernel tells which pages were written, so even a stray write of a faulty heap's is undone.
     pub(crate) fn restore(&mut self, file: &File, empty: Mortal) -> bool {
         let (start, base) = (self.start.addr().get(), self.base().addr().get());
-        let Some(runs) = pagemap::private_runs(start..start + TOTAL_BYTES) else { return false };
-        let restore = |run: Range<usize>| {
+        let Some(runs) = self.written.find(start..start + TOTAL_BYTES) else { return false };
+        let restore = |run: &Range<usize>| {
             // SAFETY: the run is in this mapping, to which nothing else refers.
             let bytes = unsafe {
                 std::slice::from_raw_parts_mut(
@@ -109,8 +113,7 @@ impl Mapping {
             }
             file.read_exact_at(cage, at as u64).is_ok()
         };
-        runs.iter().map(Range::len).sum::<usize>() <= MAX_RESTORED_BYTES
-            && runs.into_iter().all(restore)
+        runs.iter().map(Range::len).sum::<usize>() <= MAX_RESTORED_BYTES && runs.iter().all(restore)
     }
 
     /// The address of the cage's first byte.

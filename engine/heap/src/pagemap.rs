@@ -41,10 +41,38 @@ struct Run {
 static PAGEMAP: LazyLock<Option<(File, u32)>> =
     LazyLock::new(|| Some((File::open("/proc/self/pagemap").ok()?, std::process::id())));
 
-/// Every run of addresses in `range` that is backed by neither a file nor nothing. `None` if there
-/// are too many, or the system will not say.
-pub(crate) fn private_runs(range: Range<usize>) -> Option<Vec<Range<usize>>> {
-    let (file, _) = PAGEMAP.as_ref().filter(|(_, process)| *process == std::process::id())?;
+/// Every run of addresses in one range that is backed by neither a file nor nothing.
+#[derive(Default)]
+pub(crate) struct PrivateRuns {
+    runs: Vec<Range<usize>>,
+    /// The process's page faults before the runs were found.
+    faults: Option<libc::c_long>,
+}
+
+impl PrivateRuns {
+    /// `range` is always the same. `None` if there are too many runs, or the system will not say.
+    pub(crate) fn find(&mut self, range: Range<usize>) -> Option<&[Range<usize>]> {
+        let (file, _) = PAGEMAP.as_ref().filter(|(_, process)| *process == std::process::id())?;
+        // Only a fault makes a page private, and counting those is far quicker than a scan.
+        let faults = page_faults();
+        if faults.is_none() || faults != self.faults {
+            (self.runs, self.faults) = (scan(file, range)?, faults);
+        }
+        Some(&self.runs)
+    }
+}
+
+/// Those of all threads, if the system counts them.
+fn page_faults() -> Option<libc::c_long> {
+    // SAFETY: zeroes are a valid `rusage`, and the kernel writes only to it.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        (libc::getrusage(libc::RUSAGE_SELF, &mut usage) == 0).then_some(usage)?
+    };
+    Some(usage.ru_minflt + usage.ru_majflt).filter(|&faults| faults > 0)
+}
+
+fn scan(file: &File, range: Range<usize>) -> Option<Vec<Range<usize>>> {
     let mut runs: Vec<Run> = Vec::with_capacity(MAX_RUNS);
     let mut scan = Scan {
         size: size_of::<Scan>() as u64,

@@ -292,3 +292,14 @@ fn a_large_heap_is_swept_aside_and_its_holes_and_pages_are_used_again() {
         assert!(fill(&mut heap, &is_dropped) < full * 4 / 3);
     }
 }
+
+#[test]
+fn a_write_to_a_new_page_is_undone_after_heaps_that_wrote_none() {
+    let image = Arc::new(heap_with(None, false).capture().unwrap());
+    let place = |round: u32| 0x8000_0000 + (round / 4) * (1 << 16);
+    for round in 4..80 {
+        let heap = Heap::from_image(&image, HeapOptions::default()).unwrap();
+        assert_eq!(heap.word(place(round - 1)), 0);
+        heap.set_word(place(round), 1);
+    }
+}

@@ -12,6 +12,7 @@ const NORMAL: Policy = Policy {
     poll: 200,
     patience: 1000,
     max_discards: 30,
+    link_cost: 0,
     is_eager: false,
     stress_guards: false,
     stress_types: false,
@@ -24,15 +25,20 @@ const EAGER: Policy = Policy {
     poll: 1,
     patience: 0,
     max_discards: 12,
+    link_cost: 0,
     is_eager: true,
     stress_guards: false,
     stress_types: false,
 };
 
+/// An isolate's first module needs a store, the guest's instance and an entry table.
+const WASM_LINK_COST: u32 = 100;
+
 pub(crate) fn for_options(options: JitOptions) -> Policy {
     Policy {
         stress_guards: options.stress_deopt,
         stress_types: options.stress_types,
+        link_cost: if options.wasm && !options.eager { WASM_LINK_COST } else { 0 },
         ..if options.eager { EAGER } else { NORMAL }
     }
 }

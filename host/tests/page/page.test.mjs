@@ -144,7 +144,7 @@ test('a phase lists what it changed', () =>
     await click(page, '#phases button', /escape analysis/);
     await click(page, '#changes .is-removed', /Allocate/);
     assert.ok((await allocations()) < before);
-    assert.match((await texts(page, '#source .selected')).join(), /const point/);
+    assert.match((await texts(page, '#bytecode .selected')).join(), /NewObject/);
     await page.emulateMediaFeatures([{ name: 'prefers-color-scheme', value: 'dark' }]);
     await photograph(page, 'changes');
   }));

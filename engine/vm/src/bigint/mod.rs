@@ -92,7 +92,7 @@ impl JsBigInt {
 
     /// The magnitude, least significant digit first.
     pub fn digits(self, cx: &Context) -> impl DoubleEndedIterator<Item = u64> {
-        (0..self.digit_count(cx)).map(move |index| self.digit(cx, index))
+        (0..cx.heap.plausible(self.digit_count(cx).into())).map(move |index| self.digit(cx, index))
     }
 
     /// The bits in the magnitude.

@@ -52,7 +52,8 @@ impl Site {
     #[inline(always)]
     fn listed(self, cage: Cage) -> impl DoubleEndedIterator<Item = Entry> {
         let (list, count) = self.list(cage);
-        (0..count).map(move |index| Entry::at(list.offset() + ITEMS + index * BYTES))
+        (0..cage.plausible(count.into()))
+            .map(move |index| Entry::at(list.offset() + ITEMS + index * BYTES))
     }
 
     fn entries(self, cage: Cage) -> impl DoubleEndedIterator<Item = Entry> {

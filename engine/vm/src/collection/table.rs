@@ -359,7 +359,8 @@ impl Cursor {
         }
         let table = self.collection.table_in(cx, current)?;
         let start = self.index.max(table.field(cx, LEADING_HOLES));
-        let index = (start..table.field(cx, USED)).find(|&index| !table.is_hole(cx, index))?;
+        let end = cx.heap.plausible(table.field(cx, USED).into());
+        let index = (start..end).find(|&index| !table.is_hole(cx, index))?;
         self.index = index + 1;
         let entry = table.entry(cx, index);
         Some(
@@ -383,7 +384,8 @@ impl Cursor {
                 break;
             };
             self.table = cx.heap.value(old.cell, SUCCESSOR);
-            let passed = if self.table.is_undefined() { 0 } else { self.index };
+            let passed =
+                if self.table.is_undefined() { 0 } else { cx.heap.plausible(self.index.into()) };
             self.index = (0..passed).filter(|&index| !old.is_hole(cx, index)).count() as u32;
         }
     }

@@ -383,7 +383,7 @@ impl JsObject {
     ) -> Completion<()> {
         match self.store(cx) {
             Store::List(list, flags) if flags.contains(required) => {
-                for index in 0..cx.heap.length(list) {
+                for index in 0..cx.heap.values(list).len() as u32 {
                     if !cx.heap.item(list, index).is_hole() {
                         keys.push(cx, PropertyKey::index(index))?;
                     }

@@ -258,7 +258,7 @@ impl Shape {
     /// The number of entries. A unique shape's may have been removed.
     #[inline(always)]
     pub(crate) fn count(self, cx: &Context) -> u32 {
-        cx.heap.u32(self.0, COUNT)
+        cx.heap.count(self.0, COUNT)
     }
 
     /// The property of a key that is no index.

@@ -55,7 +55,7 @@ impl Table {
     /// The number of entries, removed ones included.
     #[inline(always)]
     pub fn used(self, cx: &Context) -> u32 {
-        cx.heap.u32(self.0, USED)
+        cx.heap.count(self.0, USED)
     }
 
     #[inline]

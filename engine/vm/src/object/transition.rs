@@ -320,6 +320,7 @@ impl Shape {
         let live = |cx: &Context, place: u32| {
             Some(cx.heap.reference(old, ITEMS + place * 4)).filter(|&next| next > CLEARED)
         };
+        let size = cx.heap.plausible(size.into());
         let count = (0..size).filter_map(|place| live(cx, place)).count() as u32;
         let set = cx.heap.new_list(CellKind::WeakRefs, (3 * count + 2).next_power_of_two())?;
         cx.heap.store_ref(self.cell(), TRANSITIONS, set);

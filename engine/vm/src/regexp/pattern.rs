@@ -106,7 +106,7 @@ impl Pattern {
     #[inline]
     pub(super) fn name_count(self, cx: &Context) -> u32 {
         let names = cx.heap.reference(self.0, NAMES);
-        if names.is_null() { 0 } else { cx.heap.length(names) / 2 }
+        if names.is_null() { 0 } else { cx.heap.values(names).len() as u32 / 2 }
     }
 
     /// A named group's key and number. Those of one name are together, in order of first appearance.
@@ -225,7 +225,7 @@ impl Program {
     /// With the whole match.
     #[inline(always)]
     pub(super) fn group_count(self, cx: &Context) -> u32 {
-        self.header(cx, header::GROUPS)
+        cx.heap.plausible(self.header(cx, header::GROUPS).into())
     }
 
     #[inline(always)]

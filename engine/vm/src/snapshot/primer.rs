@@ -93,12 +93,15 @@ impl Primer {
             drop(translator);
 
             has_changed |= prime::review(cx, donor)? | prime::receive(cx)?;
-            for (template, twin) in functions {
+            let activity = |&(template, twin): &_| prime::activity(cx, template, donor, twin);
+            let activities: Vec<u64> = functions.iter().map(activity).collect();
+            let weight =
+                if prime::repays_linking(cx, activities.iter().sum()) { weight } else { 0 };
+            for ((template, twin), activity) in functions.into_iter().zip(activities) {
                 if cx.heap.memory_used() >= *memory_limit {
                     break;
                 }
-                let (index, activity) =
-                    (template.index(cx.heap.cage()), prime::activity(cx, template, donor, twin));
+                let index = template.index(cx.heap.cage());
                 if prime::has_code(donor, twin) {
                     has_changed |= prime::adopt(cx, template)?;
                 }

@@ -270,12 +270,10 @@ fn copy_units(cx: &mut Context, from: Place, to: Place, count: u32) {
     let cage = cx.heap.cage();
     let (source, target) = (Ref::new(from.offset), Ref::new(to.offset));
     match (from.is_wide, to.is_wide) {
-        (false, true) => {
-            (0..count).for_each(|at| cage.set_u16(target, 2 * at, cage.u8(source, at).into()))
-        }
-        (true, false) => {
-            (0..count).for_each(|at| cage.set_u8(target, at, cage.u16(source, 2 * at) as u8))
-        }
+        (false, true) => (0..cage.plausible(count.into()))
+            .for_each(|at| cage.set_u16(target, 2 * at, cage.u8(source, at).into())),
+        (true, false) => (0..cage.plausible(count.into()))
+            .for_each(|at| cage.set_u8(target, at, cage.u16(source, 2 * at) as u8)),
         _ => cage.copy_short(from.offset, to.offset, count << u32::from(to.is_wide)),
     }
 }

@@ -34,6 +34,11 @@ pub(crate) fn activity(cx: &Context, template: Template, donor: &Context, twin: 
     (i64::from(template.budget(cage)) - i64::from(twin.budget(donor_cage).max(0))).max(0) as u64
 }
 
+/// Whether isolates that make so many calls and back edges would gain from any code.
+pub(crate) fn repays_linking(cx: &Context, activity: u64) -> bool {
+    activity >= cx.tiers.policy.link_cost.into() || !cx.tiers.wasm_modules.is_empty()
+}
+
 /// Whether the donor linked code for a function by itself.
 pub(crate) fn has_code(donor: &Context, twin: Template) -> bool {
     let cage = donor.heap.cage();

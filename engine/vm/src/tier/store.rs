@@ -38,6 +38,8 @@ pub struct Policy {
     pub patience: u32,
     /// A function whose speculative code was discarded this often is compiled generically.
     pub max_discards: u32,
+    /// The calls and back edges that take the interpreter as long as an isolate's first link takes.
+    pub link_cost: u32,
     /// Compile generic code before a function first runs.
     pub is_eager: bool,
     /// Make guards fail at random.
@@ -55,6 +57,7 @@ impl Default for Policy {
             poll: 1000,
             patience: 16,
             max_discards: 0,
+            link_cost: 0,
             is_eager: false,
             stress_guards: false,
             stress_types: false,
