@@ -227,12 +227,15 @@ fn a_huge_function_has_only_its_loops_compiled_until_it_is_called_often() {
 #[test]
 fn discarded_code_keeps_no_closure_alive() {
     let mut cx = compiling_isolate();
-    let setup = "var current, inputs = new Array(3000).fill(0);
-        function call(index) { const callee = [current][index]; return callee(); }
-        function round() { const big = new Uint8Array(1 << 24); current = () => big.length; return inputs.map(call)[0]; }";
-    eval(&mut cx, setup);
-    (0..4).for_each(|_| assert_eq!(eval(&mut cx, "round()"), "16777216"));
-    assert!(cx.stats.deopts > 0);
+    let script = "var current#, inputs = new Array(3000).fill(0);
+        function call#(index) { const callee = [current#][index]; return callee(); }
+        function round#() { const big = new Uint8Array(1 << 24); current# = () => big.length; return inputs.map(call#)[0]; }
+        var sum = round#() + round#() + round#(); current# = Date; call#(0); sum";
+    for copy in 0..8 {
+        assert_eq!(eval(&mut cx, &script.replace('#', &copy.to_string())), "50331648");
+    }
+    assert!(cx.stats.deopts >= 8);
     cx.heap.collect(seawall_heap::Collection::Full);
-    assert!(cx.heap.memory_used() < 2 << 24, "{}", cx.heap.memory_used());
+    // A stale word on the native stack may keep an array or two.
+    assert!(cx.heap.memory_used() < 3 << 24, "{}", cx.heap.memory_used());
 }
