@@ -14,6 +14,7 @@ const a = list(); for (;;) [...a];
 const a = list(); for (;;) a.join();
 const a = list(); for (;;) a.flat();
 const a = list(); for (;;) a.toSorted();
+const a = Array.from({ length: MEMORY / 64 }, (_, i) => i); for (;;) a.toSorted();
 const a = list(); for (;;) a.toSorted((x, y) => y - x);
 const a = list(); for (;;) a.toReversed().with(0, 1);
 const a = list(); for (;;) a.map(Math.abs);

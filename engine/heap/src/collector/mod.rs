@@ -166,6 +166,10 @@ impl Heap {
     }
 
     fn trace(&mut self, collection: Collection, pinned: &[Ref], may_abandon: bool) -> Option<Work> {
+        // Copies cannot use the idle pages of large cells, and both together may not fit.
+        if self.large.idle_bytes() + self.blocks.used_bytes() > self.room() {
+            self.large.release_idle(0);
+        }
         let spare_bytes = self.room() + self.memory_limit / COPY_RESERVE_DIVISOR;
         let spare_blocks = spare_bytes / BLOCK_BYTES as usize;
         let stack = cage::STACK..self.word(cage::STACK_TOP).clamp(cage::STACK, cage::STACK_END);
