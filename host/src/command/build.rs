@@ -12,7 +12,7 @@ use super::failure::{Failure, notice, print};
 pub fn build(arguments: &arguments::Build) -> Result<(), Failure> {
     let limits = arguments.limits.limits(Default::default());
     let deadline = limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-    if is_same_file(arguments) {
+    if would_replace_source(arguments) {
         return Err(Failure::usage("the output would replace the source; name another file"));
     }
     let built = compile(&configure(arguments)?.metered(limits.fuel.is_some()), deadline)?;
@@ -37,14 +37,12 @@ pub fn build(arguments: &arguments::Build) -> Result<(), Failure> {
 }
 
 /// An artifact may be rebuilt in place, but a source is not to be lost.
-fn is_same_file(arguments: &arguments::Build) -> bool {
-    let (Ok(input), Ok(output)) = (arguments.file.canonicalize(), arguments.output.canonicalize())
-    else {
-        return false;
+fn would_replace_source(arguments: &arguments::Build) -> bool {
+    let is_source = |input: std::path::PathBuf| {
+        std::fs::read(&input).is_ok_and(|file| !seawall_aot::internal::is_artifact(&input, &file))
     };
-    input == output
-        && std::fs::read(&input)
-            .is_ok_and(|file| !seawall_aot::internal::is_artifact(&input, &file))
+    super::is_same_file(&arguments.file, &arguments.output)
+        && arguments.file.canonicalize().is_ok_and(is_source)
 }
 
 fn configure(arguments: &arguments::Build) -> Result<Build, Failure> {

@@ -13,6 +13,7 @@ use seawall_codegen::{Explanation, Target};
 
 use super::arguments::Explain;
 use super::failure::{Failure, print};
+use super::is_same_file;
 use super::session::{Session, Settings};
 use crate::isolate::Feedback;
 
@@ -85,10 +86,6 @@ fn write(explained: &[Explained], page: Option<&Path>) -> Result<(), Failure> {
     };
     replace_file(path, page::render(explained).as_bytes())
         .map_err(|cause| Failure::usage(format_args!("cannot write {}: {cause}", path.display())))
-}
-
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
 }
 
 fn unknown_function(wanted: &str, mut names: BTreeSet<String>) -> Failure {
