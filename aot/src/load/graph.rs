@@ -241,6 +241,7 @@ impl Source {
             text,
             goal,
             is_typescript,
+            typescript_options: Default::default(),
             has_lone_surrogates: false,
         })
     }

@@ -60,6 +60,7 @@ impl File {
             text,
             goal,
             is_typescript,
+            typescript_options: Default::default(),
             has_lone_surrogates: false,
         })
     }

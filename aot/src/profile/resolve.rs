@@ -142,7 +142,14 @@ fn evaluated_unit(
         }
     };
     let (name, text) = (name.to_owned(), Arc::clone(text));
-    let source = Source { name, text, goal, is_typescript: false, has_lone_surrogates };
+    let source = Source {
+        name,
+        text,
+        goal,
+        is_typescript: false,
+        typescript_options: Default::default(),
+        has_lone_surrogates,
+    };
     if let Some(unit) = units.get(&source.id()) {
         return Some(Arc::clone(unit));
     }

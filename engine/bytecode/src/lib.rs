@@ -16,6 +16,7 @@ mod scope_description;
 mod source;
 mod syntax;
 mod text;
+mod typescript;
 mod unit;
 mod verify;
 
@@ -28,4 +29,5 @@ pub use operand::*;
 pub use positions::{Positions, SourcePosition};
 pub use scope_description::ScopeDescription;
 pub use source::{Goal, Source};
+pub use typescript::TypeScriptOptions;
 pub use unit::*;

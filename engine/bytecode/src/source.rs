@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bincode::{Decode, Encode};
 use sha2::{Digest, Sha256};
 
-use crate::{ScopeId, UnitId, text};
+use crate::{ScopeId, TypeScriptOptions, UnitId, text};
 
 /// How a source is read, and so what its first function does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
@@ -38,6 +38,7 @@ pub struct Source {
     pub text: Arc<str>,
     pub goal: Goal,
     pub is_typescript: bool,
+    pub typescript_options: TypeScriptOptions,
     /// The last 2,048 code points stand for lone surrogates, which UTF-8 cannot hold.
     pub has_lone_surrogates: bool,
 }
@@ -46,7 +47,14 @@ impl Source {
     /// Drops a byte order mark.
     pub fn new(name: impl Into<String>, text: &str, goal: Goal) -> Self {
         let text = text.strip_prefix('\u{FEFF}').unwrap_or(text).into();
-        Self { name: name.into(), text, goal, is_typescript: false, has_lone_surrogates: false }
+        Self {
+            name: name.into(),
+            text,
+            goal,
+            is_typescript: false,
+            typescript_options: TypeScriptOptions::default(),
+            has_lone_surrogates: false,
+        }
     }
 
     /// Takes a JavaScript string.
@@ -62,6 +70,7 @@ impl Source {
             text: text.into(),
             goal,
             is_typescript: false,
+            typescript_options: TypeScriptOptions::default(),
             has_lone_surrogates,
         }
     }
@@ -86,6 +95,7 @@ impl Source {
             text: text.into(),
             goal,
             is_typescript: false,
+            typescript_options: TypeScriptOptions::default(),
             has_lone_surrogates,
         }
     }
@@ -98,10 +108,11 @@ impl Source {
     /// The id of the unit that this compiles to, unless its goal is one that detects. The name is no
     /// part of it.
     pub fn id(&self) -> UnitId {
-        let options = (self.goal, self.is_typescript, self.has_lone_surrogates);
+        let options =
+            (self.goal, self.is_typescript, self.typescript_options, self.has_lone_surrogates);
         let mut header = [0; 32];
         bincode::encode_into_slice(options, &mut header, bincode::config::standard())
-            .expect("a goal and two flags take at most 24 bytes");
+            .expect("a goal and the flags take at most 29 bytes");
         let digest = Sha256::new().chain_update(header).chain_update(&*self.text).finalize();
         UnitId(std::array::from_fn(|index| digest[index]))
     }

@@ -8,7 +8,7 @@ use bincode::{Decode, Encode};
 use crate::lines::LazyLines;
 use crate::{
     ConstantId, Dependency, Goal, Instruction, Label, Location, ModuleInterface, Positions,
-    Register, Role, ScopeDescription, Source, SourcePosition,
+    Register, Role, ScopeDescription, Source, SourcePosition, TypeScriptOptions,
 };
 
 /// A cryptographic hash of a source and of everything else that decides its bytecode.
@@ -58,6 +58,7 @@ pub struct Unit {
     /// What the source turned out to be: never one of the goals that detect.
     pub goal: Goal,
     pub is_typescript: bool,
+    pub typescript_options: TypeScriptOptions,
     /// See [`Source::has_lone_surrogates`].
     pub has_lone_surrogates: bool,
     /// The top level comes first.
@@ -94,6 +95,7 @@ impl Unit {
             text: Arc::clone(&self.source),
             goal: self.goal,
             is_typescript: self.is_typescript,
+            typescript_options: self.typescript_options,
             has_lone_surrogates: self.has_lone_surrogates,
         }
     }

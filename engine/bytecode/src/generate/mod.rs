@@ -148,6 +148,7 @@ pub(crate) fn generate<'a>(
         source: source.text,
         goal: source.goal,
         is_typescript: source.is_typescript,
+        typescript_options: source.typescript_options,
         has_lone_surrogates: source.has_lone_surrogates,
         functions,
         globals,

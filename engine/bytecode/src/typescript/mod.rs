@@ -1,0 +1,5 @@
+//! TypeScript.
+
+mod options;
+
+pub use options::TypeScriptOptions;
