@@ -1,0 +1,40 @@
+//! The steady clock, the calendar's, and each thread's CPU clock.
+
+use std::time::{Duration, Instant, SystemTime};
+
+/// The time by a clock that never goes back.
+#[inline]
+pub fn now() -> Instant {
+    Instant::now()
+}
+
+#[inline]
+pub fn since(start: Instant) -> Duration {
+    start.elapsed()
+}
+
+/// The time since 1970. It jumps when the system's clock is set.
+pub fn since_1970() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
+/// A thread's CPU clock, which another thread of its process can read.
+#[derive(Clone, Copy)]
+pub struct CpuClock(libc::clockid_t);
+
+impl CpuClock {
+    pub fn of_this_thread() -> Self {
+        let mut clock = 0;
+        // SAFETY: the thread is running, and the pointer is to a local.
+        unsafe { libc::pthread_getcpuclockid(libc::pthread_self(), &mut clock) };
+        Self(clock)
+    }
+
+    /// The CPU time that the thread has used, or zero if it has ended.
+    pub fn read(self) -> Duration {
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: the pointer is to a local.
+        unsafe { libc::clock_gettime(self.0, &mut time) };
+        Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    }
+}

@@ -1,0 +1,17 @@
+//! Internal to Seawall: all contact with the operating system.
+//!
+//! Everything here can be used in the child of a `fork`, and what the system may refuse returns an
+//! [`Error`] that says why. [`fork`] has the rules for state that outlives a fork.
+
+pub mod clock;
+pub mod entropy;
+mod error;
+pub mod fork;
+mod futex;
+pub mod memory;
+pub mod signal;
+pub mod stack;
+pub mod sync;
+pub mod thread;
+
+pub use error::{Error, Result};

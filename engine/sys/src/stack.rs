@@ -1,0 +1,56 @@
+//! Native stacks, which grow downward.
+
+use std::mem::MaybeUninit;
+use std::ops::Range;
+
+use corosensei::stack::{DefaultStack, Stack as _};
+
+use crate::{Error, Result, memory};
+
+/// A stack apart from the thread's, above a guard page. Only the pages that are touched take memory.
+pub struct Stack {
+    pages: DefaultStack,
+    bytes: usize,
+}
+
+impl Stack {
+    pub fn new(bytes: usize) -> Result<Self> {
+        let refused = |cause| Error::new(format_args!("map a stack of {} KiB", bytes >> 10), cause);
+        Ok(Self { pages: DefaultStack::new(bytes).map_err(refused)?, bytes })
+    }
+
+    /// The addresses that frames may have.
+    #[inline]
+    pub fn bounds(&self) -> Range<usize> {
+        let high = self.pages.base().get();
+        high - self.bytes..high
+    }
+
+    /// Runs `body` on this stack. A panic goes on in the caller.
+    #[inline]
+    pub fn run<T>(&mut self, body: impl FnOnce() -> T) -> T {
+        corosensei::on_stack(&mut self.pages, body)
+    }
+
+    /// Gives the system back all pages but those of the first `kept_bytes` that frames use.
+    pub fn trim(&mut self, kept_bytes: usize) {
+        let bounds = self.bounds();
+        let start = std::ptr::with_exposed_provenance_mut(bounds.start);
+        // SAFETY: the range is in this stack, on which nothing is running.
+        unsafe { memory::discard(start, self.bytes.saturating_sub(kept_bytes)) };
+    }
+}
+
+/// The addresses of this thread's own stack. It is empty if the system does not say.
+pub fn thread_bounds() -> Range<usize> {
+    let mut attributes = MaybeUninit::uninit();
+    let (mut low, mut size) = (std::ptr::null_mut(), 0);
+    // SAFETY: the attributes are read and destroyed only once they have been initialized.
+    unsafe {
+        if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) == 0 {
+            libc::pthread_attr_getstack(attributes.as_ptr(), &mut low, &mut size);
+            libc::pthread_attr_destroy(attributes.as_mut_ptr());
+        }
+    }
+    low.addr()..low.addr() + size
+}
