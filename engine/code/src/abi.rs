@@ -3,8 +3,9 @@
 //! Compiled code gets one pointer, the cage's base, in Cranelift's pinned register: `r15` or `x21`.
 //! The [`HostContext`] sits just below the base, where no offset into the cage can reach.
 
-use std::arch::asm;
 use std::mem::offset_of;
+
+pub use crate::boundary::{enter, enter_wasm, serve};
 
 /// The arguments that travel in registers.
 pub const REGISTER_ARGUMENTS: usize = 3;
@@ -39,40 +40,6 @@ pub type EntryPoint = unsafe extern "C-unwind" fn(
     second: u64,
     third: u64,
 ) -> u64;
-
-/// Calls an entry point with the cage in the pinned register, which compiled code never changes.
-///
-/// # Safety
-///
-/// The code is linked into the live isolate that `cage` is of, and `words` are what it expects.
-#[inline(always)]
-pub unsafe fn enter(
-    entry_point: EntryPoint,
-    cage: *mut u8,
-    words: [u64; 2 + REGISTER_ARGUMENTS],
-) -> u64 {
-    let result;
-    // SAFETY: this is a C call, with one callee-saved register set as well.
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        asm!(
-            "call rax",
-            inlateout("rax") entry_point => result,
-            in("r15") cage, in("rdi") cage,
-            in("rsi") words[0], in("rdx") words[1], in("rcx") words[2], in("r8") words[3], in("r9") words[4],
-            clobber_abi("C"),
-        );
-        #[cfg(target_arch = "aarch64")]
-        asm!(
-            "blr x8",
-            in("x8") entry_point,
-            in("x21") cage, inlateout("x0") cage => result,
-            in("x1") words[0], in("x2") words[1], in("x3") words[2], in("x4") words[3], in("x5") words[4],
-            clobber_abi("C"),
-        );
-    }
-    result
-}
 
 /// The most arguments that a runtime call has.
 pub const MAX_RUNTIME_ARGUMENTS: usize = 4;

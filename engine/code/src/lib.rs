@@ -1,6 +1,7 @@
 //! Internal to Seawall: compiled code as plain data, and the interface that it runs against.
 
 pub mod abi;
+mod boundary;
 mod code;
 mod cold_call;
 pub mod executable;

@@ -117,7 +117,13 @@ pub(super) unsafe extern "C-unwind" fn entry_zero(
     third: u64,
 ) -> u64 {
     // SAFETY: the caller is compiled code.
-    let cx = unsafe { host::borrow_context(base) };
+    unsafe {
+        abi::serve(|| call_anything(host::borrow_context(base), [call, this, first, second, third]))
+    }
+}
+
+#[inline(always)]
+fn call_anything(cx: &mut Context, [call, this, first, second, third]: [u64; 5]) -> u64 {
     let cage = cx.heap.cage();
     let window =
         Window { start: cage.word(cage::STACK_TOP), count: ((call & !CONSTRUCT_BIT) >> 32) as u32 };

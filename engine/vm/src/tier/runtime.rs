@@ -1,7 +1,7 @@
 //! The VM's side of each [`RuntimeCall`].
 
 use seawall_bytecode::{Label, Operator};
-use seawall_code::abi::{MAX_CONCATENATED, RuntimeCall, RuntimeFunction};
+use seawall_code::abi::{self, MAX_CONCATENATED, RuntimeCall, RuntimeFunction};
 use seawall_layout::function::WINDOW_HEADER_WORDS;
 use seawall_layout::object::ElementKind;
 use seawall_layout::{MathFunction, Ref, cage, cell, number};
@@ -56,7 +56,11 @@ macro_rules! serve {
         unsafe extern "C-unwind" fn wrapper(base: *mut u8, a: u64, b: u64, c: u64, d: u64) -> u64 {
             let [$($argument,)* ..] = [a, b, c, d];
             // SAFETY: only compiled code makes runtime calls.
-            result_word(body(unsafe { host::borrow_context(base) }, $(<$type>::from_word($argument)),*))
+            unsafe {
+                abi::serve(|| {
+                    result_word(body(host::borrow_context(base), $(<$type>::from_word($argument)),*))
+                })
+            }
         }
         wrapper
     }};

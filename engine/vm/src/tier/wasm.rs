@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use seawall_code::abi::RuntimeCall;
+use seawall_code::abi::{self, RuntimeCall};
 use seawall_heap::{Fault, HostCalls, WasmEntry, WasmError, WasmModule};
 use seawall_layout::cage;
 
@@ -78,7 +78,7 @@ pub(super) fn call(cx: &mut Context, index: CodeIndex, words: [u64; 5]) -> Value
     let (frame, mut trap) = (cx.heap.word(cage::COMPILED_FRAME), None);
     let result = host::lend_context(cx, |_| {
         // SAFETY: the entry is fresh, and the context is lent to the host calls.
-        let result = entry.and_then(|entry| unsafe { entry.call(words) });
+        let result = entry.and_then(|entry| abi::enter_wasm(|| unsafe { entry.call(words) }));
         result.unwrap_or_else(|fault| {
             trap = Some(fault);
             Value::THROWN.bits()
