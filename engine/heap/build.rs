@@ -3,25 +3,31 @@
 #[path = "src/sandbox/config.rs"]
 mod config;
 
+use std::error::Error;
 use std::path::Path;
 use std::{env, fs};
 
-/// What WebAssembly's SIMD needs to be fast. Every x86-64 CPU since Nehalem has them.
+/// What WebAssembly's SIMD needs to be fast. A CPU without them gets the baseline guest.
 const X86_FEATURES: [&str; 5] = ["has_sse3", "has_ssse3", "has_sse41", "has_sse42", "has_popcnt"];
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=guest.wasm");
     let target = env::var("TARGET")?;
+    precompile(&target, &[], "guest-baseline.cwasm")?;
+    if target.starts_with("x86_64") {
+        precompile(&target, &X86_FEATURES, "guest-sse4.cwasm")?;
+    }
+    Ok(())
+}
+
+fn precompile(target: &str, features: &[&str], output: &str) -> Result<(), Box<dyn Error>> {
     let mut config = config::shared_config();
     // Naming the target keeps the build machine's CPU features out.
-    config.target(&target)?;
-    if target.starts_with("x86_64") {
-        for feature in X86_FEATURES {
-            // SAFETY: this code is not run here, and wasmtime checks the features when it loads it.
-            unsafe { config.cranelift_flag_enable(feature) };
-        }
+    config.target(target)?;
+    for feature in features {
+        // SAFETY: this code is not run here, and wasmtime checks the features when it loads it.
+        unsafe { config.cranelift_flag_enable(feature) };
     }
     let compiled = wasmtime::Engine::new(&config)?.precompile_module(&fs::read("guest.wasm")?)?;
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("guest.cwasm"), compiled)?;
-    Ok(())
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join(output), compiled)?)
 }

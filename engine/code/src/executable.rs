@@ -1,44 +1,26 @@
 //! Machine code in memory that can run. Its pages are written first and only then made executable,
 //! so they are never both.
 
-use std::ptr::{self, NonNull};
+use std::ptr;
 use std::sync::atomic::{AtomicUsize, Ordering};
+
+use seawall_sys::memory::{Pages, page_bytes};
 
 use crate::abi::EntryPoint;
 
 const CACHE_LINE_BYTES: usize = 64;
 
-#[derive(Debug, thiserror::Error)]
-#[error("the system refused executable memory: {0}")]
-pub struct ExecutableError(std::io::Error);
-
 /// One function's machine code, which any thread may run.
 pub struct Executable {
-    pages: NonNull<u8>,
-    bytes: usize,
+    pages: Pages,
     start: usize,
 }
 
-// SAFETY: the pages are never written once `new` has returned.
-unsafe impl Send for Executable {}
-// SAFETY: as above.
-unsafe impl Sync for Executable {}
-
 impl Executable {
-    pub fn new(machine_code: &[u8]) -> Result<Self, ExecutableError> {
-        let refusal = || ExecutableError(std::io::Error::last_os_error());
-        // SAFETY: `sysconf` has no preconditions.
-        let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
-        let bytes = machine_code.len().max(1).next_multiple_of(page);
-        let (access, flags) =
-            (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
-        // SAFETY: the kernel chooses an unused range.
-        let pages = unsafe { libc::mmap(ptr::null_mut(), bytes, access, flags, -1, 0) };
-        let pages = NonNull::new(pages)
-            .filter(|pages| pages.as_ptr() != libc::MAP_FAILED)
-            .ok_or_else(refusal)?;
-        let executable =
-            Self { pages: pages.cast(), bytes, start: staggered_start(bytes - machine_code.len()) };
+    pub fn new(machine_code: &[u8]) -> seawall_sys::Result<Self> {
+        let bytes = machine_code.len().max(1).next_multiple_of(page_bytes());
+        let start = staggered_start(bytes - machine_code.len());
+        let mut executable = Self { pages: Pages::new(bytes)?, start };
         // SAFETY: the code fits between its start and the end of the new pages.
         unsafe {
             ptr::copy_nonoverlapping(
@@ -48,21 +30,17 @@ impl Executable {
             );
             publish(executable.address(), machine_code.len());
         }
-        // SAFETY: these are the pages that were just mapped.
-        if unsafe { libc::mprotect(pages.as_ptr(), bytes, libc::PROT_READ | libc::PROT_EXEC) } != 0
-        {
-            return Err(refusal());
-        }
+        executable.pages.make_executable()?;
         Ok(executable)
     }
 
     fn address(&self) -> *mut u8 {
-        self.pages.as_ptr().wrapping_add(self.start)
+        self.pages.start().as_ptr().wrapping_add(self.start)
     }
 
     /// The memory that the code takes.
     pub fn bytes(&self) -> usize {
-        self.bytes
+        self.pages.bytes()
     }
 
     /// Calling it is sound only while `self` lives, and if the code is what the compiler made.
@@ -74,13 +52,6 @@ impl Executable {
         };
         // SAFETY: the address is not null, and an `unsafe fn` promises nothing more.
         unsafe { std::mem::transmute::<*mut u8, EntryPoint>(self.address()) }
-    }
-}
-
-impl Drop for Executable {
-    fn drop(&mut self) {
-        // SAFETY: these are the pages that `new` mapped.
-        unsafe { libc::munmap(self.pages.as_ptr().cast(), self.bytes) };
     }
 }
 

@@ -14,20 +14,7 @@ use crate::mapping::Mapping;
 use crate::roots::Registry;
 use crate::sandbox::Sandbox;
 use crate::space::{Blocks, HEAP_END, LargeSpace, Mortal};
-use crate::{Cage, Image};
-
-/// Why the heap could not do something. A script cannot catch any of these.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Fault {
-    #[error("the memory limit was reached")]
-    OutOfMemory,
-    #[error("the script was interrupted")]
-    Interrupted,
-    #[error("WebAssembly trapped")]
-    Trap,
-    #[error("the system refused address space or executable memory")]
-    Unavailable,
-}
+use crate::{Cage, Fault, Image};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct HeapOptions {

@@ -1,32 +1,30 @@
-//! A heap's contents in a file, which new heaps map privately.
+//! A heap's contents at one moment, of which new heaps get a private copy.
 //!
 //! An image's cells are immortal: they are never marked, moved or freed, so its pages stay shared
 //! until a script writes to them. One that has been written is a root of every full collection.
 
-use std::fs::File;
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use seawall_layout::cell::GC_FLAGS;
 use seawall_layout::{Ref, cage};
 
+use crate::backing::Backing;
 use crate::cell::{FIXED, size_of_cell};
-use crate::mapping::{self, CAGE_BYTES, MAX_PAGE_BYTES, Mapping};
+use crate::mapping::{MAX_PAGE_BYTES, Mapping};
 use crate::space::{BLOCK_BYTES, Blocks, HEAP_END, LargeSpace, Mortal};
 use crate::{Collection, Fault, Heap, HeapOptions, spares};
 
-/// Runs of zeroes this long are left out of the file.
+/// Runs of zeroes this long are not stored.
 const HOLE_BYTES: usize = 4096;
 
 /// What a heap held at one moment. It never changes.
 pub struct Image {
     /// Distinct for each image in the process.
     pub(crate) id: u64,
-    /// Has each byte at its offset in the cage.
-    pub(crate) file: File,
-    /// The parts of the file that are not all zeroes.
+    pub(crate) backing: Backing,
+    /// The parts of the cage that are not all zeroes.
     written: Vec<Range<u32>>,
     /// The part of the cage that is left for new cells.
     pub(crate) mortal: Mortal,
@@ -50,11 +48,12 @@ pub struct ImageContents {
 impl Image {
     /// The contents are not checked, so they must be those of an image of this engine.
     pub fn from_contents(contents: ImageContents) -> Result<Self, Fault> {
+        let mortal = Mortal::new(contents.mortal);
         let mut image = Self {
             id: new_id(),
-            file: mapping::new_memory_file(CAGE_BYTES)?,
+            backing: Backing::new(mortal)?,
             written: Vec::new(),
-            mortal: Mortal::new(contents.mortal),
+            mortal,
             fixed_cells: contents.fixed_cells.into_iter().map(Ref::new).collect(),
             bytes: contents.counted_bytes as usize,
             epoch: contents.epoch,
@@ -66,8 +65,7 @@ impl Image {
     pub fn contents(&self) -> Result<ImageContents, Fault> {
         let read = |range: &Range<u32>| {
             let mut bytes = vec![0; range.len()];
-            let read = self.file.read_exact_at(&mut bytes, range.start.into());
-            read.map(|()| (range.start, bytes)).map_err(|_| Fault::Unavailable)
+            self.backing.read(range.start as usize, &mut bytes).map(|()| (range.start, bytes))
         };
         Ok(ImageContents {
             pieces: self.written.iter().map(read).collect::<Result<_, _>>()?,
@@ -89,21 +87,13 @@ impl Image {
         self
     }
 
-    fn map(&self) -> Result<Mapping, Fault> {
-        let mapping = Mapping::new()?;
-        for range in [cage::CONTROL..self.mortal.start(), self.mortal.end()..HEAP_END] {
-            mapping.map_file(&self.file, range)?;
-        }
-        Ok(mapping)
-    }
-
     fn write(&mut self, at: u32, bytes: &[u8]) -> Result<(), Fault> {
         let end = at + bytes.len() as u32;
         match self.written.last_mut() {
             Some(last) if last.end == at => last.end = end,
             _ => self.written.push(at..end),
         }
-        self.file.write_all_at(bytes, at.into()).map_err(|_| Fault::Unavailable)
+        self.backing.write(at as usize, bytes)
     }
 
     /// The last fixed or large cell that starts at or before `at`.
@@ -163,9 +153,9 @@ impl Heap {
         fixed_cells.extend(self.image.iter().flat_map(|image| &image.fixed_cells));
         fixed_cells.sort_unstable();
         let bytes = self.cell_bytes() + self.image.as_ref().map_or(0, |image| image.bytes);
-        let (file, epoch) = (mapping::new_memory_file(CAGE_BYTES)?, self.epoch());
+        let (backing, epoch) = (Backing::new(mortal)?, self.epoch());
         let mut image =
-            Image { id: new_id(), file, written: Vec::new(), mortal, fixed_cells, bytes, epoch };
+            Image { id: new_id(), backing, written: Vec::new(), mortal, fixed_cells, bytes, epoch };
         for range in inherited.into_iter().chain(blocks).chain(large) {
             self.write_range(&mut image, range)?;
         }
@@ -184,7 +174,8 @@ impl Heap {
 
     /// A heap that starts with an image's roots and cells. Nothing that it writes reaches the image.
     pub fn from_image(image: &Arc<Image>, options: HeapOptions) -> Result<Self, Fault> {
-        let mapping = spares::take(image).map_or_else(|| image.map(), Ok)?;
+        let mapping =
+            spares::take(image).map_or_else(|| Mapping::of(&image.backing, &image.written), Ok)?;
         let mut heap = Self::unwritten(mapping, Some(image), options);
         heap.mortal = image.mortal;
         heap.blocks = Blocks::new(heap.cage, image.mortal.start());

@@ -15,17 +15,17 @@
 
 mod account;
 mod allocate;
+mod backing;
 mod cage;
 mod cell;
 mod collector;
 mod damage;
-
+mod fault;
 mod heap;
 mod image;
 mod interrupt;
 mod mapping;
 pub mod native_stack;
-mod pagemap;
 mod roots;
 mod sandbox;
 mod space;
@@ -36,7 +36,8 @@ pub use account::Charge;
 pub use cage::{Cage, HOST_CONTEXT_BYTES};
 pub use collector::Collection;
 pub use damage::{Damage, Walk, damaged};
-pub use heap::{Fault, Heap, HeapOptions};
+pub use fault::{Cause, Fault};
+pub use heap::{Heap, HeapOptions};
 pub use image::{Image, ImageContents};
 pub use interrupt::InterruptHandle;
 pub use roots::{Rooted, RootedVec, Trace};

@@ -8,14 +8,13 @@
 //! be read and written: compiled code may load a field before it knows that it has a cell, and a
 //! damaged heap must not make the runtime fault.
 
-use std::fs::File;
 use std::ops::Range;
-use std::os::fd::{AsRawFd, FromRawFd};
-use std::os::unix::fs::FileExt;
-use std::ptr::{self, NonNull};
+use std::ptr::NonNull;
 
-use crate::space::Mortal;
-use crate::{Fault, pagemap};
+use seawall_sys::memory::{self, Pages, WrittenPages};
+
+use crate::backing::Backing;
+use crate::{Fault, spares};
 
 pub(crate) const CAGE_BYTES: usize = 1 << 32;
 /// A multiple of every supported page size.
@@ -36,127 +35,83 @@ const TOTAL_BYTES: usize = MARKS_BELOW + CAGE_BYTES + SLACK_BYTES;
 
 /// Zeroed memory that takes no room until it is touched.
 pub(crate) struct Mapping {
-    start: NonNull<u8>,
+    pages: Pages,
     /// How many heaps have finished with it.
     pub(crate) uses: u32,
-    written: pagemap::PrivateRuns,
+    /// Without it, the mapping cannot be restored.
+    written: Option<WrittenPages>,
 }
-
-// SAFETY: the mapping belongs to no thread, and this type only hands out its address.
-unsafe impl Send for Mapping {}
-// SAFETY: as above.
-unsafe impl Sync for Mapping {}
 
 impl Mapping {
     pub(crate) fn new() -> Result<Self, Fault> {
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-        let access = libc::PROT_READ | libc::PROT_WRITE;
-        // SAFETY: the kernel chooses an unused range.
-        let start = unsafe { libc::mmap(ptr::null_mut(), TOTAL_BYTES, access, flags, -1, 0) };
-        if start == libc::MAP_FAILED {
-            return Err(Fault::Unavailable);
-        }
-        let mapping = Self {
-            start: NonNull::new(start.cast()).ok_or(Fault::Unavailable)?,
-            uses: 0,
-            written: Default::default(),
-        };
-
+        let pages = reserve()?;
         // With huge pages, each region that a small heap touches would cost megabytes.
-        // SAFETY: the advice changes no content.
-        #[cfg(target_os = "linux")]
-        unsafe {
-            libc::madvise(start, TOTAL_BYTES, libc::MADV_NOHUGEPAGE)
-        };
-        Ok(mapping)
+        pages.forbid_huge_pages();
+        Ok(Self { pages, uses: 0, written: None })
     }
 
-    /// Replaces whole pages of a cage that is not yet in use with a private copy of the file's.
-    pub(crate) fn map_file(&self, file: &File, range: Range<u32>) -> Result<(), Fault> {
-        if range.is_empty() {
-            return Ok(());
+    /// A private copy of an image, which is zero outside `filled`.
+    pub(crate) fn of(image: &Backing, filled: &[Range<u32>]) -> Result<Self, Fault> {
+        let Some(file) = image.file() else {
+            let mut mapping = Self::new()?;
+            for range in filled {
+                let in_mapping =
+                    MARKS_BELOW + range.start as usize..MARKS_BELOW + range.end as usize;
+                reset(&mut mapping.pages, in_mapping, image)?;
+            }
+            return Ok(mapping);
+        };
+        let mut pages = reserve()?;
+        for (part, offset) in image.parts() {
+            pages.map_file(MARKS_BELOW + part.start..MARKS_BELOW + part.end, file, offset)?;
         }
-        let start = self.base().as_ptr().wrapping_add(range.start as usize).cast();
-        let (access, flags) = (
-            libc::PROT_READ | libc::PROT_WRITE,
-            libc::MAP_PRIVATE | libc::MAP_FIXED | libc::MAP_NORESERVE,
-        );
-        // SAFETY: the range is within this mapping.
-        let mapped = unsafe {
-            libc::mmap(start, range.len(), access, flags, file.as_raw_fd(), range.start.into())
-        };
-        if mapped == start { Ok(()) } else { Err(Fault::Unavailable) }
+        Ok(Self { written: WrittenPages::watch(&pages), pages, uses: 0 })
     }
 
-    /// Undoes every write to a mapping of `file`, which is zero in `empty`, or says that it cannot.
+    /// Undoes every write to a mapping of `image`, or says that it cannot.
     ///
     /// The kernel tells which pages were written, so even a stray write of a faulty heap's is undone.
-    pub(crate) fn restore(&mut self, file: &File, empty: Mortal) -> bool {
-        let (start, base) = (self.start.addr().get(), self.base().addr().get());
-        let Some(runs) = self.written.find(start..start + TOTAL_BYTES) else { return false };
-        let restore = |run: &Range<usize>| {
-            // SAFETY: the run is in this mapping, to which nothing else refers.
-            let bytes = unsafe {
-                std::slice::from_raw_parts_mut(
-                    self.start.as_ptr().add(run.start - start),
-                    run.len(),
-                )
-            };
-            let (tables, cage) = bytes.split_at_mut(base.clamp(run.start, run.end) - run.start);
-            let at = run.start.saturating_sub(base);
-            tables.fill(0);
-            if at >= CAGE_BYTES
-                || (empty.start() as usize <= at && at + cage.len() <= empty.end() as usize)
-            {
-                cage.fill(0);
-                return true;
-            }
-            file.read_exact_at(cage, at as u64).is_ok()
-        };
-        runs.iter().map(Range::len).sum::<usize>() <= MAX_RESTORED_BYTES && runs.iter().all(restore)
+    pub(crate) fn restore(&mut self, image: &Backing) -> bool {
+        let Some(runs) = self.written.as_mut().and_then(WrittenPages::find) else { return false };
+        // Every heap writes its host words, so an answer without them is wrong.
+        runs.iter().any(|run| run.contains(&(MARKS_BELOW - crate::HOST_CONTEXT_BYTES - 1)))
+            && runs.iter().map(Range::len).sum::<usize>() <= MAX_RESTORED_BYTES
+            && runs.iter().all(|run| reset(&mut self.pages, run.clone(), image).is_ok())
     }
 
     /// The address of the cage's first byte.
     pub(crate) fn base(&self) -> NonNull<u8> {
         // SAFETY: the cage is within the mapping.
-        unsafe { self.start.add(MARKS_BELOW) }
+        unsafe { self.pages.start().add(MARKS_BELOW) }
     }
 }
 
-impl Drop for Mapping {
-    fn drop(&mut self) {
-        // SAFETY: this is the range that `new` mapped, and its last owner is gone.
-        unsafe { libc::munmap(self.start.as_ptr().cast(), TOTAL_BYTES) };
-    }
+/// Under `ulimit -v`, the spares may have the room that is needed.
+fn reserve() -> Result<Pages, Fault> {
+    Ok(Pages::new(TOTAL_BYTES).or_else(|_| {
+        spares::forget_all();
+        Pages::new(TOTAL_BYTES)
+    })?)
 }
 
-/// A file of zeroes that has no name, and takes memory only where it is written.
-pub(crate) fn new_memory_file(bytes: usize) -> Result<File, Fault> {
-    // SAFETY: the name is a C string.
-    let descriptor = unsafe { libc::memfd_create(c"seawall-image".as_ptr(), libc::MFD_CLOEXEC) };
-    if descriptor < 0 {
-        return Err(Fault::Unavailable);
-    }
-    // SAFETY: the descriptor is new, and nothing else owns it.
-    let file = unsafe { File::from_raw_fd(descriptor) };
-    file.set_len(bytes as u64).map_err(|_| Fault::Unavailable)?;
-    Ok(file)
+/// Makes a range of a mapping that no heap is using read as it does in a new one.
+fn reset(pages: &mut Pages, range: Range<usize>, image: &Backing) -> Result<(), Fault> {
+    assert!(range.end <= pages.bytes());
+    // SAFETY: the range is in the mapping, to which nothing else refers.
+    let bytes = unsafe {
+        std::slice::from_raw_parts_mut(pages.start().as_ptr().add(range.start), range.len())
+    };
+    let (tables, cage) =
+        bytes.split_at_mut(MARKS_BELOW.clamp(range.start, range.end) - range.start);
+    tables.fill(0);
+    image.read(range.start.saturating_sub(MARKS_BELOW), cage)
 }
 
 /// Zeroes a range of the cage that no image is mapped in, and gives the whole pages in it back to the system.
 pub(crate) fn release(cage: crate::Cage, range: Range<u32>) {
-    // SAFETY: `sysconf` has no preconditions.
-    let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u32;
-    let pages = range.start.next_multiple_of(page)..range.end / page * page;
-    let is_released = !pages.is_empty() && {
-        let start = cage.base().wrapping_add(pages.start as usize);
-        // SAFETY: the pages are in the cage, which is private and anonymous, so they read as zero.
-        unsafe { libc::madvise(start.cast(), pages.len(), libc::MADV_DONTNEED) == 0 }
-    };
-    if is_released {
-        cage.fill(range.start, pages.start - range.start, 0);
-        cage.fill(pages.end, range.end - pages.end, 0);
-    } else {
-        cage.fill(range.start, range.end - range.start, 0);
-    }
+    // SAFETY: the range is in the cage, which is private and anonymous there.
+    let zeroed = unsafe { memory::discard(cage.base().add(range.start as usize), range.len()) };
+    let (start, end) = (range.start + zeroed.start as u32, range.start + zeroed.end as u32);
+    cage.fill(range.start, start - range.start, 0);
+    cage.fill(end, range.end - end, 0);
 }

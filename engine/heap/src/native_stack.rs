@@ -6,10 +6,12 @@
 use std::arch::asm;
 use std::cell::{Cell, RefCell};
 use std::hint::black_box;
-use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use corosensei::stack::{DefaultStack, Stack};
+use seawall_sys::signal;
+use seawall_sys::stack::{self, Stack};
+
+use crate::Fault;
 
 /// Room for the deepest script, and below that for all that WebAssembly may use. Only the pages that
 /// are touched take memory.
@@ -20,14 +22,15 @@ thread_local! {
     static BOUNDS: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
     /// The used parts of the stacks that are waiting for this one.
     static SUSPENDED: RefCell<Vec<Range<usize>>> = const { RefCell::new(Vec::new()) };
-    static IDLE: Cell<Option<DefaultStack>> = const { Cell::new(None) };
+    static IDLE: Cell<Option<Stack>> = const { Cell::new(None) };
 }
 
 /// The addresses that the stack in use may have. It is empty if the system does not say.
 #[inline]
 pub fn bounds() -> Range<usize> {
     if BOUNDS.get().1 == 0 {
-        BOUNDS.set(query_bounds());
+        let Range { start, end } = stack::thread_bounds();
+        BOUNDS.set((start, end));
     }
     let (low, high) = BOUNDS.get();
     low..high
@@ -43,15 +46,16 @@ pub fn room() -> usize {
 /// and cannot enter compiled WebAssembly.
 #[inline]
 pub fn on_own_stack<T>(body: impl FnOnce() -> T) -> T {
+    signal::unblock_faults();
     let idle = IDLE.try_with(Cell::take).ok().flatten();
-    let Some(mut stack) = idle.or_else(|| DefaultStack::new(OWN_STACK_BYTES).ok()) else {
+    let Some(mut stack) = idle.or_else(|| Stack::new(OWN_STACK_BYTES).ok()) else {
         return body();
     };
     let registers = callee_saved_registers();
     black_box(&registers);
     let result = {
         let _switch = Switch::to(&stack);
-        corosensei::on_stack(&mut stack, body)
+        stack.run(body)
     };
     black_box(&registers);
     IDLE.try_with(|idle| idle.set(Some(stack))).unwrap_or_default();
@@ -63,11 +67,11 @@ struct Switch(Range<usize>);
 
 impl Switch {
     #[inline(never)]
-    fn to(stack: &DefaultStack) -> Self {
-        let (outer, high) = (bounds(), stack.base().get());
+    fn to(stack: &Stack) -> Self {
+        let (outer, inner) = (bounds(), stack.bounds());
         let used = if outer.contains(&pointer()) { pointer()..outer.end } else { 0..0 };
         SUSPENDED.try_with(|suspended| suspended.borrow_mut().push(used)).unwrap_or_default();
-        BOUNDS.set((high - OWN_STACK_BYTES, high));
+        BOUNDS.set((inner.start, inner.end));
         Self(outer)
     }
 }
@@ -79,18 +83,11 @@ impl Drop for Switch {
     }
 }
 
+/// Why WebAssembly has too little room.
 #[cold]
-fn query_bounds() -> (usize, usize) {
-    let mut attributes = MaybeUninit::uninit();
-    let (mut low, mut size) = (std::ptr::null_mut(), 0);
-    // SAFETY: the attributes are read and destroyed only once they have been initialized.
-    unsafe {
-        if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) == 0 {
-            libc::pthread_attr_getstack(attributes.as_ptr(), &mut low, &mut size);
-            libc::pthread_attr_destroy(attributes.as_mut_ptr());
-        }
-    }
-    (low as usize, low as usize + size)
+pub(crate) fn shortage() -> Fault {
+    let unexplained = |_| Fault::unavailable("too little stack is left to run WebAssembly");
+    Stack::new(OWN_STACK_BYTES).map_or_else(Fault::from, unexplained)
 }
 
 /// The stack pointer.

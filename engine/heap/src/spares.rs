@@ -2,7 +2,8 @@
 //! costs much less than new mappings and their page faults, and holds up no other thread.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use seawall_sys::sync::Mutex;
 
 use crate::Image;
 use crate::mapping::Mapping;
@@ -18,13 +19,9 @@ struct Spare {
 
 static SPARES: Mutex<VecDeque<Spare>> = Mutex::new(VecDeque::new());
 
-fn spares() -> MutexGuard<'static, VecDeque<Spare>> {
-    SPARES.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// A mapping that reads just as a new one of the image would.
 pub(crate) fn take(image: &Image) -> Option<Mapping> {
-    let mut spares = spares();
+    let mut spares = SPARES.lock();
     let newest = spares.iter().rposition(|spare| spare.image == image.id)?;
     Some(spares.remove(newest)?.mapping)
 }
@@ -32,8 +29,8 @@ pub(crate) fn take(image: &Image) -> Option<Mapping> {
 /// Takes a mapping of the image that no heap uses any more.
 pub(crate) fn offer(image: &Image, mut mapping: Mapping) {
     mapping.uses += 1;
-    if mapping.uses < MAX_USES && mapping.restore(&image.file, image.mortal) {
-        let mut spares = spares();
+    if mapping.uses < MAX_USES && mapping.restore(&image.backing) {
+        let mut spares = SPARES.lock();
         spares.push_back(Spare { image: image.id, mapping });
         let oldest = (spares.len() > MAX_SPARES).then(|| spares.pop_front());
         drop(spares);
@@ -42,5 +39,9 @@ pub(crate) fn offer(image: &Image, mut mapping: Mapping) {
 }
 
 pub(crate) fn forget(image: &Image) {
-    spares().retain(|spare| spare.image != image.id);
+    SPARES.lock().retain(|spare| spare.image != image.id);
+}
+
+pub(crate) fn forget_all() {
+    SPARES.lock().clear();
 }

@@ -2,16 +2,20 @@
 
 use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::task::{Poll, Waker};
 use std::thread;
+
+use seawall_sys::fork::Process;
+use seawall_sys::sync::Mutex;
 
 use super::call::CallOptions;
 use super::error::Error;
 use super::limits::Interrupt;
 use super::mailbox::Mailbox;
 use super::workers;
-use crate::lock;
+
+const LEFT_IN_THE_PARENT: &str = "the call was started before a fork, and runs only in the parent";
 
 struct Slot<T> {
     result: Option<thread::Result<T>>,
@@ -42,21 +46,23 @@ pub(super) async fn on_worker<T: Send + 'static>(
         // A panic here is in the host's own serde code, and goes on in the caller.
         let result = catch_unwind(AssertUnwindSafe(|| work(&options)));
         drop(options);
-        let mut slot = lock(&filled);
+        let mut slot = filled.lock();
         slot.result = Some(result);
         let waiter = slot.waiter.take();
         drop(slot);
         waiter.into_iter().for_each(Waker::wake);
     };
-    workers::spawn(Box::new(job))
-        .map_err(|error| Error::System(format!("cannot start a thread: {error}")))?;
+    workers::spawn(Box::new(job)).map_err(|error| Error::System(error.to_string()))?;
 
-    let mut futures = Vec::new();
+    let (mut futures, process) = (Vec::new(), Process::current());
     let result = poll_fn(|task| {
+        if !process.is_current() {
+            return Poll::Ready(Err(Error::System(LEFT_IN_THE_PARENT.to_owned())));
+        }
         mailbox.poll(&mut futures, task.waker());
-        let mut slot = lock(&slot);
+        let mut slot = slot.lock();
         slot.waiter = Some(task.waker().clone());
-        slot.result.take().map_or(Poll::Pending, Poll::Ready)
+        slot.result.take().map(Ok).map_or(Poll::Pending, Poll::Ready)
     });
-    Ok(result.await.unwrap_or_else(|panic| resume_unwind(panic)))
+    Ok(result.await?.unwrap_or_else(|panic| resume_unwind(panic)))
 }

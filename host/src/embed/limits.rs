@@ -1,11 +1,10 @@
 //! What a call may use, and how another thread stops it.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
+use seawall_sys::sync::Mutex;
 use seawall_vm::limits::{self as vm, InterruptHandle};
-
-use crate::lock;
 
 /// The limits of one call. The default is 5 seconds, 128 MiB, and no limit on CPU time or fuel.
 ///
@@ -69,14 +68,14 @@ impl Interrupt {
     }
 
     pub fn trigger(&self) {
-        let mut listeners = lock(&self.0);
+        let mut listeners = self.0.lock();
         listeners.is_triggered = true;
         listeners.running.iter().for_each(|call| call.interrupt());
     }
 
     /// Applies to a running call until the result is dropped.
     pub(super) fn attach(&self, call: InterruptHandle) -> Attached<'_> {
-        let (mut listeners, call) = (lock(&self.0), Arc::new(call));
+        let (mut listeners, call) = (self.0.lock(), Arc::new(call));
         if listeners.is_triggered {
             call.interrupt();
         }
@@ -87,7 +86,7 @@ impl Interrupt {
 
 impl std::fmt::Debug for Interrupt {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Interrupt").field("is_triggered", &lock(&self.0).is_triggered).finish()
+        f.debug_struct("Interrupt").field("is_triggered", &self.0.lock().is_triggered).finish()
     }
 }
 
@@ -98,6 +97,6 @@ pub(super) struct Attached<'a> {
 
 impl Drop for Attached<'_> {
     fn drop(&mut self) {
-        lock(&self.interrupt.0).running.retain(|call| !Arc::ptr_eq(call, &self.call));
+        self.interrupt.0.lock().running.retain(|call| !Arc::ptr_eq(call, &self.call));
     }
 }

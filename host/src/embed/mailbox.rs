@@ -2,14 +2,13 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::Pin;
-use std::sync::Mutex;
 use std::task::{self, Poll, Waker};
 
+use seawall_sys::sync::Mutex;
 use seawall_vm::limits::InterruptHandle;
 use seawall_vm::prelude::*;
 
 use super::host_function::record_panic;
-use crate::lock;
 
 /// Makes the script's value of what a future gave.
 pub(super) type Answer = Box<dyn FnOnce(&mut Context) -> Completion<Value> + Send>;
@@ -31,7 +30,7 @@ struct Contents {
 
 impl Mailbox {
     pub fn start(&self, task: Task, script: InterruptHandle) {
-        let mut contents = lock(&self.0);
+        let mut contents = self.0.lock();
         contents.started.push(task);
         contents.script = Some(script);
         let poller = contents.poller.take();
@@ -40,12 +39,12 @@ impl Mailbox {
     }
 
     pub fn take_answers(&self) -> Vec<(u64, Answer)> {
-        std::mem::take(&mut lock(&self.0).answers)
+        std::mem::take(&mut self.0.lock().answers)
     }
 
     /// Adds the new futures to `tasks`, polls them all, and wakes the script if any has finished.
     pub fn poll(&self, tasks: &mut Vec<Task>, waker: &Waker) {
-        let mut contents = lock(&self.0);
+        let mut contents = self.0.lock();
         tasks.append(&mut contents.started);
         contents.poller = Some(waker.clone());
         drop(contents);
@@ -58,7 +57,7 @@ impl Mailbox {
                 Ok(Poll::Ready(answer)) => answer,
                 Err(panic) => Box::new(move |cx| Err(record_panic(cx, &*panic))),
             };
-            let mut contents = lock(&self.0);
+            let mut contents = self.0.lock();
             contents.answers.push((*promise, answer));
             contents.script.iter().for_each(InterruptHandle::wake);
             false

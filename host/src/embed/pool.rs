@@ -5,10 +5,12 @@ use std::fmt;
 use std::future::poll_fn;
 use std::num::NonZeroUsize;
 use std::pin::pin;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::task::{self, Poll, Wake, Waker};
 use std::thread::{self, Thread};
 
+use seawall_sys::fork::Process;
+use seawall_sys::sync::{Mutex, MutexGuard};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -16,7 +18,6 @@ use super::asynchronous::on_worker;
 use super::call::{CallOptions, Outcome};
 use super::instance::Instance;
 use super::plugin::Plugin;
-use crate::lock;
 
 /// Runs calls of one plugin from any thread, at most so many at once. Clones are the same pool.
 ///
@@ -30,6 +31,9 @@ struct State {
     generation: u64,
     reuses_instances: bool,
     idle: Vec<Instance>,
+    max_instances: usize,
+    /// The one whose calls `places` and `waiting` count.
+    process: Process,
     /// How many more calls may run.
     places: usize,
     /// The calls that have no place yet, by their tickets. The first `places` of them may take one.
@@ -45,6 +49,8 @@ impl Pool {
             generation: 0,
             reuses_instances: false,
             idle: Vec::new(),
+            max_instances: max_instances.get(),
+            process: Process::current(),
             places: max_instances.get(),
             waiting: VecDeque::new(),
             next_ticket: 0,
@@ -55,13 +61,13 @@ impl Pool {
     /// never kept.
     #[must_use]
     pub fn reuse_instances(self) -> Self {
-        lock(&self.0).reuses_instances = true;
+        self.state().reuses_instances = true;
         self
     }
 
     /// Later calls use `plugin`. Those that are running finish with the old one.
     pub fn replace(&self, plugin: Plugin) {
-        let mut state = lock(&self.0);
+        let mut state = self.state();
         state.generation += 1;
         let old = (std::mem::replace(&mut state.plugin, plugin), std::mem::take(&mut state.idle));
         drop(state);
@@ -91,8 +97,19 @@ impl Pool {
         on_worker(options, call).await.unwrap_or_else(Outcome::refused)
     }
 
+    /// The calls that a fork has left in the parent never give their places back.
+    fn state(&self) -> MutexGuard<'_, State> {
+        let mut state = self.0.lock();
+        if !state.process.is_current() {
+            (state.process, state.places) = (Process::current(), state.max_instances);
+            // Their wakers lead to an executor that is gone too.
+            std::mem::forget(std::mem::take(&mut state.waiting));
+        }
+        state
+    }
+
     async fn place(&self) -> Place {
-        let mut place = Place { pool: self.clone(), ticket: None, is_taken: false };
+        let mut place = Place { pool: self.clone(), ticket: None, taken_in: None };
         poll_fn(|task| place.poll_take(task.waker())).await;
         place
     }
@@ -102,17 +119,17 @@ impl Pool {
 struct Place {
     pool: Pool,
     ticket: Option<u64>,
-    is_taken: bool,
+    taken_in: Option<Process>,
 }
 
 impl Place {
     fn poll_take(&mut self, waker: &Waker) -> Poll<()> {
-        let mut state = lock(&self.pool.0);
+        let mut state = self.pool.state();
         let position = self.position(&state).unwrap_or(state.waiting.len());
         if position < state.places {
             state.waiting.remove(position);
             state.places -= 1;
-            (self.ticket, self.is_taken) = (None, true);
+            (self.ticket, self.taken_in) = (None, Some(state.process));
             return Poll::Ready(());
         }
         if let Some((_, old)) = state.waiting.get_mut(position) {
@@ -131,7 +148,7 @@ impl Place {
     }
 
     fn run<T>(self, call: impl FnOnce(&mut Instance) -> Outcome<T>) -> Outcome<T> {
-        let mut state = lock(&self.pool.0);
+        let mut state = self.pool.state();
         let (idle, plugin, generation) = (state.idle.pop(), state.plugin.clone(), state.generation);
         drop(state);
         let mut instance = match idle.map_or_else(|| plugin.instantiate(), Ok) {
@@ -139,7 +156,7 @@ impl Place {
             Err(error) => return Outcome::refused(error),
         };
         let outcome = call(&mut instance);
-        let mut state = lock(&self.pool.0);
+        let mut state = self.pool.state();
         if state.reuses_instances && state.generation == generation && !instance.is_spent() {
             state.idle.push(instance);
         }
@@ -149,8 +166,8 @@ impl Place {
 
 impl Drop for Place {
     fn drop(&mut self) {
-        let mut state = lock(&self.pool.0);
-        state.places += usize::from(self.is_taken);
+        let mut state = self.pool.state();
+        state.places += usize::from(self.taken_in == Some(state.process));
         if let Some(position) = self.position(&state) {
             state.waiting.remove(position);
         }
@@ -180,6 +197,6 @@ fn block_on<T>(future: impl Future<Output = T>) -> T {
 
 impl fmt::Debug for Pool {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Pool").field(&lock(&self.0).plugin).finish()
+        f.debug_tuple("Pool").field(&self.state().plugin).finish()
     }
 }

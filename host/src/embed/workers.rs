@@ -1,11 +1,11 @@
 //! The threads that run async calls. There is one for each running call, so none waits for another.
 
 use std::collections::VecDeque;
-use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
-use std::{io, thread};
 
-use crate::lock;
+use seawall_sys::fork::PerProcess;
+use seawall_sys::sync::{Condvar, Mutex};
+use seawall_sys::thread;
 
 const STACK_BYTES: usize = 8 << 20;
 /// A thread that has had no job for this long ends.
@@ -14,19 +14,28 @@ const IDLE_TIME: Duration = Duration::from_secs(10);
 type Job = Box<dyn FnOnce() + Send>;
 
 /// There are never more jobs than idle threads.
+#[derive(Default)]
 struct Queue {
     jobs: VecDeque<Job>,
     idle_threads: usize,
 }
 
-static QUEUE: Mutex<Queue> = Mutex::new(Queue { jobs: VecDeque::new(), idle_threads: 0 });
-static JOB_ADDED: Condvar = Condvar::new();
+#[derive(Default)]
+struct Workers {
+    queue: Mutex<Queue>,
+    job_added: Condvar,
+}
 
-pub(super) fn spawn(job: Job) -> io::Result<()> {
-    let mut queue = lock(&QUEUE);
+fn workers() -> &'static Workers {
+    static WORKERS: PerProcess<Workers> = PerProcess::new();
+    WORKERS.get_or_init(Workers::default)
+}
+
+pub(super) fn spawn(job: Job) -> seawall_sys::Result<()> {
+    let mut queue = workers().queue.lock();
     if queue.jobs.len() < queue.idle_threads {
         queue.jobs.push_back(job);
-        JOB_ADDED.notify_one();
+        workers().job_added.notify_one();
         return Ok(());
     }
     drop(queue);
@@ -36,18 +45,13 @@ pub(super) fn spawn(job: Job) -> io::Result<()> {
             job();
         }
     };
-    thread::Builder::new()
-        .name("seawall-call".to_owned())
-        .stack_size(STACK_BYTES)
-        .spawn(work)
-        .map(drop)
+    thread::spawn(c"seawall-call", STACK_BYTES, work).map(drop)
 }
 
 fn next_job() -> Option<Job> {
-    let mut queue = lock(&QUEUE);
+    let mut queue = workers().queue.lock();
     queue.idle_threads += 1;
-    let waited = JOB_ADDED.wait_timeout_while(queue, IDLE_TIME, |queue| queue.jobs.is_empty());
-    let (mut queue, _) = waited.unwrap_or_else(PoisonError::into_inner);
+    queue = workers().job_added.wait_timeout_while(queue, IDLE_TIME, |queue| queue.jobs.is_empty());
     queue.idle_threads -= 1;
     queue.jobs.pop_front()
 }

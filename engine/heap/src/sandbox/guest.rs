@@ -2,8 +2,8 @@
 //!
 //! Arguments and results are wasm integers: `u32` or `u64`. Cells are passed as their offsets.
 
-use wasmtime::TypedFunc;
-use wasmtime::{WasmParams, WasmResults};
+use seawall_sys::fork;
+use wasmtime::{TypedFunc, WasmParams, WasmResults};
 
 use crate::{Fault, Heap};
 
@@ -70,9 +70,11 @@ impl Heap {
         running.with_store(|mut store| {
             let function = match slot(&mut exports) {
                 Some(function) => function,
-                empty => empty.insert(
-                    running.guest.get_typed_func(&mut store, name).map_err(|_| Fault::Trap)?,
-                ),
+                empty => {
+                    let _hold = fork::hold();
+                    let function = running.guest.get_typed_func(&mut store, name);
+                    empty.insert(function.map_err(|_| Fault::Trap)?)
+                }
             };
             function.call(store, arguments).map_err(|error| running.note_trap(&error))
         })

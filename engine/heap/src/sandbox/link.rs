@@ -1,10 +1,11 @@
 //! Instantiates generated modules against a heap, and passes calls in and out of them.
 
 use std::cell::Cell;
-use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 use seawall_layout::wasm;
+use seawall_sys::fork;
+use seawall_sys::sync::OnceLock;
 use wasmtime::{
     Caller, Extern, Func, HeapType, Instance, Linker, Ref, RefType, StoreContextMut, Table,
     TableType, ValRaw, error::Context as _,
@@ -59,7 +60,7 @@ impl WasmEntry<'_> {
     pub unsafe fn call(self, words: [u64; 5]) -> Result<u64, Fault> {
         let is_outermost = self.running.caller.get().is_null();
         if is_outermost && native_stack::room() < WASM_STACK_BYTES + IMPORT_STACK_BYTES {
-            return Err(Fault::Unavailable);
+            return Err(native_stack::shortage());
         }
         let mut slots = words.map(ValRaw::u64);
         let called = self.running.with_store(|mut store| {
@@ -91,6 +92,7 @@ impl Heap {
     ) -> Result<WasmEntry<'call>, Fault> {
         let running = self.running()?;
         let mut links = running.links.borrow_mut();
+        let _hold = fork::hold();
         let linked = running.with_store(|mut store| {
             store.data_mut().host_calls = Some(host_calls);
             let function = links.export(&mut store, running.guest, module, export)?;
@@ -98,7 +100,7 @@ impl Heap {
             links.entries[index as usize] = Some(function);
             wasmtime::Result::<_>::Ok(function)
         });
-        linked.map(|function| WasmEntry { running, function }).map_err(|_| Fault::Unavailable)
+        linked.map(|function| WasmEntry { running, function }).map_err(refused)
     }
 
     /// Lets the WebAssembly that has been linked call any entry index below `places`.
@@ -109,9 +111,8 @@ impl Heap {
         let running = self.running()?;
         let mut links = running.links.borrow_mut();
         if links.cage.is_some() {
-            running
-                .with_store(|mut store| links.reserve(&mut store, places))
-                .map_err(|_| Fault::Unavailable)?;
+            let _hold = fork::hold();
+            running.with_store(|mut store| links.reserve(&mut store, places)).map_err(refused)?;
         }
         Ok(())
     }
@@ -124,15 +125,20 @@ impl Heap {
         if let Some(&place) = links.matchers.get(&(module.id(), export)) {
             return Ok(place);
         }
+        let _hold = fork::hold();
         let linked = running.with_store(|mut store| {
             let function = links.export(&mut store, running.guest, module, export)?;
             let table = running.guest.get_table(&mut store, GUEST_TABLE).context(GUEST_TABLE)?;
             table.grow(&mut store, 1, function.into())
         });
-        let place = linked.map_err(|_| Fault::Unavailable)? as u32;
+        let place = linked.map_err(refused)? as u32;
         links.matchers.insert((module.id(), export), place);
         Ok(place)
     }
+}
+
+fn refused(error: wasmtime::Error) -> Fault {
+    Fault::of_wasmtime("link compiled WebAssembly", &error)
 }
 
 type Store<'a> = StoreContextMut<'a, Data>;

@@ -2,8 +2,12 @@
 //!
 //! Nothing is instantiated until it is first called. A trap costs the store, and the next call from
 //! outside WebAssembly starts another.
+//!
+//! Wasmtime takes locks of its own to make, link or drop anything, so all that runs under a
+//! [`fork::Hold`]. It takes none for a call.
 
 mod config;
+mod engine;
 mod guest;
 mod link;
 mod memory;
@@ -11,45 +15,22 @@ mod module;
 
 use std::cell::{Cell, RefCell, UnsafeCell};
 use std::ptr::{self, NonNull};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use seawall_layout::cage;
-use wasmtime::{
-    AsContextMut, Caller, Engine, Instance, Module, Store, StoreContextMut, Trap, UpdateDeadline,
-};
+use seawall_sys::fork;
+use wasmtime::{AsContextMut, Caller, Instance, Store, StoreContextMut, Trap, UpdateDeadline};
 
+pub(crate) use self::engine::advance_epoch;
+use self::engine::guest_module;
 pub use self::link::{HostCalls, WasmEntry};
 pub use self::module::{WasmError, WasmModule};
 use crate::interrupt::Shared;
 use crate::{Cage, Fault, Heap};
 
-static PRECOMPILED_GUEST: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guest.cwasm"));
-static GUEST: OnceLock<Option<Module>> = OnceLock::new();
-
 /// How far below its outermost entry WebAssembly may use the native stack before it traps. A script
 /// gets its RangeError well before.
 pub(crate) const WASM_STACK_BYTES: usize = 8 << 20;
-
-fn guest_module() -> Result<&'static Module, Fault> {
-    let load = || {
-        let mut config = config::shared_config();
-        config
-            .with_host_memory(Arc::new(memory::CageLender))
-            .max_wasm_stack(WASM_STACK_BYTES)
-            .async_stack_size(WASM_STACK_BYTES);
-        let engine = Engine::new(&config).ok()?;
-        // SAFETY: the build script made these bytes with this version of wasmtime.
-        unsafe { Module::deserialize(&engine, PRECOMPILED_GUEST) }.ok()
-    };
-    GUEST.get_or_init(load).as_ref().ok_or(Fault::Unavailable)
-}
-
-/// Makes all running WebAssembly check whether its heap has been interrupted.
-pub(crate) fn advance_epoch() {
-    if let Some(Some(module)) = GUEST.get() {
-        module.engine().increment_epoch();
-    }
-}
 
 #[derive(Default)]
 pub(crate) struct Sandbox {
@@ -64,6 +45,7 @@ unsafe impl Send for Sandbox {}
 impl Sandbox {
     fn stop(&mut self) {
         if let Some(running) = self.running.take() {
+            let _hold = fork::hold();
             // SAFETY: the pointer is a box's, and no call is under way.
             drop(unsafe { Box::from_raw(running.as_ptr()) });
         }
@@ -102,13 +84,14 @@ unsafe impl Send for Data {}
 impl Running {
     #[cold]
     fn start(cage: Cage, shared: &Arc<Shared>) -> Result<NonNull<Self>, Fault> {
-        let module = guest_module()?;
+        let (module, _hold) = (guest_module()?, fork::hold());
         let data = Data { cage, running: ptr::null(), host_calls: None, has_grace: false };
         let mut store = Store::new(module.engine(), data);
         // Instantiation can run wasm, which is not to be interrupted.
         store.set_epoch_deadline(u64::from(u32::MAX));
         let guest = memory::lend(shared, || Instance::new(&mut store, module, &[]));
-        let guest = guest.map_err(|_| Fault::Unavailable)?;
+        let guest =
+            guest.map_err(|error| Fault::of_wasmtime("start the WebAssembly builtins", &error))?;
         let shared = Arc::clone(shared);
         store.epoch_deadline_callback(move |mut store| {
             let goes_on =

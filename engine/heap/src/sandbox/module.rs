@@ -1,9 +1,11 @@
 //! Generated WebAssembly, validated and compiled by wasmtime. Every heap can link it.
 
+use std::mem::ManuallyDrop;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use seawall_sys::fork;
 use wasmtime::Module;
 
 #[derive(Debug, thiserror::Error)]
@@ -19,7 +21,7 @@ impl WasmError {
 #[derive(Clone)]
 pub struct WasmModule {
     id: u64,
-    pub(super) module: Module,
+    pub(super) module: ManuallyDrop<Module>,
     /// The addresses of each function's machine code.
     functions: Arc<[Range<usize>]>,
 }
@@ -27,6 +29,7 @@ pub struct WasmModule {
 impl WasmModule {
     #[cfg(feature = "compiler")]
     pub fn compile(wasm: &[u8]) -> Result<Self, WasmError> {
+        let _hold = fork::postpone();
         Module::from_binary(engine()?, wasm).map(Self::new).map_err(WasmError::of)
     }
 
@@ -45,15 +48,17 @@ impl WasmModule {
             // SAFETY: this code is not run here, and wasmtime checks the features when it loads it.
             unsafe { config.cranelift_flag_enable(&format!("has_{feature}")) };
         }
-        wasmtime::Engine::new(&config)
-            .and_then(|engine| engine.precompile_module(wasm))
-            .map_err(WasmError::of)
+        let hold = fork::hold();
+        let engine = wasmtime::Engine::new(&config);
+        drop(hold);
+        engine.and_then(|engine| engine.precompile_module(wasm)).map_err(WasmError::of)
     }
 
     /// # Safety
     ///
     /// The bytes are what `precompile` made. They are machine code, and nothing validates them.
     pub unsafe fn from_precompiled(bytes: &[u8]) -> Result<Self, WasmError> {
+        let _hold = fork::hold();
         // SAFETY: the caller promises just what wasmtime asks.
         unsafe { Module::deserialize(engine()?, bytes) }.map(Self::new).map_err(WasmError::of)
     }
@@ -67,6 +72,7 @@ impl WasmModule {
         let text = module.text().as_ptr().addr();
         let functions =
             module.functions().map(|it| text + it.offset..text + it.offset + it.len).collect();
+        let module = ManuallyDrop::new(module);
         Self { id: MODULES.fetch_add(1, Ordering::Relaxed), module, functions }
     }
 
@@ -84,6 +90,14 @@ impl WasmModule {
     /// Where an exported function's machine code is.
     pub fn addresses(&self, export: u32) -> Range<usize> {
         self.functions.get(export as usize).cloned().unwrap_or_default()
+    }
+}
+
+impl Drop for WasmModule {
+    fn drop(&mut self) {
+        let _hold = fork::hold();
+        // SAFETY: the field is not used again.
+        unsafe { ManuallyDrop::drop(&mut self.module) };
     }
 }
 

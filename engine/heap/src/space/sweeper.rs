@@ -3,7 +3,7 @@
 //! The helper reads line marks, which only a collection writes, and touches no block that is in use.
 //! It is waited for at fixed points, so where a cell goes never depends on how fast it was.
 
-use std::thread::{self, JoinHandle};
+use seawall_sys::thread::{self, Thread};
 
 use super::{BLOCK_BYTES, Marks};
 use crate::{Cage, mapping};
@@ -12,7 +12,7 @@ use crate::{Cage, mapping};
 const MIN_RECYCLED_BYTES: u32 = BLOCK_BYTES / 16;
 /// Fewer blocks are swept sooner than a thread starts.
 const MIN_HELPED_BLOCKS: usize = 1024;
-const STACK_BYTES: usize = 64 << 10;
+const STACK_BYTES: usize = 256 << 10;
 
 #[derive(Clone, Default)]
 pub(super) struct Sweep {
@@ -37,7 +37,8 @@ impl Sweep {
 
 #[derive(Default)]
 pub(super) struct Sweeper {
-    helper: Option<JoinHandle<Sweep>>,
+    /// With its work, which is done again if a fork leaves the helper behind.
+    helper: Option<(Thread<Sweep>, Sweep, Cage)>,
     /// The bytes that the helper has yet to give back, at most.
     pub(super) surplus_bytes: usize,
 }
@@ -47,20 +48,20 @@ impl Sweeper {
     pub(super) fn start(&mut self, cage: Cage, sweep: Sweep) -> Option<Sweep> {
         if sweep.occupied.len() + sweep.surplus.len() >= MIN_HELPED_BLOCKS {
             let work = sweep.clone();
-            let builder =
-                thread::Builder::new().name("seawall-sweep".into()).stack_size(STACK_BYTES);
-            self.helper = builder.spawn(move || work.run(cage)).ok();
+            if let Ok(thread) = thread::spawn(c"seawall-sweep", STACK_BYTES, move || work.run(cage))
+            {
+                self.surplus_bytes = sweep.surplus.len() * BLOCK_BYTES as usize;
+                self.helper = Some((thread, sweep, cage));
+                return None;
+            }
         }
-        if self.helper.is_none() {
-            return Some(sweep.run(cage));
-        }
-        self.surplus_bytes = sweep.surplus.len() * BLOCK_BYTES as usize;
-        None
+        Some(sweep.run(cage))
     }
 
     /// Waits for the helper's result, if it has work.
     pub(super) fn finish(&mut self) -> Option<Sweep> {
         self.surplus_bytes = 0;
-        self.helper.take()?.join().ok()
+        let (thread, sweep, cage) = self.helper.take()?;
+        Some(thread.join().unwrap_or_else(|| sweep.run(cage)))
     }
 }

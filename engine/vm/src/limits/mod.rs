@@ -3,8 +3,8 @@
 //! A host calls [`Context::start_limits`] once for each job that it measures, and runs the job in
 //! one or more [`Context::enter`]s, which may be on different threads.
 
-mod clock;
 mod containment;
+mod fork;
 mod watchdog;
 
 use std::sync::Arc;
@@ -14,8 +14,8 @@ use std::{io, thread};
 
 use seawall_heap::{Fault, Heap, native_stack};
 use seawall_layout::{Ref, cage};
+use seawall_sys::clock::{self, CpuClock};
 
-use self::clock::CpuClock;
 use self::watchdog::{Alarm, Deadlines};
 use crate::context::{Completion, Context, Thrown, take_unwinding_fault};
 use crate::trace::{ActiveCall, StackFrame};
@@ -72,7 +72,7 @@ impl From<Fault> for Termination {
             Fault::OutOfMemory => Self::Memory,
             Fault::Interrupted => Self::Interrupted,
             Fault::Trap => Self::Damaged(fault.to_string()),
-            Fault::Unavailable => Self::Fault(fault.to_string()),
+            Fault::Unavailable(_) => Self::Fault(fault.to_string()),
         }
     }
 }
@@ -165,7 +165,7 @@ fn native_stack_limit() -> usize {
 impl Context {
     /// Starts the clocks, fills the fuel, and forgets any earlier termination.
     pub fn start_limits(&mut self, limits: &Limits) {
-        self.start_limits_at(limits, Instant::now());
+        self.start_limits_at(limits, clock::now());
     }
 
     pub fn start_limits_at(&mut self, limits: &Limits, now: Instant) {

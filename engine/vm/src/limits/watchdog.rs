@@ -4,23 +4,38 @@
 //! time comes. So a run of short calls takes only its own isolate's lock.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
-use std::thread;
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
+use seawall_sys::clock::{self, CpuClock};
+use seawall_sys::fork::{PerProcess, Process};
+use seawall_sys::sync::{Condvar, Mutex, MutexGuard};
+use seawall_sys::thread;
+
 use super::Termination;
-use super::clock::CpuClock;
+
+const STACK_BYTES: usize = 256 << 10;
 
 /// How often a script that has not yet stopped is interrupted again, and CPU time is read at most.
 const TICK: Duration = Duration::from_millis(1);
 
-/// Keyed by when to look, and by the alarm's address.
-static QUEUE: Mutex<Queue> = Mutex::new(Queue { alarms: BTreeMap::new(), wakes_at: None });
-static QUEUE_CHANGED: Condvar = Condvar::new();
+#[derive(Default)]
+struct Watchdog {
+    queue: Mutex<Queue>,
+    changed: Condvar,
+}
 
+#[derive(Default)]
 struct Queue {
+    /// Keyed by when to look, and by the alarm's address.
     alarms: BTreeMap<(Instant, usize), Weak<Alarm>>,
     wakes_at: Option<Instant>,
+    has_thread: bool,
+}
+
+fn watchdog() -> &'static Watchdog {
+    static WATCHDOG: PerProcess<Watchdog> = PerProcess::new();
+    WATCHDOG.get_or_init(Watchdog::default)
 }
 
 /// The clocks of a running script.
@@ -39,6 +54,8 @@ pub(super) struct Alarm {
 
 #[derive(Default)]
 struct AlarmState {
+    /// The one that `deadlines` and `queued_for` are true of.
+    process: Option<Process>,
     /// Present while the isolate is entered.
     deadlines: Option<Deadlines>,
     reason: Option<Termination>,
@@ -47,17 +64,21 @@ struct AlarmState {
     is_woken: bool,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Alarm {
     pub fn new(heap: seawall_heap::InterruptHandle) -> Arc<Self> {
         Arc::new(Self { state: Mutex::default(), rung: Condvar::new(), heap })
     }
 
+    fn state(&self) -> MutexGuard<'_, AlarmState> {
+        let (mut state, process) = (self.state.lock(), Some(Process::current()));
+        if state.process != process {
+            (state.process, state.deadlines, state.queued_for) = (process, None, None);
+        }
+        state
+    }
+
     pub fn arm(self: &Arc<Self>, deadlines: Deadlines) {
-        let mut state = lock(&self.state);
+        let mut state = self.state();
         state.deadlines = Some(deadlines);
         let is_watched =
             state.queued_for.zip(deadlines.wall).is_some_and(|(queued, wall)| queued <= wall);
@@ -67,38 +88,35 @@ impl Alarm {
     }
 
     pub fn disarm(&self) {
-        lock(&self.state).deadlines = None;
+        self.state().deadlines = None;
     }
 
     pub fn ring(self: &Arc<Self>, reason: Termination) {
-        let mut state = lock(&self.state);
+        let mut state = self.state();
         state.reason.get_or_insert(reason);
         self.review(&mut state);
     }
 
     pub fn reason(&self) -> Option<Termination> {
-        lock(&self.state).reason.clone()
+        self.state().reason.clone()
     }
 
     pub fn reset(&self, heap: &mut seawall_heap::Heap) {
         // The heap is only interrupted under this lock, so no old interrupt can arrive later.
-        let mut state = lock(&self.state);
+        let mut state = self.state();
         state.reason = None;
         heap.clear_interrupt();
     }
 
     pub fn wake(&self) {
-        lock(&self.state).is_woken = true;
+        self.state().is_woken = true;
         self.rung.notify_all();
     }
 
     /// Waits until `duration` has passed, the alarm has rung, or it is woken.
     pub fn wait(&self, duration: Duration) {
-        let state = lock(&self.state);
-        let waited = self
-            .rung
-            .wait_timeout_while(state, duration, |state| state.reason.is_none() && !state.is_woken);
-        waited.unwrap_or_else(PoisonError::into_inner).0.is_woken = false;
+        let is_quiet = |state: &mut AlarmState| state.reason.is_none() && !state.is_woken;
+        self.rung.wait_timeout_while(self.state(), duration, is_quiet).is_woken = false;
     }
 
     /// Interrupts the script if it is to stop, and makes sure of a next look where one is needed.
@@ -108,26 +126,28 @@ impl Alarm {
         if state.reason.is_some() {
             self.heap.interrupt();
             self.rung.notify_all();
-            next_look = state.deadlines.map(|_| Instant::now() + TICK);
+            next_look = state.deadlines.map(|_| clock::now() + TICK);
         }
         let Some(time) = next_look else { return };
         if state.queued_for.is_some_and(|queued| queued <= time) {
             return;
         }
-        if !start_thread() {
-            state
-                .reason
-                .get_or_insert(Termination::Fault("the watchdog thread cannot start".into()));
+        let mut queue = watchdog().queue.lock();
+        if !queue.has_thread
+            && let Err(error) = thread::spawn(c"seawall-watchdog", STACK_BYTES, watch)
+        {
+            let reason = format!("the time limit cannot be kept: {error}");
+            state.reason.get_or_insert(Termination::Fault(reason));
             return self.heap.interrupt();
         }
-        let mut queue = lock(&QUEUE);
+        queue.has_thread = true;
         if let Some(queued) = state.queued_for.replace(time) {
             queue.alarms.remove(&(queued, self.address()));
         }
         queue.alarms.insert((time, self.address()), Arc::downgrade(self));
         if queue.wakes_at.is_none_or(|wakes_at| time < wakes_at) {
             queue.wakes_at = Some(time);
-            QUEUE_CHANGED.notify_one();
+            watchdog().changed.notify_one();
         }
     }
 
@@ -138,8 +158,8 @@ impl Alarm {
 
 impl Drop for Alarm {
     fn drop(&mut self) {
-        if let Some(queued) = lock(&self.state).queued_for {
-            lock(&QUEUE).alarms.remove(&(queued, self.address()));
+        if let Some(queued) = self.state().queued_for {
+            watchdog().queue.lock().alarms.remove(&(queued, self.address()));
         }
     }
 }
@@ -150,7 +170,7 @@ impl Deadlines {
         if self.wall.is_none() && self.cpu.is_none() {
             return None;
         }
-        let now = Instant::now();
+        let now = clock::now();
         let cpu_left = self.cpu.map(|(clock, end)| end.saturating_sub(clock.read()));
         if self.wall.is_some_and(|wall| wall <= now) {
             reason.get_or_insert(Termination::Timeout);
@@ -163,17 +183,11 @@ impl Deadlines {
     }
 }
 
-fn start_thread() -> bool {
-    static IS_STARTED: OnceLock<bool> = OnceLock::new();
-    let spawn = || thread::Builder::new().name("seawall-watchdog".into()).spawn(watch).is_ok();
-    *IS_STARTED.get_or_init(spawn)
-}
-
 fn watch() {
     loop {
         let (time, alarm) = next_due_alarm();
         if let Some(alarm) = alarm.upgrade() {
-            let mut state = lock(&alarm.state);
+            let mut state = alarm.state();
             state.queued_for.take_if(|queued| *queued == time);
             alarm.review(&mut state);
         }
@@ -181,9 +195,9 @@ fn watch() {
 }
 
 fn next_due_alarm() -> (Instant, Weak<Alarm>) {
-    let mut queue = lock(&QUEUE);
+    let mut queue = watchdog().queue.lock();
     loop {
-        let now = Instant::now();
+        let now = clock::now();
         if let Some(first) = queue.alarms.first_entry().filter(|first| first.key().0 <= now) {
             return (first.key().0, first.remove());
         }
@@ -192,6 +206,6 @@ fn next_due_alarm() -> (Instant, Weak<Alarm>) {
         queue.wakes_at =
             queue.alarms.keys().next().map(|&(time, _)| time).into_iter().chain(promised).min();
         let wait = queue.wakes_at.map_or(Duration::MAX, |time| time - now);
-        queue = QUEUE_CHANGED.wait_timeout(queue, wait).unwrap_or_else(PoisonError::into_inner).0;
+        queue = watchdog().changed.wait_timeout(queue, wait);
     }
 }
