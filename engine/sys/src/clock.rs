@@ -18,6 +18,15 @@ pub fn since_1970() -> Duration {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
+/// The name of the zone that `TZ` or else `/etc/localtime` asks for, whether or not it has a file.
+pub fn zone_name() -> Option<String> {
+    let linked = |path: &str| std::fs::read_link(path).ok()?.into_os_string().into_string().ok();
+    let setting = std::env::var("TZ").unwrap_or_else(|_| "/etc/localtime".to_owned());
+    let setting = setting.strip_prefix(':').unwrap_or(&setting);
+    let target = setting.starts_with('/').then(|| linked(setting)).flatten();
+    target.as_deref().unwrap_or(setting).rsplit("zoneinfo/").next().map(str::to_owned)
+}
+
 /// A thread's CPU clock, which another thread of its process can read.
 #[derive(Clone, Copy)]
 pub struct CpuClock(libc::clockid_t);

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use seawall_aot::internal::{HOST_PREFIX, SnapshotSection, Sources};
+use seawall_vm::ambient::COARSE_TICK;
 use seawall_vm::prelude::*;
 use seawall_vm::program::Program;
 use seawall_vm::snapshot::Snapshot;
@@ -119,6 +120,7 @@ impl Plugin {
 /// Gives an isolate what lives outside its heap.
 fn connect(cx: &mut Context, engine: &Engine, sources: &Arc<dyn Sources>) -> Arc<Modules> {
     cx.ambient.may_block = false;
+    cx.ambient.tick = COARSE_TICK;
     cx.heap.make_disposable();
     cx.host = Some(Box::new(HostState::new(engine.clone())));
     Modules::install(cx, Arc::clone(sources))

@@ -21,6 +21,26 @@ fn local_time_follows_tz() {
 }
 
 #[test]
+fn a_zone_needs_no_file() {
+    let script = "console.log([0, 6].map((month) => new Date(2024, month).getTimezoneOffset()))";
+    // A folder with some other zone in it hides the system's own.
+    let folder = Folder::with(&[("app.js", script), ("zones/Other", "TZif")]);
+    for zone in ["America/New_York", ":US/Eastern", "/gone/zoneinfo/America/New_York"] {
+        let mut command = folder.command("run app.js");
+        let output = command.env("TZ", zone).env("TZDIR", folder.path("zones")).output();
+        Finished::from(output.unwrap()).prints("[ 300, 240 ]\n");
+    }
+}
+
+#[test]
+fn run_keeps_a_fine_clock() {
+    let script = "
+        const readings = Array.from({ length: 5000 }, () => Math.round(performance.now() * 1000));
+        console.log(readings.some((microseconds) => microseconds % 100));";
+    run("", script).prints("true\n");
+}
+
+#[test]
 fn waiting_ends_at_the_deadline() {
     run("--timeout 20ms", "setTimeout(Object, 1e9)").exits(3);
     run("--timeout 20ms", "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1e9)")

@@ -149,3 +149,17 @@ fn host_functions_are_bound_again_by_name() {
     assert_eq!(run_again, (r#"[7,"default,flush,write","undefined"]"#.to_owned(), 1));
     assert!(load(&["host:log/write"]).0.contains("host:tax"));
 }
+
+#[test]
+fn calls_go_on_with_the_clock_of_a_stored_top_level() {
+    let source = "while (performance.now() < 100);
+        const [loaded, origin] = [performance.now(), performance.timeOrigin];
+        export const handle = () => performance.now() >= loaded && performance.timeOrigin === origin";
+    let folder = Folder::with(&[("plugin.mjs", source), ("train.jsonl", "1")]);
+    for option in ["--snapshot", "--train train.jsonl"] {
+        folder.seawall(&format!("build plugin.mjs -o p.swl {option}")).exits(0);
+        for file in ["plugin.mjs", "p.swl", "p.swl --trust"] {
+            folder.seawall_reading(&format!("call {file} --fresh"), b"1\n2").prints("true\ntrue\n");
+        }
+    }
+}

@@ -52,7 +52,7 @@ pub(crate) static GROUPS: &[Group] = &[Group::object(Intrinsic::Math).global("Ma
     known!("max", Max, extreme),
     known!("min", Min, extreme),
     known!("pow", Pow),
-    Member::method("random", 0, |cx, _| Ok(Value::double(cx.ambient.random()))),
+    Member::method("random", 0, random),
     known!("round", Round),
     known!("sign", Sign),
     known!("sin", Sin),
@@ -134,4 +134,10 @@ fn sum_precise(cx: &mut Context, call: Call) -> Completion<Value> {
         Ok(())
     })?;
     Ok(sum.rounded().into())
+}
+
+/// <https://tc39.es/ecma262/#sec-math.random>
+fn random(cx: &mut Context, _: Call) -> Completion<Value> {
+    let number = cx.ambient.random().map(Value::double);
+    number.map_err(|error| cx.terminate(Termination::Fault(error.to_string())))
 }

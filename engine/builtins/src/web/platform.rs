@@ -20,18 +20,12 @@ pub const PERFORMANCE: Group =
         Member::tag("Performance"),
     ]);
 
-/// To the microsecond: a finer clock would mostly help a script to time the caches.
 pub fn milliseconds(duration: std::time::Duration) -> Value {
     Value::double(duration.as_micros() as f64 / 1000.0)
 }
 
 fn fill_randomly(cx: &mut Context, bytes: &mut [u8]) -> Completion<()> {
-    if cx.ambient.fill_repeatably(bytes) {
-        return Ok(());
-    }
-    getrandom::fill(bytes).map_err(|error| {
-        throw_dom(cx, "OperationError", &format!("The system has no random numbers: {error}"))
-    })
+    cx.ambient.fill(bytes).map_err(|error| throw_dom(cx, "OperationError", &error.to_string()))
 }
 
 /// <https://w3c.github.io/webcrypto/#Crypto-method-getRandomValues>

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use seawall_heap::{Heap, HeapOptions, Image};
 
 pub use self::primer::Primer;
+use crate::ambient::Timeline;
 use crate::native::{HostFunction, Library};
 use crate::prelude::*;
 use crate::program::{Program, Units};
@@ -25,6 +26,7 @@ pub struct Snapshot {
     units: Units,
     host_functions: Vec<HostFunction>,
     tiers: tier::Saved,
+    timeline: Option<Timeline>,
 }
 
 impl Snapshot {
@@ -50,12 +52,13 @@ impl Snapshot {
             units: cx.interpreter.units.clone(),
             host_functions: cx.host_functions.clone(),
             tiers: tier::Saved::of(cx),
+            timeline: cx.ambient.timeline(),
         }
     }
 }
 
 impl Context {
-    /// An isolate that maps the snapshot's heap copy-on-write. Its clocks and its chance start anew.
+    /// An isolate that maps the snapshot's heap copy-on-write. Its chance starts anew.
     pub fn from_snapshot(
         snapshot: &Snapshot,
         options: HeapOptions,
@@ -65,6 +68,9 @@ impl Context {
         cx.interpreter.units = snapshot.units.clone();
         cx.host_functions.clone_from(&snapshot.host_functions);
         snapshot.tiers.restore(&mut cx);
+        if let Some(timeline) = snapshot.timeline {
+            cx.ambient.resume(timeline);
+        }
         Ok(cx)
     }
 }

@@ -10,6 +10,7 @@ use seawall_bytecode::{Unit, UnitId};
 use seawall_heap::{Image, ImageContents};
 
 use super::{Primer, Snapshot};
+use crate::ambient::{StoredTimeline, Timeline};
 use crate::native::Library;
 use crate::prelude::*;
 use crate::program::{FunctionIndex, Program, Units};
@@ -25,6 +26,7 @@ struct Stored {
     /// In the order in which the heap names them.
     units: Vec<StoredUnit>,
     used_functions: Vec<FunctionIndex>,
+    timeline: Option<StoredTimeline>,
 }
 
 #[derive(Encode, Decode)]
@@ -38,7 +40,7 @@ impl Primer {
     /// It names the program's units by id, so whoever opens it needs those.
     pub fn into_bytes(mut self) -> Result<Vec<u8>, Termination> {
         prime::forget_code(&mut self.cx);
-        let Snapshot { image, program, units, .. } = self.snapshot()?;
+        let Snapshot { image, program, units, timeline, .. } = self.snapshot()?;
         let ImageContents { pieces, mortal, fixed_cells, counted_bytes, epoch } =
             image.contents()?;
         let store = |unit: &Arc<Unit>| match program.unit(unit.id) {
@@ -47,8 +49,17 @@ impl Primer {
         };
         let (units, used_functions) =
             (units.all().iter().map(store).collect(), Vec::from_iter(self.used));
-        let stored =
-            Stored { pieces, mortal, fixed_cells, counted_bytes, epoch, units, used_functions };
+        let timeline = timeline.map(Timeline::to_stored);
+        let stored = Stored {
+            pieces,
+            mortal,
+            fixed_cells,
+            counted_bytes,
+            epoch,
+            units,
+            used_functions,
+            timeline,
+        };
         bincode::encode_to_vec(stored, bincode::config::standard())
             .map_err(|error| Termination::Fault(error.to_string()))
     }
@@ -80,8 +91,9 @@ impl Snapshot {
         let contents = ImageContents { pieces, mortal, fixed_cells, counted_bytes, epoch };
         let image = Arc::new(Image::from_contents(contents).ok()?);
         let (host_functions, tiers) = (Vec::new(), tier::Saved::default());
+        let timeline = stored.timeline.map(Timeline::from_stored);
         Some((
-            Self { image, program, library, units, host_functions, tiers },
+            Self { image, program, library, units, host_functions, tiers, timeline },
             stored.used_functions,
         ))
     }
