@@ -32,6 +32,7 @@ use std::sync::LazyLock;
 use seawall_vm::native::{Group, Library};
 
 pub use crate::console::inspect;
+pub use crate::error::captured_stack;
 pub use crate::json::{parse_json, stringify_json};
 
 /// Every builtin. The globals are declared in this order.

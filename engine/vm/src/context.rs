@@ -69,6 +69,8 @@ pub enum Root {
     LastThrown,
     /// The queue of promise jobs.
     Jobs,
+    /// The job that is running, or the promise that the host is settling. Stack traces go on from it.
+    Settling,
     /// The queue of promises that were rejected with no handler.
     Rejections,
     /// Recent patterns, by the hash of their source.
@@ -93,6 +95,8 @@ pub enum Word {
     IdentityHash,
     /// How many `console.group`s are open.
     ConsoleGroups,
+    /// Whether `Error.prepareStackTrace` is running.
+    PreparesStack,
     /// Numbers module records, and the order in which they start to wait.
     ModuleSequence,
     /// Moves on with any key's version.

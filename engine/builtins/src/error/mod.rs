@@ -1,10 +1,12 @@
 //! `Error` and its kinds.
 
+mod call_site;
 mod stack;
 
 use seawall_vm::native::NativeFn;
 use seawall_vm::prelude::*;
 
+pub use self::stack::captured_stack;
 pub(crate) use self::stack::frame_lines;
 
 const DEFAULT_STACK_TRACE_LIMIT: i32 = 10;
@@ -54,6 +56,7 @@ pub(crate) static GROUPS: &[Group] = &[
     subclass!(SyntaxError, Syntax, "SyntaxError"),
     subclass!(TypeError, Type, "TypeError"),
     subclass!(UriError, Uri, "URIError"),
+    call_site::CALL_SITE,
     Group::function(Intrinsic::ErrorStackGetter, Native::new("", 0, stack::get)),
     Group::function(Intrinsic::ErrorStackSetter, Native::new("", 1, stack::set)),
 ];

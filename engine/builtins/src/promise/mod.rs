@@ -3,9 +3,9 @@
 mod combinators;
 
 use seawall_vm::prelude::*;
-use seawall_vm::promise::{self, JsPromise, PromiseCapability};
+use seawall_vm::promise::{self, Combinator, JsPromise, PromiseCapability};
 
-use self::combinators::{Combinator, combine};
+use self::combinators::combine;
 
 pub(crate) static GROUPS: &[Group] = &[
     Group::class(
@@ -31,7 +31,7 @@ pub(crate) static GROUPS: &[Group] = &[
         Member::tag("Promise"),
     ]),
     Group::natives(promise::NATIVES),
-    Group::natives(combinators::NATIVES),
+    Group::natives(promise::GATHERING_NATIVES),
     Group::natives(&[&FINALLY, &RETURN_CAPTURED, &THROW_CAPTURED]),
 ];
 

@@ -106,6 +106,11 @@ impl Coroutine {
         }
     }
 
+    pub(super) fn oldest_promise(self, cx: &Context) -> Option<JsPromise> {
+        let cage = cx.heap.cage();
+        JsPromise::of(cx, cage.item(self.requests(cage).first(cage)?, PROMISE))
+    }
+
     fn requests(self, cage: Cage) -> Queue {
         Queue(cage.value(self.0, OUTLET))
     }

@@ -12,6 +12,7 @@ pub use generator::Resumed;
 use crate::function::Template;
 use crate::interpreter;
 use crate::prelude::*;
+use crate::program::FunctionIndex;
 use crate::promise::{JobKind, JsPromise, Queue, Settlement};
 
 // A generator's internal slots. An async function's state is a `Values` cell with the same fields.
@@ -108,6 +109,21 @@ impl Coroutine {
         let Some(promise) = self.promise(cx) else { return Ok(Value::UNDEFINED) };
         promise.settle(cx, settlement)?;
         Ok(promise.into())
+    }
+
+    /// The `await` at which it is suspended.
+    pub(crate) fn awaiting_at(self, cx: &Context) -> Option<(FunctionIndex, Label)> {
+        let cage = cx.heap.cage();
+        let function = Template::from_cell(cage.reference(self.0, TEMPLATE)).index(cage);
+        (self.state(cage) == State::AtAwait).then_some((function, Label(cage.u32(self.0, PC))))
+    }
+
+    /// The promise that it will settle next.
+    pub(crate) fn next_answer(self, cx: &Context) -> Option<JsPromise> {
+        match cx.heap.kind(self.0) {
+            CellKind::AsyncGenerator => self.oldest_promise(cx),
+            _ => self.promise(cx),
+        }
     }
 
     #[inline]

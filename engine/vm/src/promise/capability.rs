@@ -40,6 +40,15 @@ fn settle_once(cx: &mut Context, resolve: JsObject, settlement: Settlement) -> C
 }
 
 impl JsPromise {
+    /// The promise that `function` would settle, if it is one of a promise's own two.
+    pub(super) fn settled_by(cx: &Context, function: Value) -> Option<Self> {
+        let captured_by = |native: &'static Native, function: Value| {
+            let function = function.as_object().filter(|_| native.is_instance(cx, function))?;
+            Some(native::captured(cx, function, 0))
+        };
+        Self::of(cx, captured_by(&RESOLVE, captured_by(&REJECT, function).unwrap_or(function))?)
+    }
+
     /// <https://tc39.es/ecma262/#sec-createresolvingfunctions>
     pub fn capability(self, cx: &mut Context) -> Completion<PromiseCapability> {
         let resolve = RESOLVE.instantiate(cx, &[self.into()])?.into();

@@ -67,9 +67,22 @@ impl Job {
         cx.set_root(Root::Jobs, jobs.0);
     }
 
-    fn run(self, cx: &mut Context) -> Completion<()> {
+    #[inline]
+    pub(super) fn kind(self, cx: &Context) -> JobKind {
         const KINDS: [JobKind; 4] =
             [JobKind::Reaction, JobKind::Thenable, JobKind::Await, JobKind::AwaitReturn];
+        KINDS[cx.heap.item(self.0, KIND).payload() as usize % KINDS.len()]
+    }
+
+    pub(super) fn handlers(self, cx: &Context) -> [Value; 2] {
+        [ON_FULFILLED, ON_REJECTED].map(|item| cx.heap.item(self.0, item))
+    }
+
+    pub(super) fn target(self, cx: &Context) -> Value {
+        cx.heap.item(self.0, TARGET)
+    }
+
+    fn run(self, cx: &mut Context) -> Completion<()> {
         let [kind, on_fulfilled, on_rejected, target, argument] =
             [KIND, ON_FULFILLED, ON_REJECTED, TARGET, ARGUMENT]
                 .map(|item| cx.heap.item(self.0, item));
@@ -78,7 +91,7 @@ impl Job {
             _ => (Err(argument), on_rejected),
         };
         let cell = Ref::new(target.payload());
-        match KINDS[kind.payload() as usize % KINDS.len()] {
+        match self.kind(cx) {
             JobKind::Reaction => react(cx, handler, settlement, target),
             JobKind::Thenable => {
                 let capability = JsPromise(JsObject::from_cell(cell)).capability(cx)?;
@@ -130,7 +143,7 @@ impl Context {
         let Some(job) = jobs.pop(self.heap.cage()) else { return Ok(false) };
         self.set_root(Root::Jobs, jobs.0);
         self.work(1)?;
-        Job(job).run(self).map(|()| true)
+        self.on_behalf_of(Value::cell(job), |cx| Job(job).run(cx)).map(|()| true)
     }
 
     /// Runs jobs until there are none, or one throws.

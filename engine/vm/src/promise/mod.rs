@@ -1,11 +1,15 @@
 //! Promises, and the queue of the jobs that they make.
 
+mod awaiters;
 mod capability;
+mod gathering;
 mod job;
 mod queue;
 mod rejections;
 
+pub(crate) use awaiters::Awaiter;
 pub use capability::{NATIVES, PromiseCapability};
+pub use gathering::{Combinator, GATHERING_NATIVES, Gathering};
 pub(crate) use job::{Job, JobKind};
 pub(crate) use queue::Queue;
 

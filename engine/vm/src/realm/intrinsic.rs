@@ -147,6 +147,7 @@ intrinsics! {
     AsyncFromSyncIteratorPrototype,
     AsyncGeneratorPrototype,
     AsyncIteratorPrototype,
+    CallSitePrototype,
     GeneratorPrototype,
     IteratorHelperPrototype,
     MapIteratorPrototype,

@@ -3,21 +3,29 @@
 //! Both come from bytecode positions alone, so they are the same in every tier. Builtins have no
 //! frames, and so do not appear.
 
-use std::fmt;
+mod frame;
+mod naming;
+mod shorten;
+
 use std::sync::Arc;
 
-use seawall_bytecode::{FunctionKind, Instruction, Label, Location, Unit};
+use seawall_bytecode::{FunctionKind, Instruction, Label, Location, Text, Unit};
 
+pub use self::frame::{FrameKind, StackFrame, StackLine};
+pub use self::shorten::{MAX_FILE_BYTES, MAX_NAME_UNITS, shorten};
 use crate::function::Template;
 use crate::prelude::*;
 use crate::program::FunctionIndex;
+use crate::promise::{Awaiter, Combinator};
 use crate::tier;
 
 /// The longest expression that a message quotes.
 const MAX_QUOTED_BYTES: usize = 120;
 
-/// The words of one frame in a captured trace.
-const FRAME_WORDS: usize = 4;
+/// The words of one line in a captured trace: a unit, a function, a label and a [`FrameKind`]. For a
+/// combinator they are nothing, which one it is, an index and [`COMBINATOR_LINE`].
+const LINE_WORDS: usize = 4;
+const COMBINATOR_LINE: u32 = 3;
 
 /// A call that has not returned, in any tier.
 #[derive(Clone, Copy, Debug)]
@@ -31,32 +39,6 @@ pub struct ActiveCall {
 /// Maps a place in generated code to a file and a place in it.
 pub type SourceMapper = dyn Fn(&Unit, Location) -> Option<(String, Location)> + Send + Sync;
 
-/// One line of a stack trace.
-#[derive(Clone, Debug)]
-pub struct StackFrame {
-    /// Empty for a top level or an anonymous function.
-    pub function: String,
-    pub is_construct: bool,
-    /// The file and the place in it, after source maps.
-    pub file: String,
-    pub location: Location,
-    /// The code that ran, and the byte of its source.
-    pub unit: Arc<Unit>,
-    pub offset: u32,
-}
-
-impl fmt::Display for StackFrame {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { function, file, location: Location { line, column }, .. } = self;
-        match (self.is_construct, function.as_str()) {
-            (false, "") => write!(f, "{file}:{line}:{column}"),
-            (false, _) => write!(f, "{function} ({file}:{line}:{column})"),
-            (true, "") => write!(f, "new <anonymous> ({file}:{line}:{column})"),
-            (true, _) => write!(f, "new {function} ({file}:{line}:{column})"),
-        }
-    }
-}
-
 impl Context {
     /// Newest first.
     pub fn active_calls(&self) -> impl Iterator<Item = ActiveCall> {
@@ -69,36 +51,63 @@ impl Context {
         })
     }
 
-    /// Records up to `limit` frames, for [`Self::stack_frames`]. If the function `above` is running,
-    /// its newest call and all that are newer are left out.
+    /// Records up to `limit` frames, for [`Self::stack_line`]: the running calls, and then those that
+    /// await them. If the function `above` is running, its newest call and all newer ones are left out.
     pub fn capture_stack(&mut self, limit: u32, above: Option<JsObject>) -> Completion<Value> {
         let hidden = above.and_then(|function| Template::of(self, function.into()));
         let hidden = hidden.map(|template| template.index(self.heap.cage()));
         let skipped =
             hidden.and_then(|hidden| self.active_calls().position(|call| call.function == hidden));
         let mut calls = self.active_calls().skip(skipped.map_or(0, |depth| depth + 1)).peekable();
-        let mut words = smallvec::SmallVec::<[Value; 10 * FRAME_WORDS]>::new();
-        while words.len() / FRAME_WORDS < limit as usize
+        let mut words = smallvec::SmallVec::<[Value; 10 * LINE_WORDS]>::new();
+        while words.len() / LINE_WORDS < limit as usize
             && let Some(call) = calls.next()
         {
             let is_construct = self.is_constructed(call, calls.peek().copied());
-            let FunctionIndex { unit, function } = call.function;
-            words.extend([unit, function, call.pc.0, is_construct.into()].map(Value::uint32));
+            let kind = if is_construct { FrameKind::Construct } else { FrameKind::Call };
+            words.extend(self.frame_words(call.function, call.pc, kind));
         }
         drop(calls);
+        for awaiter in self.awaiters().take(limit as usize - words.len() / LINE_WORDS) {
+            words.extend(match awaiter {
+                Awaiter::Function(function, pc) => self.frame_words(function, pc, FrameKind::Await),
+                Awaiter::Combinator(combinator, index) => {
+                    [0, combinator as u32, index, COMBINATOR_LINE].map(Value::uint32)
+                }
+            });
+        }
         Ok(Value::cell(self.heap.new_values_from(&words)?))
     }
 
-    /// The frames that [`Self::capture_stack`] recorded.
-    pub fn stack_frames(&self, captured: Value) -> Vec<StackFrame> {
-        let words = captured.as_reference().map_or(&[][..], |cell| self.heap.values(cell));
-        let frames =
-            words.as_chunks::<FRAME_WORDS>().0.iter().map(|words| words.map(Value::payload));
-        frames
-            .map(|[unit, function, pc, is_construct]| {
-                self.stack_frame(FunctionIndex { unit, function }, Label(pc), is_construct != 0)
-            })
-            .collect()
+    fn frame_words(&self, index: FunctionIndex, pc: Label, kind: FrameKind) -> [Value; LINE_WORDS] {
+        [index.unit, index.function, pc.0, kind as u32].map(Value::uint32)
+    }
+
+    fn captured_lines(&self, captured: Value) -> &[[Value; LINE_WORDS]] {
+        captured.as_reference().map_or(&[], |cell| self.heap.values(cell).as_chunks().0)
+    }
+
+    /// How many lines [`Self::capture_stack`] recorded.
+    pub fn stack_length(&self, captured: Value) -> usize {
+        self.captured_lines(captured).len()
+    }
+
+    /// One of those lines.
+    pub fn stack_line(&self, captured: Value, index: usize) -> Option<StackLine> {
+        let [unit, function, pc, kind] =
+            self.captured_lines(captured).get(index)?.map(Value::payload);
+        Some(match FrameKind::ALL.get(kind as usize) {
+            Some(&kind) => {
+                StackLine::Frame(self.frame_at(FunctionIndex { unit, function }, Label(pc), kind))
+            }
+            None => StackLine::Combinator(Combinator::from_number(function), pc),
+        })
+    }
+
+    /// Those of the lines that are places in a source.
+    pub fn stack_frames(&self, captured: Value) -> impl Iterator<Item = StackFrame> {
+        let lines = (0..).map_while(move |index| self.stack_line(captured, index));
+        lines.filter_map(StackLine::into_frame)
     }
 
     pub(crate) fn stack_frame(
@@ -107,20 +116,28 @@ impl Context {
         pc: Label,
         is_construct: bool,
     ) -> StackFrame {
+        self.frame_at(index, pc, if is_construct { FrameKind::Construct } else { FrameKind::Call })
+    }
+
+    fn frame_at(&self, index: FunctionIndex, pc: Label, kind: FrameKind) -> StackFrame {
         let units = &self.interpreter.units;
         let (unit, function) = (units.unit(index.unit), units.function(index));
         let offset =
             function.position_at(pc).map_or(function.span.start, |position| position.offset);
         let location = unit.location(offset);
         let mapped = self.interpreter.source_mapper.as_ref().and_then(|map| map(unit, location));
-        let (file, location) = mapped.unwrap_or_else(|| (unit.name.clone(), location));
+        let (file, location) =
+            mapped.as_ref().map_or((&unit.name, location), |(file, location)| (file, *location));
+        let (class, name) = naming::class_and_name(unit, index.function);
         StackFrame {
-            function: function.name.to_string(),
-            is_construct,
-            file,
+            function: name,
+            class: if kind == FrameKind::Construct { String::new() } else { class },
+            kind,
+            file: shorten(file, MAX_FILE_BYTES).into_owned(),
             location,
             unit: Arc::clone(unit),
             offset,
+            function_offset: function.span.start,
         }
     }
 
@@ -130,11 +147,10 @@ impl Context {
         let function = self.interpreter.units.function(call.function);
         match function.kind {
             FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor => true,
-            FunctionKind::Ordinary => caller.is_some_and(|caller| {
-                self.is_at_new(caller)
-                    && self.subject(caller).and_then(|callee| callee.rsplit('.').next())
-                        == Some(&function.name.to_string())
-            }),
+            FunctionKind::Ordinary => caller
+                .filter(|&caller| self.is_at_new(caller))
+                .and_then(|caller| self.subject(caller))
+                .is_some_and(|callee| ends_with_name(callee, &function.name)),
             FunctionKind::TopLevel | FunctionKind::Arrow | FunctionKind::Method => false,
         }
     }
@@ -221,4 +237,10 @@ impl Context {
         let callee = self.describe(callee);
         self.type_error(format_args!("{callee} is not a constructor"))
     }
+}
+
+/// Whether `path` is `name`, or ends with a dot and `name`. A name too long to be shown never is.
+fn ends_with_name(path: &str, name: &Text) -> bool {
+    let rest = path.strip_suffix(&naming::short_name(name));
+    rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }
