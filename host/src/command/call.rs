@@ -10,13 +10,14 @@ use serde_json::{Value as Json, json};
 
 use super::arguments::Call;
 use super::caller::{Caller, engine_builder, for_each_line};
+use super::error_json;
 use super::failure::{Failure, print, print_error};
 use super::run::save_profile;
 use super::session::open_artifact;
 use super::stand_ins::{self, StandIns};
 use crate::embed::untrusted;
 use crate::isolate::Feedback;
-use crate::{CallOptions, Error, Level, Limits, Outcome, Plugin, Stop, Usage, lock};
+use crate::{CallOptions, Level, Limits, Outcome, Plugin, Usage, lock};
 
 /// The most console output that the envelope of one line holds.
 const MAX_LOG_BYTES: usize = 1 << 20;
@@ -25,7 +26,9 @@ pub fn call(arguments: &Call) -> Result<(), Failure> {
     arguments.tiering.check().map_err(Failure::usage)?;
     arguments.tuning.start()?;
     let limits = Limits(arguments.limits.limits(Limits::default().0));
-    let mut caller = Caller::new(load(arguments, limits)?, &arguments.plugin_options.export)?;
+    let mut caller = load(arguments, limits)
+        .and_then(|plugin| Caller::new(plugin, &arguments.plugin_options.export))
+        .inspect_err(|failure| report_failed_load(failure, arguments.envelope))?;
     caller.is_fresh = arguments.fresh;
     caller.feedback = arguments.save_profile.is_some().then(Feedback::default);
 
@@ -37,7 +40,7 @@ pub fn call(arguments: &Call) -> Result<(), Failure> {
                 if arguments.envelope { Logs::options(&logs) } else { CallOptions::new() };
             let Outcome { result, usage } = caller.call(line, &options);
             has_failed |= result.is_err();
-            let result = result.map_err(|error| describe(&error, number));
+            let result = result.map_err(|error| error_json::of_call(&error, number));
             print(|out| match result {
                 Ok(value) if !arguments.envelope => writeln!(out, "{value}"),
                 Err(error) if !arguments.envelope => writeln!(out, r#"{{"error":{error}}}"#),
@@ -119,29 +122,11 @@ impl Logs {
     }
 }
 
-/// The JSON of an error, with `kind` first.
-fn describe(error: &Error, line: usize) -> String {
-    let (kind, message, stack) = match error {
-        Error::Exception(exception) => ("exception", error.to_string(), &exception.stack[..]),
-        Error::Conversion { message, .. } => ("input", format!("line {line}: {message}"), &[][..]),
-        Error::Stopped { reason, stack } => {
-            let kind = match reason {
-                Stop::Timeout | Stop::CpuTime => "timeout",
-                Stop::Memory => "memory",
-                Stop::Fuel => "fuel",
-                Stop::Interrupted => "interrupted",
-            };
-            (kind, error.to_string(), &stack[..])
-        }
-        Error::Load(_) | Error::MissingExport { .. } => ("exception", error.to_string(), &[][..]),
-        Error::Damaged(_) | Error::Panic(_) | Error::Spent | Error::System(_) => {
-            ("internal", error.to_string(), &[][..])
-        }
-    };
-    let stack: Vec<String> = stack.iter().map(ToString::to_string).collect();
-    let stack =
-        if stack.is_empty() { String::new() } else { format!(r#","stack":{}"#, json!(stack)) };
-    format!(r#"{{"kind":"{kind}","message":{}{stack}}}"#, json!(message))
+/// Answers for the plugin as a whole, so that a reader of the output learns why no line follows.
+fn report_failed_load(failure: &Failure, has_envelope: bool) {
+    let error = error_json::of_load(failure);
+    let start = if has_envelope { r#"{"line":0,"ok":false,"# } else { "{" };
+    print(|out| writeln!(out, r#"{start}"error":{error}}}"#)).ok();
 }
 
 /// The answer's text is copied in as it is, so that it stays as `JSON.stringify` wrote it.
@@ -156,18 +141,4 @@ fn envelope(line: usize, result: &Result<String, String>, usage: &Usage, logs: &
     });
     let (key, logs) = (if is_ok { "value" } else { "error" }, json!(logs.entries));
     format!(r#"{{"line":{line},"ok":{is_ok},"{key}":{content},"usage":{usage},"logs":{logs}}}"#)
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        match &error {
-            Error::Exception(exception) => {
-                let frames = exception.stack.iter().map(|frame| format!("\n    at {frame}"));
-                Self::script(format!("{exception}{}", frames.collect::<String>()))
-            }
-            Error::Load(_) => Self::script(format!("Error: {error}")),
-            Error::Stopped { .. } => Self::limit(format_args!("{error} in the plugin's top level")),
-            _ => Self::usage(error),
-        }
-    }
 }

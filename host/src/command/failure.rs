@@ -7,8 +7,13 @@ use std::process::ExitCode;
 
 use seawall_aot::{FormatError, LoadError};
 use seawall_vm::limits::Termination;
+use seawall_vm::trace::shorten;
 
 use super::report;
+use crate::Error;
+
+/// The most of one report, such as that of an uncaught exception.
+const MAX_REPORT_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy)]
 enum Status {
@@ -23,17 +28,19 @@ enum Status {
 pub struct Failure {
     status: Status,
     lines: Vec<String>,
+    /// What the embedding API says of the same failure.
+    error: Option<Box<Error>>,
 }
 
 impl Failure {
-    /// The script's own fault. `report` is printed as it is.
+    /// The script's own fault. `report` is printed with no prefix.
     pub fn script(report: String) -> Self {
-        Self { status: Status::Script, lines: vec![report] }
+        Self::silent(Status::Script).saying(&report)
     }
 
     /// The script's own fault, of which the output has told.
     pub fn reported() -> Self {
-        Self { status: Status::Script, lines: Vec::new() }
+        Self::silent(Status::Script)
     }
 
     pub fn usage(message: impl Display) -> Self {
@@ -53,12 +60,33 @@ impl Failure {
     }
 
     fn new(status: Status, message: impl Display) -> Self {
-        Self { status, lines: vec![format!("seawall: {message}")] }
+        Self::silent(status).saying(&format!("seawall: {message}"))
+    }
+
+    fn silent(status: Status) -> Self {
+        Self { status, lines: Vec::new(), error: None }
+    }
+
+    fn saying(self, report: &str) -> Self {
+        Self { lines: vec![shorten(report, MAX_REPORT_BYTES).into_owned()], ..self }
+    }
+
+    pub fn because_of(self, error: Error) -> Self {
+        Self { error: Some(Box::new(error)), ..self }
+    }
+
+    pub fn error(&self) -> Option<&Error> {
+        self.error.as_deref()
+    }
+
+    /// What it will print, without the command's name.
+    pub fn message(&self) -> &str {
+        self.lines.first().map_or("", |line| line.strip_prefix("seawall: ").unwrap_or(line))
     }
 
     fn unwritable(kind: io::ErrorKind) -> Self {
         match kind {
-            io::ErrorKind::BrokenPipe => Self { status: Status::Quiet, lines: Vec::new() },
+            io::ErrorKind::BrokenPipe => Self::silent(Status::Quiet),
             _ => Self::usage(format_args!("cannot write the output: {kind}")),
         }
     }
@@ -92,13 +120,26 @@ impl From<Termination> for Failure {
 
 impl From<LoadError> for Failure {
     fn from(error: LoadError) -> Self {
-        match error {
+        let failure = match &error {
             LoadError::Syntax { name, text, cause } => {
-                Self::script(report::syntax_error(&name, &text, &cause))
+                Self::script(report::syntax_error(name, text, cause))
             }
             LoadError::Unresolved(_) => Self::script(format!("Error: {error}")),
-            _ => Self::usage(error),
-        }
+            _ => Self::usage(&error),
+        };
+        failure.because_of(Error::of_load(error))
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let failure = match &error {
+            Error::Exception(exception) => Self::script(report::exception(exception)),
+            Error::Load(_) => Self::script(format!("Error: {error}")),
+            Error::Stopped { .. } => Self::limit(format_args!("{error} in the plugin's top level")),
+            _ => Self::usage(&error),
+        };
+        failure.because_of(error)
     }
 }
 

@@ -6,6 +6,7 @@ mod build;
 mod call;
 mod caller;
 mod counters;
+mod error_json;
 #[cfg(feature = "compiler")]
 mod explain;
 mod failure;

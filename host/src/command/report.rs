@@ -2,8 +2,9 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use seawall_bytecode::{CompileError, Location, Span, line_around};
-use seawall_vm::error::FRAMES_SLOT;
 use seawall_vm::prelude::*;
+
+use crate::Exception;
 
 /// How much of a long line is shown on each side of the place.
 const CONTEXT_BYTES: usize = 70;
@@ -24,10 +25,21 @@ pub fn uncaught(cx: &mut Context, exception: Value, shows_line: bool) -> Complet
     })
 }
 
+/// A plugin's exception, with its frames and then its causes.
+pub fn exception(exception: &Exception) -> String {
+    let chain = std::iter::successors(Some(exception), |outer| outer.cause.as_deref());
+    let with_frames = |exception: &Exception| {
+        let frames = exception.stack.iter().map(|frame| format!("\n    at {frame}"));
+        format!("{exception}{}", frames.collect::<String>())
+    };
+    Vec::from_iter(chain.map(with_frames)).join("\nCaused by: ")
+}
+
 /// The excerpt of the code that made an error, or that threw any other value.
-fn origin(cx: &Context, exception: Value) -> Option<String> {
-    let frame = match exception.as_object().filter(|object| object.kind(cx) == CellKind::Error) {
-        Some(error) => cx.stack_frames(error.slot(cx, FRAMES_SLOT)).into_iter().next(),
+fn origin(cx: &mut Context, exception: Value) -> Option<String> {
+    let frame = match exception.as_object().and_then(|it| seawall_builtins::captured_stack(cx, it))
+    {
+        Some(captured) => cx.stack_frames(captured).next(),
         None => cx.last_throw(exception),
     }?;
     let (unit, span) = (frame.unit, Span { start: frame.offset, end: frame.offset });

@@ -1,15 +1,10 @@
-//! The one error type, and how a script's exception becomes one.
-
-use std::fmt;
+//! The one error type.
 
 use seawall_aot::{FormatError, LoadError};
-use seawall_vm::error::FRAMES_SLOT;
 use seawall_vm::prelude::*;
-use seawall_vm::trace::StackFrame;
-use serde::de::DeserializeOwned;
+use seawall_vm::trace::shorten;
 
-/// How many causes of an exception are kept. A chain may be a cycle.
-const MAX_CAUSES: u32 = 8;
+use super::exception::{Exception, Frame, MAX_MESSAGE_LENGTH};
 
 /// Why a plugin could not be loaded, or a call failed.
 #[derive(Debug, thiserror::Error)]
@@ -73,32 +68,6 @@ pub enum Stop {
     Interrupted,
 }
 
-/// What a script threw.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Exception {
-    /// Such as `TypeError`. It is empty if the thrown value has no name.
-    pub name: String,
-    /// For a value that has no message, the value as text.
-    pub message: String,
-    /// Innermost first, after source maps.
-    pub stack: Vec<Frame>,
-    pub cause: Option<Box<Exception>>,
-    /// The thrown value as JSON.
-    json: Option<String>,
-}
-
-/// One line of a stack trace. Lines and columns count from 1.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Frame {
-    /// It is empty for a top level or an anonymous function.
-    pub function: String,
-    pub file: String,
-    pub line: u32,
-    pub column: u32,
-}
-
 fn list(names: &[String]) -> String {
     if names.is_empty() { "none".to_owned() } else { names.join(", ") }
 }
@@ -136,7 +105,7 @@ impl Error {
                     .and_then(|modules| modules.take_load_error(thrown))
                 {
                     Some(error) => Self::of_load(error),
-                    None => Self::Exception(Box::new(Exception::of(cx, thrown, MAX_CAUSES)?)),
+                    None => Self::Exception(Box::new(Exception::of(cx, thrown)?)),
                 },
             )
         });
@@ -144,90 +113,16 @@ impl Error {
     }
 
     pub(crate) fn of_load(error: LoadError) -> Self {
-        let LoadError::Syntax { name: file, cause, .. } = error else {
-            return Self::Load(error.to_string());
-        };
-        let (line, column) = (cause.location.line, cause.location.column);
-        Self::Exception(Box::new(Exception {
-            name: crate::modules::error_name(&cause).to_owned(),
-            message: cause.message,
-            stack: vec![Frame { function: String::new(), file, line, column }],
-            ..Exception::default()
-        }))
+        match error {
+            LoadError::Syntax { name, cause, .. } => {
+                Self::Exception(Box::new(Exception::of_compile_error(&name, &cause)))
+            }
+            _ => Self::Load(shorten(&error.to_string(), MAX_MESSAGE_LENGTH).into_owned()),
+        }
     }
 
     pub(super) fn of_format(error: FormatError) -> Self {
         Self::Load(format!("the artifact is {error}"))
-    }
-}
-
-impl Exception {
-    /// The thrown value, by `JSON.stringify`'s rules. For an error, that is its own enumerable
-    /// properties, such as a `code`. It is `None` if that is no `T`.
-    pub fn data<T: DeserializeOwned>(&self) -> Option<T> {
-        serde_json::from_str(self.json.as_deref()?).ok()
-    }
-
-    /// It runs getters, and takes one that throws as a missing property.
-    fn of(cx: &mut Context, thrown: Value, causes: u32) -> Completion<Self> {
-        let property = |cx: &mut Context, key| {
-            let value =
-                thrown.as_object().map_or(Ok(Value::UNDEFINED), |object| object.get(cx, key));
-            Completion::Ok(cx.attempt(value)?.unwrap_or(Value::UNDEFINED))
-        };
-        let text = |cx: &mut Context, text: Option<JsString>| {
-            text.map(|text| text.to_rust_string(cx)).transpose()
-        };
-        let (name, message) = (property(cx, names::NAME)?, property(cx, names::MESSAGE)?);
-        let json = seawall_builtins::stringify_json(cx, thrown);
-        let json = cx.attempt(json)?.ok().flatten();
-        let json = text(cx, json)?;
-        let message = text(cx, message.as_string().or(thrown.as_string()))?;
-
-        let cause =
-            Some(property(cx, names::CAUSE)?).filter(|cause| causes > 0 && !cause.is_undefined());
-        let error = thrown.as_object().filter(|object| object.kind(cx) == CellKind::Error);
-        let frames =
-            error.map(|error| cx.stack_frames(error.slot(cx, FRAMES_SLOT))).unwrap_or_default();
-        Ok(Self {
-            name: text(cx, name.as_string())?.unwrap_or_default(),
-            message: message.or_else(|| json.clone()).unwrap_or_else(|| cx.describe(thrown)),
-            stack: frames.into_iter().map(Frame::of).collect(),
-            cause: cause.map(|cause| Self::of(cx, cause, causes - 1).map(Box::new)).transpose()?,
-            json,
-        })
-    }
-}
-
-impl fmt::Display for Exception {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let separator = if self.name.is_empty() || self.message.is_empty() { "" } else { ": " };
-        write!(f, "{}{separator}{}", self.name, self.message)
-    }
-}
-
-impl std::error::Error for Exception {
-    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        self.cause.as_deref().map(|cause| cause as _)
-    }
-}
-
-impl Frame {
-    fn of(StackFrame { function, file, location, .. }: StackFrame) -> Self {
-        Self { function, file, line: location.line, column: location.column }
-    }
-}
-
-impl fmt::Display for Frame {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self { function, file, line, column } if function.is_empty() => {
-                write!(f, "{file}:{line}:{column}")
-            }
-            Self { function, file, line, column } => {
-                write!(f, "{function} ({file}:{line}:{column})")
-            }
-        }
     }
 }
 

@@ -9,6 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use seawall_vm::error::FRAMES_SLOT;
 use seawall_vm::prelude::*;
 use seawall_vm::promise::JsPromise;
 use serde::Serialize;
@@ -57,10 +58,16 @@ pub(super) struct HostState {
     /// What the host passed for the running call.
     pub call_state: Option<Arc<dyn Any + Send + Sync>>,
     pub mailbox: Option<Arc<Mailbox>>,
-    /// The promises of the async host functions that are running.
-    pub pending: HashMap<u64, Rooted<Value>>,
+    /// The async host functions that are running.
+    pub pending: HashMap<u64, Pending>,
     next_promise: u64,
     panic: Option<String>,
+}
+
+pub(super) struct Pending {
+    promise: Rooted<Value>,
+    /// The frame that made the call.
+    origin: Rooted<Value>,
 }
 
 impl HostState {
@@ -173,10 +180,15 @@ where
             Box::new(move |cx: &mut Context| deliver(cx, result, &name)) as Answer
         };
 
-        let (rooted, script) = (cx.heap.root_value(promise.into()), cx.interrupt_handle());
+        let origin = cx.capture_stack(1, None)?;
+        let pending = Pending {
+            promise: cx.heap.root_value(promise.into()),
+            origin: cx.heap.root_value(origin),
+        };
+        let script = cx.interrupt_handle();
         let state = state(cx);
         state.next_promise += 1;
-        state.pending.insert(state.next_promise, rooted);
+        state.pending.insert(state.next_promise, pending);
         state.mailbox.get_or_insert_default().start((state.next_promise, Box::pin(answer)), script);
         Ok(promise.into())
     })
@@ -184,12 +196,20 @@ where
 
 /// Settles the promise of the async host call with this number.
 pub(super) fn settle(cx: &mut Context, promise: u64, answer: Answer) -> Completion<()> {
-    let answer = catch_unwind(AssertUnwindSafe(|| answer(cx)))
+    let Some(pending) = state(cx).pending.remove(&promise) else { return Ok(()) };
+    let Some(promise) = JsPromise::of(cx, pending.promise.get()) else { return Ok(()) };
+    let answer = cx
+        .settling(promise, |cx| catch_unwind(AssertUnwindSafe(|| answer(cx))))
         .unwrap_or_else(|panic| Err(record_panic(cx, &*panic)));
     let settlement = cx.attempt(answer)?;
-    let promise =
-        state(cx).pending.remove(&promise).and_then(|promise| JsPromise::of(cx, promise.get()));
-    promise.map_or(Ok(()), |promise| promise.settle(cx, settlement))
+    // Where nothing awaits the call, the line that made it is the one to find.
+    if let Some(error) = settlement.err().and_then(Value::as_object)
+        && error.kind(cx) == CellKind::Error
+        && cx.stack_frames(error.slot(cx, FRAMES_SLOT)).next().is_none()
+    {
+        error.set_slot(cx, FRAMES_SLOT, pending.origin.get());
+    }
+    promise.settle(cx, settlement)
 }
 
 fn arguments<A: DeserializeOwned>(cx: &mut Context, call: Call, name: &str) -> Completion<A> {

@@ -5,6 +5,7 @@ mod call;
 mod convert;
 mod engine;
 mod error;
+mod exception;
 mod handle;
 pub(crate) mod host_function;
 mod instance;
@@ -19,7 +20,8 @@ mod workers;
 
 pub use self::call::{CallOptions, Outcome, Usage};
 pub use self::engine::{Engine, EngineBuilder, Level};
-pub use self::error::{Error, Exception, Frame, Stop};
+pub use self::error::{Error, Stop};
+pub use self::exception::{Exception, Frame};
 pub use self::handle::Handle;
 pub use self::host_function::{Caller, HostResult};
 pub use self::instance::Instance;

@@ -11,7 +11,7 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 use serde::forward_to_deserialize_any;
 
-use super::{Converted, Unconverted};
+use super::{Converted, Unconverted, substitute};
 use crate::embed::handle::{Handle, IN_TRANSIT, MARKER};
 
 /// Deeper Rust values could overflow the host's stack when they are dropped.
@@ -61,30 +61,6 @@ impl<'c> Reader<'c> {
         self.count(string.len(self.cx) as usize * bytes_per_unit)?;
         string.to_rust_string(self.cx)
     }
-
-    /// What `JSON.stringify` would write for a property. It is `undefined` if that is nothing.
-    fn substitute(&mut self, key: PropertyKey, mut value: Value) -> Completion<Value> {
-        let cx = &mut *self.cx;
-        if value.is_object() {
-            let to_json = cx.get(value, names::TO_JSON)?;
-            if cx.is_callable(to_json) {
-                let name = key.to_value(cx)?;
-                value = cx.call(to_json, value, &[name])?;
-            }
-        }
-        Ok(match value.as_object().map(|object| (object, object.kind(cx))) {
-            Some((_, CellKind::NumberObject)) => cx.to_number(value)?.into(),
-            Some((_, CellKind::StringObject)) => cx.to_string(value)?.into(),
-            Some((object, CellKind::BooleanObject | CellKind::BigIntObject)) => object.slot(cx, 0),
-            Some((object, CellKind::RawJson)) => {
-                let text = object.get(cx, names::RAW_JSON)?.as_string().unwrap_or(JsString::EMPTY);
-                seawall_builtins::parse_json(cx, text)?
-            }
-            _ if value.is_symbol() || cx.is_callable(value) => Value::UNDEFINED,
-            _ if value.as_number().is_some_and(|number| !number.is_finite()) => Value::NULL,
-            _ => value,
-        })
-    }
 }
 
 /// The containers that a value is inside.
@@ -99,7 +75,7 @@ struct Item<'r, 'c> {
     reader: &'r mut Reader<'c>,
     outer: Option<&'r Path<'r>>,
     original: Value,
-    /// The key, until [`Reader::substitute`] has been asked; then its answer.
+    /// The key, until [`substitute`] has been asked; then its answer.
     substitute: Result<Value, PropertyKey>,
 }
 
@@ -114,7 +90,8 @@ impl<'r, 'c> Item<'r, 'c> {
     }
 
     fn value(&mut self) -> Completion<Value> {
-        let value = self.substitute.or_else(|key| self.reader.substitute(key, self.original))?;
+        let value =
+            self.substitute.or_else(|key| substitute(self.reader.cx, key, self.original))?;
         self.substitute = Ok(value);
         Ok(value)
     }
@@ -335,7 +312,7 @@ impl<'de> de::MapAccess<'de> for Entries<'_, '_> {
             self.next += 1;
             self.reader.cx.work(1)?;
             let original = self.path.object.get(self.reader.cx, key)?;
-            let substitute = self.reader.substitute(key, original)?;
+            let substitute = substitute(self.reader.cx, key, original)?;
             if !substitute.is_undefined() {
                 self.current = Some((key, original, substitute));
                 let name = key.to_value(self.reader.cx)?.as_string().unwrap_or(JsString::EMPTY);
