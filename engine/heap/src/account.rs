@@ -89,7 +89,8 @@ impl Heap {
         true
     }
 
-    fn make_room(&mut self, bytes: usize) -> Result<(), Fault> {
+    pub(crate) fn make_room(&mut self, bytes: usize) -> Result<(), Fault> {
+        self.may_collect();
         self.retry_with_collections(bytes, |heap| heap.admit(bytes).then_some(()))
     }
 }

@@ -28,13 +28,25 @@ impl Heap {
     fn allocate_outside_run(&mut self, bytes: u32) -> Result<Ref, Fault> {
         if bytes > MAX_SMALL_BYTES {
             return self.allocate_large(bytes).map(|(cell, _)| cell);
+        } else if self.policy.is_stressed {
+            return self.allocate_under_stress(bytes);
         }
         let left = self.word(cage::ALLOCATION_LIMIT) - self.word(cage::ALLOCATION_TOP);
         let keeps_run = bytes > MAX_INLINE_BYTES || left >= LINE_BYTES;
         self.allocate_in(if keeps_run { Lane::Overflow } else { Lane::Inline }, bytes)
     }
 
+    /// Hides the rest of the inline run, so that the next allocation comes here too.
+    #[cold]
+    fn allocate_under_stress(&mut self, bytes: u32) -> Result<Ref, Fault> {
+        let lane = if bytes > MAX_INLINE_BYTES { Lane::Overflow } else { Lane::Inline };
+        let cell = self.allocate_in(lane, bytes);
+        self.set_word(cage::ALLOCATION_LIMIT, self.word(cage::ALLOCATION_TOP));
+        cell
+    }
+
     fn allocate_in(&mut self, lane: Lane, bytes: u32) -> Result<Ref, Fault> {
+        self.may_collect();
         if let Some(cell) = self.blocks.bump(lane, bytes) {
             return Ok(cell);
         }
@@ -66,6 +78,7 @@ impl Heap {
         if u64::from(bytes) > MAX_CELL_BYTES {
             return Err(Fault::OutOfMemory);
         }
+        self.may_collect();
         self.collect_if_due();
         let allocation = self.retry_with_collections(bytes as usize, |heap| {
             heap.admit(bytes as usize).then(|| heap.large.allocate(bytes, heap.blocks.end()))?

@@ -16,6 +16,9 @@ pub(crate) const AWAITED: u8 = 8;
 
 pub(crate) const FORWARDING_ADDRESS: u32 = 4;
 
+/// What stress mode overwrites free memory with. As a header it is no kind of cell.
+pub(crate) const POISON: u8 = 0xDB;
+
 /// The size of a string or list of this length. It is not rounded into 32 bits.
 #[inline(always)]
 pub(crate) fn list_bytes(kind: CellKind, variant: u8, length: u32) -> u64 {

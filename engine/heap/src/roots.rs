@@ -132,12 +132,17 @@ impl<T: Trace> RootedVec<T> {
         Self { items: None, charge: Charge::default() }
     }
 
+    /// The items are rooted before anything can collect, wherever they are.
     pub fn from_slice(heap: &mut impl AsMut<Heap>, items: &[T]) -> Result<Self, Fault>
     where
         T: Clone,
     {
         let mut list = Self::new();
-        list.extend_from_slice(heap, items)?;
+        list.allocate(heap.as_mut(), items.len())?;
+        if let Some(vector) = list.vector() {
+            vector.extend_from_slice(items);
+        }
+        list.count(heap.as_mut(), items.len())?;
         Ok(list)
     }
 
@@ -159,10 +164,21 @@ impl<T: Trace> RootedVec<T> {
     }
 
     fn grow(&mut self, heap: &mut Heap, capacity: usize) -> Result<(), Fault> {
+        self.count(heap, capacity)?;
+        self.allocate(heap, capacity)
+    }
+
+    /// It may collect.
+    fn count(&mut self, heap: &mut Heap, capacity: usize) -> Result<(), Fault> {
         let bytes = capacity.saturating_mul(size_of::<T>());
         if bytes > UNCOUNTED_BYTES {
-            self.charge.resize(heap, bytes)?;
+            return self.charge.resize(heap, bytes);
         }
+        heap.may_collect();
+        Ok(())
+    }
+
+    fn allocate(&mut self, heap: &Heap, capacity: usize) -> Result<(), Fault> {
         self.items.get_or_insert_with(|| heap.roots.add(Items(UnsafeCell::default())));
         self.vector()
             .and_then(|items| items.try_reserve_exact(capacity - items.len()).ok())

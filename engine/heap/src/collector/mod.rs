@@ -14,6 +14,7 @@
 mod census;
 mod conservative;
 mod policy;
+mod stress;
 mod trace;
 mod verify;
 
@@ -44,6 +45,11 @@ const MAX_IDLE_LARGE_BYTES: usize = 32 << 20;
 impl Heap {
     pub fn collections(&self) -> u64 {
         self.policy.collections
+    }
+
+    /// Changes with every collection that can clear a weak reference.
+    pub fn full_collections(&self) -> u64 {
+        self.policy.full_collections
     }
 
     /// Changes with every collection.
@@ -139,6 +145,7 @@ impl Heap {
         let young = self.blocks.take_young();
         if self.policy.is_stressed {
             self.verify_young(&young);
+            self.verify_roots();
         }
         let pinned = self.cells_around(offsets, &young);
         if collection == Collection::Full {
@@ -158,6 +165,9 @@ impl Heap {
         self.note_extent();
         work.roots += self.clear_unused_stack();
 
+        if self.policy.is_stressed {
+            self.poison_dead(collection);
+        }
         let occupied = self.blocks.free_empty(collection, self.policy.is_stressed);
         self.large.sweep(collection);
         self.policy.record(collection, &work, self.cell_bytes());

@@ -1,5 +1,6 @@
 //! When to collect, how much, and whether to move cells.
 
+use super::stress::Places;
 use crate::Collection;
 use crate::space::BLOCK_BYTES;
 
@@ -25,7 +26,11 @@ pub(crate) struct Work {
 
 pub(crate) struct Policy {
     pub(crate) is_stressed: bool,
+    pub(super) places: Places,
+    /// The bytes that the last collection went through.
+    pub(super) last_work: usize,
     pub(crate) collections: u64,
+    pub(crate) full_collections: u64,
     /// Bytes handed out since the last collection.
     allocated: usize,
     nursery: usize,
@@ -40,7 +45,10 @@ impl Policy {
     pub(crate) fn new(is_stressed: bool) -> Self {
         Self {
             is_stressed,
+            places: Places::default(),
+            last_work: 0,
             collections: 0,
+            full_collections: 0,
             allocated: 0,
             nursery: if is_stressed { STRESS_NURSERY } else { MIN_NURSERY },
             is_survival_high: false,
@@ -83,6 +91,8 @@ impl Policy {
     /// `used` is what the cells now take.
     pub(crate) fn record(&mut self, collection: Collection, work: &Work, used: usize) {
         self.collections += 1;
+        self.full_collections += u64::from(collection == Collection::Full);
+        self.last_work = work.marked + work.roots;
         let allocated = std::mem::take(&mut self.allocated);
         if self.is_stressed {
             // Even here, collecting takes time in proportion to what is allocated.

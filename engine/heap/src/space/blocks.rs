@@ -8,8 +8,9 @@ use super::sweeper::{Sweep, Sweeper};
 use super::{BLOCK_BYTES, LINE_BYTES, Marks};
 use crate::{Cage, Collection};
 
-/// What stress mode overwrites free memory with. As a header it is no kind of cell.
-const POISON: u8 = 0xDB;
+/// Under stress, so many freed blocks wait before they are used again. Otherwise a stale reference
+/// would often find a copy of its cell where the cell was.
+const QUARANTINED_BLOCKS: usize = 64;
 
 /// Each lane bump-allocates in a run of its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,6 +69,8 @@ pub(crate) struct Blocks {
     used_count: usize,
     /// Free and resident. The last is the likeliest to be in a cache.
     idle: Vec<u32>,
+    /// Free, and not yet idle. Oldest first.
+    quarantined: Vec<u32>,
     /// Free, with their pages given back.
     released: Vec<u32>,
     /// Used, with holes.
@@ -93,6 +96,7 @@ impl Blocks {
             blocks: Vec::new(),
             used_count: 0,
             idle: Vec::new(),
+            quarantined: Vec::new(),
             released: Vec::new(),
             recycled: Vec::new(),
             unsearched: 0..0,
@@ -132,6 +136,11 @@ impl Blocks {
     #[inline(always)]
     pub(crate) fn block_of(&mut self, cell: Ref) -> Option<&mut Block> {
         self.blocks.get_mut(self.grid.index(cell.offset()))
+    }
+
+    /// The blocks in which this collection can have freed cells.
+    pub(crate) fn unswept(&self) -> &[u32] {
+        &self.unswept
     }
 
     pub(crate) fn used_blocks(&self) -> impl Iterator<Item = u32> {
@@ -286,7 +295,7 @@ impl Blocks {
     }
 
     /// Frees the unswept blocks that are empty, and gives those that are not. It reads no cell.
-    pub(crate) fn free_empty(&mut self, collection: Collection, poisons: bool) -> Vec<u32> {
+    pub(crate) fn free_empty(&mut self, collection: Collection, is_stressed: bool) -> Vec<u32> {
         self.mark_survivor_lines();
         let held = [self.survivors.held_block(), self.runs[Lane::Fixed as usize].held_block()];
         let (mut unswept, mut occupied) = (std::mem::take(&mut self.unswept), Vec::new());
@@ -304,16 +313,14 @@ impl Blocks {
             if block.live_bytes == 0 {
                 block.is_used = false;
                 self.used_count -= 1;
-                self.idle.push(start);
+                if is_stressed { &mut self.quarantined } else { &mut self.idle }.push(start);
             } else {
                 occupied.push(start);
             }
-            let mut unsearched = start..start + BLOCK_BYTES;
-            while poisons && let Some(hole) = next_hole(Marks(self.cage), &mut unsearched) {
-                self.cage.fill(hole.start, hole.end - hole.start, POISON);
-            }
             false
         });
+        let served = self.quarantined.len().saturating_sub(QUARANTINED_BLOCKS);
+        self.idle.extend(self.quarantined.drain(..served));
         self.unswept = unswept;
         occupied
     }

@@ -174,6 +174,7 @@ impl Table {
                 hash: self.field(cx, entry + HASH),
             };
             if !key.value.is_hole() {
+                cx.heap.barrier(copy.cell);
                 copy.append(cx, key, cx.heap.value(self.cell, self.value_offset(entry)));
             }
             cx.poll()?;
@@ -204,6 +205,21 @@ impl Collection {
             existing.map_or_else(|| JsObject::with_slots(cx, kind, None, Self::EMPTY), Ok)?;
         cx.set_root(root, object.into());
         Ok(Self(object))
+    }
+
+    /// The collection that an internal slot holds, which is made if that is `undefined`.
+    pub fn in_slot(
+        cx: &mut Context,
+        owner: JsObject,
+        slot: u32,
+        kind: CellKind,
+    ) -> Completion<Self> {
+        if let Some(existing) = owner.slot(cx, slot).as_object() {
+            return Ok(Self(existing));
+        }
+        let collection = Self::new(cx, kind)?;
+        owner.set_slot(cx, slot, collection.0.into());
+        Ok(collection)
     }
 
     #[inline]
