@@ -45,10 +45,18 @@ pub fn run_next(cx: &mut Context) -> Completion<Next> {
     if timer.kind(cx) == TimerKind::Repeating as u32 {
         queue.insert(cx, timer)?;
     }
-    let words = &cx.heap.values(timer.0)[CALLBACK as usize..].to_vec();
-    let words = RootedVec::from_slice(cx, words)?;
+    let mut words = RootedVec::new();
+    for index in CALLBACK..cx.heap.length(timer.0) {
+        let word = cx.heap.item(timer.0, index);
+        words.push(cx, word)?;
+    }
     cx.call(words[0], cx.global_object(), &words[1..])?;
     Ok(Next::Ran)
+}
+
+/// Runs the finalization callbacks that are due, as a host does that has no loop between its calls.
+pub fn finalize(cx: &mut Context) -> Completion<()> {
+    lifetime::clean_up(cx).map(drop)
 }
 
 /// Forgets every timer, and returns how many would have been waited for.

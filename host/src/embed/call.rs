@@ -139,7 +139,8 @@ fn measure<T>(
         .map(|interrupt| interrupt.attach(cx.interrupt_handle()))
         .collect();
     let result = cx.enter(|cx| {
-        let result = cx.poll().map_err(Failed::from).and_then(|()| body(cx));
+        let ready = cx.poll().and_then(|()| tasks::finalize(cx));
+        let result = ready.map_err(Failed::from).and_then(|()| body(cx));
         // A type that ignores errors could have hidden a termination.
         let result = if cx.is_terminating() { Err(Failed::Thrown) } else { result };
         result.map_err(|failed| failed.into_error(cx))

@@ -3,8 +3,12 @@
 use seawall_vm::prelude::*;
 
 use super::access::ArrayLike;
+use crate::collections::Collection;
 
 const COMMA: JsString = JsString::from_latin1_unit(b',');
+
+/// `Root::Joining` links this many arrays. Those inside them are in a Set, which is its first link.
+const MAX_LINKED: usize = 16;
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.join>
 pub(crate) fn join<const TYPED: bool>(cx: &mut Context, call: Call) -> Completion<Value> {
@@ -49,15 +53,30 @@ fn join_once(
     let outer = cx.root(Root::Joining);
     let links =
         std::iter::successors(outer.as_reference(), |&link| cx.heap.item(link, 1).as_reference());
-    if array.length == 0
-        || cx.heap.walk().along(links).any(|link| cx.heap.item(link, 0) == array.object.into())
-    {
+    let mut depth = 0;
+    let mut links = links.take(MAX_LINKED + 1).inspect(|_| depth += 1);
+    if array.length == 0 || links.any(|link| cx.heap.item(link, 0) == array.object.into()) {
         return Ok(JsString::EMPTY.into());
     }
-    let link = cx.heap.new_values_from(&[array.object.into(), outer])?;
-    cx.set_root(Root::Joining, Value::cell(link));
+    let deep = match outer.as_reference() {
+        Some(link) if depth > MAX_LINKED => cx.heap.item(link, 0).as_object().map(Collection),
+        _ if depth == MAX_LINKED => Some(Collection::new(cx, CellKind::Set)?),
+        _ => None,
+    };
+    if let Some(deep) = deep {
+        if deep.has(cx, array.object.into())? {
+            return Ok(JsString::EMPTY.into());
+        }
+        deep.add(cx, array.object.into())?;
+    }
+    if depth <= MAX_LINKED {
+        let linked = deep.map_or(array.object, |deep| deep.0);
+        let link = cx.heap.new_values_from(&[linked.into(), outer])?;
+        cx.set_root(Root::Joining, Value::cell(link));
+    }
     let joined = join_elements(cx, array, separator, prepare);
     cx.set_root(Root::Joining, outer);
+    deep.map(|deep| deep.delete(cx, array.object.into())).transpose()?;
     joined.map(Value::from)
 }
 

@@ -4,8 +4,8 @@ use seawall_layout::cell::CLEARED;
 use seawall_layout::{Ref, Tag};
 use seawall_vm::prelude::*;
 
-use super::Collection;
-use super::weak_table::{WeakCollection, can_be_held_weakly};
+use super::weak_table::can_be_held_weakly;
+use super::{Collection, WeakCollection, WeakList};
 
 pub(super) const WEAK_REF: Group = Group::class(
     Intrinsic::WeakRef,
@@ -39,8 +39,17 @@ const CALLBACK: u32 = 0;
 const REGISTRATIONS: u32 = 1;
 /// A WeakMap from tokens to Sets of their registrations.
 const TOKENS: u32 = 2;
-/// The count of collections when no target was last found dead.
-const CHECKED_AT: u32 = 3;
+/// Whether it is among [`LISTED`].
+const IS_LISTED: u32 = 3;
+
+// The items of `Root::FinalizationRegistries`.
+/// A weak list of the registries that have had a registration.
+const LISTED: u32 = 0;
+/// Those that were listed since the last clean-up: the latest, and the rest. So even a registry that
+/// nothing refers to reports the targets that die young.
+const RECENT: u32 = 1;
+/// The count of full collections when the last clean-up began.
+const CLEANED_AT: u32 = 2;
 
 /// A registration's slot, after its target: its token's Set, or `undefined`.
 const SIBLINGS: u32 = 1;
@@ -110,7 +119,7 @@ fn construct_registry(cx: &mut Context, call: Call) -> Completion<Value> {
     let callback = cx.require_callable(call.argument(0))?;
     let registrations = Collection::new(cx, CellKind::Map)?;
     let tokens = JsObject::with_slots(cx, CellKind::WeakMap, None, WeakCollection::EMPTY)?;
-    let slots = [callback.into(), registrations.0.into(), tokens.into(), Value::UNDEFINED];
+    let slots = [callback.into(), registrations.0.into(), tokens.into(), Value::FALSE];
     let (prototype, kind) =
         (Intrinsic::FinalizationRegistryPrototype, CellKind::FinalizationRegistry);
     Ok(cx.create_from_constructor(new_target, prototype, kind, &slots)?.into())
@@ -150,9 +159,24 @@ fn register(cx: &mut Context, call: Call) -> Completion<Value> {
         return Err(invalid_token(cx, token));
     }
     registrations.set(cx, registration.into(), held)?;
-    Collection::in_root(cx, Root::FinalizationRegistries, CellKind::Set)?
-        .add(cx, registry.into())?;
+    if registry.slot(cx, IS_LISTED) == Value::FALSE {
+        list(cx, registry)?;
+    }
     Ok(Value::UNDEFINED)
+}
+
+fn list(cx: &mut Context, registry: JsObject) -> Completion<()> {
+    if cx.root(Root::FinalizationRegistries).is_undefined() {
+        let items = [WeakList::new(cx)?.value(), Value::UNDEFINED, Value::UNDEFINED];
+        let all = cx.heap.new_values_from(&items)?;
+        cx.set_root(Root::FinalizationRegistries, Value::cell(all));
+    }
+    let all = Ref::new(cx.root(Root::FinalizationRegistries).payload());
+    WeakList::of(cx.heap.item(all, LISTED)).map_or(Ok(()), |listed| listed.push(cx, registry))?;
+    let recent = cx.heap.new_values_from(&[registry.into(), cx.heap.item(all, RECENT)])?;
+    cx.heap.store_item(all, RECENT, Value::cell(recent));
+    registry.set_slot(cx, IS_LISTED, Value::TRUE);
+    Ok(())
 }
 
 /// <https://tc39.es/ecma262/#sec-finalization-registry.prototype.unregister>
@@ -173,24 +197,25 @@ fn unregister(cx: &mut Context, call: Call) -> Completion<Value> {
     Ok(removed.into())
 }
 
-/// Calls back for the dead targets of one registry, and returns whether any registry had some.
+/// Calls back for the targets that have died, and returns whether there were any.
 pub fn clean_up(cx: &mut Context) -> Completion<bool> {
-    let Some(registries) = cx.root(Root::FinalizationRegistries).as_object().map(Collection) else {
+    // An isolate that has just come from a snapshot has seen nothing die.
+    let collections = cx.heap.full_collections();
+    let all = cx.root(Root::FinalizationRegistries).as_reference().filter(|_| collections > 0);
+    let collections = Value::number(collections as f64);
+    let Some(all) = all.filter(|&all| cx.heap.item(all, CLEANED_AT) != collections) else {
         return Ok(false);
     };
-    let mut cursor = registries.cursor();
-    while let Some(registry) = cursor.next(cx).and_then(|(key, _)| key.as_object()) {
-        cx.poll()?;
-        let collections = Value::number(cx.heap.collections() as f64);
-        if registry.slot(cx, CHECKED_AT) != collections && clean_up_registry(cx, registry)? {
-            return Ok(true);
-        }
-        registry.set_slot(cx, CHECKED_AT, collections);
-        if tables(cx, registry).0.size(cx) == 0 {
-            registries.delete(cx, registry.into())?;
-        }
+    let mut called = false;
+    if let Some(listed) = WeakList::of(cx.heap.item(all, LISTED)) {
+        listed.for_each(cx, |cx, registry| {
+            called |= clean_up_registry(cx, registry)?;
+            Ok(())
+        })?;
     }
-    Ok(false)
+    cx.heap.set_item(all, RECENT, Value::UNDEFINED);
+    cx.heap.set_item(all, CLEANED_AT, collections);
+    Ok(called)
 }
 
 /// <https://tc39.es/ecma262/#sec-cleanup-finalization-registry>

@@ -1,8 +1,10 @@
 //! Map and Set, their weak forms, WeakRef and FinalizationRegistry.
 
+mod ancestors;
 mod keyed;
 pub(crate) mod lifetime;
 mod set_algebra;
+mod weak_list;
 mod weak_table;
 
 use seawall_vm::collection::IterationKind::{self, Entries, Keys, Values};
@@ -10,7 +12,10 @@ pub(crate) use seawall_vm::collection::{Collection, Cursor, remaining};
 use seawall_vm::collection::{new_iterator, step};
 use seawall_vm::prelude::*;
 
+pub(crate) use self::ancestors::Ancestors;
 use self::keyed::{Map, Set, WeakMap, WeakSet};
+pub(crate) use self::weak_list::WeakList;
+pub(crate) use self::weak_table::WeakCollection;
 
 pub(crate) static GROUPS: &[Group] = &[
     Group::class(

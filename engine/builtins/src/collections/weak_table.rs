@@ -22,7 +22,9 @@ pub fn can_be_held_weakly(cx: &Context, value: Value) -> bool {
 fn existing_hash(cx: &Context, key: Value) -> Option<u32> {
     match key.as_object() {
         Some(object) => object.existing_identity_hash(cx),
-        None => key.as_symbol().map(|symbol| symbol.hash(cx)),
+        None if key.is_symbol() => key.as_symbol().map(|symbol| symbol.hash(cx)),
+        // Only the engine has such keys.
+        None => Some(key.as_string().filter(|key| key.is_interned(cx))?.as_flat(cx)?.hash(cx)),
     }
 }
 
@@ -65,7 +67,7 @@ impl WeakCollection {
         true
     }
 
-    /// `key` can be held weakly.
+    /// `key` can be held weakly, or is an interned string.
     pub fn set(self, cx: &mut Context, key: Value, value: Value) -> Completion<()> {
         if let Some((table, index)) = self.find(cx, key) {
             cx.heap.store_item(table, index + 1, value);

@@ -1,5 +1,6 @@
 //! Values as text, in the form of Node's `util.inspect`.
 
+use rustc_hash::FxHashMap;
 use seawall_heap::Charge;
 use seawall_vm::convert::number_to_text;
 use seawall_vm::object::proxy::Proxy;
@@ -7,6 +8,7 @@ use seawall_vm::prelude::*;
 
 use super::layout::{self, Block, LINE_WIDTH};
 use super::outline::{Content, Outline};
+use crate::collections::Ancestors;
 use crate::symbol::registered_symbol;
 
 const MAX_STRING_UNITS: usize = 10_000;
@@ -36,10 +38,11 @@ impl Default for Options {
 #[derive(Default)]
 pub(super) struct Inspector {
     pub options: Options,
-    /// The objects that are being shown, outermost first.
-    enclosing: RootedVec<JsObject>,
-    /// The objects that were met inside themselves, in the order of their numbers.
+    /// The objects that are being shown.
+    enclosing: Ancestors,
+    /// The objects that were met inside themselves, and their numbers by their offsets.
     circular: RootedVec<JsObject>,
+    numbers: FxHashMap<u32, usize>,
     pub indentation: usize,
     /// The level of the object that was opened last.
     latest_level: u32,
@@ -52,6 +55,7 @@ impl Inspector {
     pub fn show(&mut self, cx: &mut Context, value: Value, options: Options) -> Completion<String> {
         self.options = options;
         self.circular.clear();
+        self.numbers.clear();
         self.value(cx, value, 0)
     }
 
@@ -142,17 +146,18 @@ impl Inspector {
         if let Some(text) = self.custom(cx, object, level)? {
             return Ok(text);
         }
-        if !self.enclosing.contains(&object) {
+        if !self.enclosing.contains(object) {
             return self.object(cx, object, level);
         }
-        if !self.circular.contains(&object) {
+        if self.reference_number(object).is_none() {
             self.circular.push(cx, object)?;
+            self.numbers.insert(object.cell().offset(), self.circular.len());
         }
         Ok(format!("[Circular *{}]", self.reference_number(object).unwrap_or(0)))
     }
 
     fn reference_number(&self, object: JsObject) -> Option<usize> {
-        self.circular.iter().position(|&each| each == object).map(|index| index + 1)
+        self.numbers.get(&object.cell().offset()).copied()
     }
 
     /// What the object's `Symbol.for("nodejs.util.inspect.custom")` method makes of it.
@@ -193,7 +198,7 @@ impl Inspector {
         if i64::from(level) > self.options.depth {
             return Ok(summary);
         }
-        self.enclosing.push(cx, object)?;
+        self.enclosing.enter(object);
         self.latest_level = level;
         let mut are_numbers = false;
         let filled =
@@ -204,7 +209,7 @@ impl Inspector {
                     Ok(())
                 })
             });
-        self.enclosing.pop();
+        self.enclosing.leave(object);
         filled?;
         if let Some(number) = self.reference_number(object) {
             block.base = format!("<ref *{number}> {}", block.base).trim_end().to_owned();

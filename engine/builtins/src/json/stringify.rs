@@ -5,6 +5,7 @@ use seawall_vm::prelude::*;
 
 use super::quote::push_quoted;
 use crate::array::ArrayLike;
+use crate::collections::Ancestors;
 
 const MAX_GAP: u32 = 10;
 
@@ -21,6 +22,7 @@ pub(super) fn stringify(
 ) -> Completion<Option<JsString>> {
     let mut writer = Writer {
         output: StringBuilder::new(),
+        ancestors: Ancestors::default(),
         replacer: cx.is_callable(replacer).then_some(replacer),
         allowed_keys: allowed_keys(cx, replacer)?,
         gap: gap(cx, space)?,
@@ -88,6 +90,7 @@ impl Path<'_> {
 
 struct Writer {
     output: StringBuilder,
+    ancestors: Ancestors,
     replacer: Option<Value>,
     allowed_keys: Option<KeyList>,
     gap: JsString,
@@ -169,7 +172,7 @@ impl Writer {
     #[inline(always)]
     fn container(&mut self, cx: &mut Context, path: &Path<'_>) -> Completion<()> {
         cx.check_stack()?;
-        if path.outward().skip(1).any(|outer| outer.object == path.object) {
+        if !self.ancestors.enter(path.object) {
             return Err(cycle_error(cx, path));
         }
         let is_array = path.object.is_array(cx)?;
@@ -180,6 +183,7 @@ impl Writer {
         } else {
             self.properties(cx, path)?;
         }
+        self.ancestors.leave(path.object);
         if self.output.len() > start {
             self.new_line(cx, path.depth - 1)?;
         }

@@ -2,6 +2,8 @@
 
 use seawall_vm::prelude::*;
 
+use crate::collections::WeakCollection;
+
 pub(crate) static GROUPS: &[Group] = &[Group::class(
     Intrinsic::Symbol,
     Intrinsic::SymbolPrototype,
@@ -43,19 +45,20 @@ fn symbol_for(cx: &mut Context, call: Call) -> Completion<Value> {
     Ok(registered_symbol(cx, description)?.into())
 }
 
-/// The symbol that `Symbol.for` gives, in every realm.
+/// The symbol that `Symbol.for` gives, in every realm. No script can hold one weakly, so none can tell
+/// that the registry forgets it when nothing has the symbol or its description.
 pub(crate) fn registered_symbol(cx: &mut Context, description: JsString) -> Completion<JsSymbol> {
-    let registry = match cx.root(Root::SymbolRegistry).as_object() {
+    let registry = WeakCollection(match cx.root(Root::SymbolRegistry).as_object() {
         Some(registry) => registry,
-        None => JsObject::with_prototype(cx, None)?,
-    };
-    cx.set_root(Root::SymbolRegistry, registry.into());
-    let key = description.to_key(cx)?;
-    if let Some(symbol) = registry.get(cx, key)?.as_symbol() {
+        None => JsObject::with_slots(cx, CellKind::WeakMap, None, WeakCollection::EMPTY)?,
+    });
+    cx.set_root(Root::SymbolRegistry, registry.0.into());
+    let description = description.intern(cx)?;
+    if let Some(symbol) = registry.get(cx, description.into()).and_then(Value::as_symbol) {
         return Ok(symbol);
     }
     let symbol = JsSymbol::new(cx, SymbolKind::Registered, Some(description))?;
-    registry.create_data_property_or_throw(cx, key, symbol.into())?;
+    registry.set(cx, description.into(), symbol.into())?;
     Ok(symbol)
 }
 

@@ -2,12 +2,12 @@
 
 use seawall_vm::prelude::*;
 
-use super::event::{self, Listeners};
 use super::exception::new_dom;
+use super::listeners::{Listener, Listeners, Options};
 use super::{
-    Class, accessor, coded_error, getter, instantiate, method, object_slot, wrong_argument,
+    Class, accessor, coded_error, event, getter, instantiate, method, object_slot, wrong_argument,
 };
-use crate::collections::Collection;
+use crate::collections::{Collection, WeakList};
 use crate::tasks::{self, TimerKind};
 
 /// A controller's slot.
@@ -18,10 +18,18 @@ const OWN_SIGNAL: u32 = 1;
 const REASON: u32 = 2;
 /// `onabort`, or `undefined` if that has never been set.
 const HANDLER: u32 = 3;
-/// A Set of the signals that `AbortSignal.any` made to follow this one.
+// Each of the rest is `undefined` until it is needed.
+/// A weak list of the signals that `AbortSignal.any` made to follow this one.
 const FOLLOWERS: u32 = 4;
-/// A Set of the signals that this one follows. Those follow none.
-const LEADERS: u32 = 5;
+/// A Set of the followers that have listeners, which are to hear of an abort even if nothing else
+/// refers to them. <https://dom.spec.whatwg.org/#abort-signal-garbage-collection>
+const HEEDED_FOLLOWERS: u32 = 5;
+/// A weak list of the signals that this one follows. Those follow none.
+const LEADERS: u32 = 6;
+/// Whether it is among its leaders' heeded followers.
+const IS_HEEDED: u32 = 7;
+/// A weak list of the listeners that are removed when it is aborted.
+const REMOVALS: u32 = 8;
 
 pub const CONTROLLER: Group = Group::class(
     Intrinsic::AbortController,
@@ -87,28 +95,46 @@ fn this_reason(cx: &mut Context, call: Call) -> Completion<Value> {
 }
 
 fn new_signal(cx: &mut Context) -> Completion<JsObject> {
-    let mut slots = [Value::UNDEFINED; LEADERS as usize + 1];
+    let mut slots = [Value::UNDEFINED; REMOVALS as usize + 1];
     slots[0] = Class::AbortSignal.tag();
-    for slot in [FOLLOWERS, LEADERS] {
-        slots[slot as usize] = Collection::new(cx, CellKind::Set)?.0.into();
-    }
     cx.create_from_intrinsic(Intrinsic::AbortSignalPrototype, CellKind::HostObject, &slots)
 }
 
-fn set_in(cx: &Context, signal: JsObject, slot: u32) -> Collection {
-    Collection(object_slot(cx, signal, slot))
-}
-
+/// Visits the weak list in a slot, if there is one.
 fn for_each_in(
     cx: &mut Context,
-    signals: Collection,
-    mut visit: impl FnMut(&mut Context, JsObject) -> Completion<()>,
+    (signal, slot): (JsObject, u32),
+    visit: impl FnMut(&mut Context, JsObject) -> Completion<()>,
 ) -> Completion<()> {
-    let mut cursor = signals.cursor();
-    while let Some(signal) = cursor.step(cx)?.and_then(|(signal, _)| signal.as_object()) {
-        visit(cx, signal)?;
+    WeakList::of(signal.slot(cx, slot)).map_or(Ok(()), |list| list.for_each(cx, visit))
+}
+
+pub fn remove_on_abort(cx: &mut Context, signal: JsObject, listener: Listener) -> Completion<()> {
+    WeakList::in_slot(cx, signal, REMOVALS)?.push(cx, listener.0)
+}
+
+/// Has a follower's leaders keep it alive for just as long as something listens for its abort.
+pub fn note_listeners(cx: &mut Context, target: JsObject) -> Completion<()> {
+    let signal = Class::AbortSignal.instance(cx, target.into());
+    let Some(signal) = signal.filter(|signal| !signal.slot(cx, LEADERS).is_undefined()) else {
+        return Ok(());
+    };
+    let kind = event_type(cx)?;
+    let count = Listeners::existing(cx, signal, kind)?.map_or(0, |all| all.in_order(cx).size(cx));
+    // The listener that stands for `onabort` stays when that is cleared.
+    let idle = u32::from(signal.slot(cx, HANDLER).is_null());
+    let is_heeded = count > idle && reason(cx, signal).is_none();
+    if is_heeded == (signal.slot(cx, IS_HEEDED) == Value::TRUE) {
+        return Ok(());
     }
-    Ok(())
+    signal.set_slot(cx, IS_HEEDED, is_heeded.into());
+    for_each_in(cx, (signal, LEADERS), |cx, leader| {
+        let heeded = Collection::in_slot(cx, leader, HEEDED_FOLLOWERS, CellKind::Set)?;
+        match is_heeded {
+            true => heeded.add(cx, signal.into()),
+            false => heeded.delete(cx, signal.into()).map(drop),
+        }
+    })
 }
 
 fn event_type(cx: &mut Context) -> Completion<Value> {
@@ -125,18 +151,34 @@ fn abort(cx: &mut Context, signal: JsObject, why: Value) -> Completion<Value> {
     } else {
         why
     };
-    signal.set_slot(cx, REASON, why);
-    let followers = set_in(cx, signal, FOLLOWERS).copy(cx)?;
-    for_each_in(cx, followers, |cx, follower| {
-        follower.set_slot(cx, REASON, why);
-        for_each_in(cx, set_in(cx, follower, LEADERS), |cx, leader| {
-            set_in(cx, leader, FOLLOWERS).delete(cx, follower.into()).map(drop)
-        })
-    })?;
-    let kind = event_type(cx)?;
-    event::fire(cx, signal, kind)?;
-    for_each_in(cx, followers, |cx, follower| event::fire(cx, follower, kind))?;
+    let mut aborted = ValueList::new();
+    let mut mark = |cx: &mut Context, signal: JsObject| {
+        if reason(cx, signal).is_some() {
+            return Ok(());
+        }
+        signal.set_slot(cx, REASON, why);
+        note_listeners(cx, signal)?;
+        aborted.push(cx, signal.into())
+    };
+    mark(cx, signal)?;
+    for_each_in(cx, (signal, FOLLOWERS), mark)?;
+    signal.set_slot(cx, FOLLOWERS, Value::UNDEFINED);
+    for index in 0..aborted.len() {
+        aborted.get(cx, index).as_object().map_or(Ok(()), |signal| run_abort_steps(cx, signal))?;
+    }
     Ok(Value::UNDEFINED)
+}
+
+/// <https://dom.spec.whatwg.org/#run-the-abort-steps>
+fn run_abort_steps(cx: &mut Context, signal: JsObject) -> Completion<()> {
+    cx.poll()?;
+    for_each_in(cx, (signal, REMOVALS), |cx, listener| Listener(listener).remove(cx))?;
+    signal.set_slot(cx, REMOVALS, Value::UNDEFINED);
+    let kind = event_type(cx)?;
+    match Listeners::existing(cx, signal, kind)? {
+        Some(_) => event::fire(cx, signal, kind),
+        None => Ok(()),
+    }
 }
 
 fn construct_controller(cx: &mut Context, call: Call) -> Completion<Value> {
@@ -169,22 +211,33 @@ fn timeout(cx: &mut Context, call: Call) -> Completion<Value> {
 
 /// <https://dom.spec.whatwg.org/#dom-abortsignal-any>
 fn any(cx: &mut Context, call: Call) -> Completion<Value> {
-    let follower = new_signal(cx)?;
-    let leaders = set_in(cx, follower, LEADERS);
+    let mut sources = ValueList::new();
     cx.iterate(call.argument(0), |cx, item| {
-        let source = require_signal(cx, item)?;
-        if reason(cx, follower).is_none() {
-            follower.set_slot(cx, REASON, source.slot(cx, REASON));
-        }
-        match set_in(cx, source, LEADERS) {
-            indirect if indirect.size(cx) == 0 => leaders.add(cx, item),
-            indirect => for_each_in(cx, indirect, |cx, leader| leaders.add(cx, leader.into())),
-        }
+        require_signal(cx, item)?;
+        sources.push(cx, item)
     })?;
-    if reason(cx, follower).is_none() {
-        for_each_in(cx, leaders, |cx, leader| {
-            set_in(cx, leader, FOLLOWERS).add(cx, follower.into())
-        })?;
+    let follower = new_signal(cx)?;
+    let aborted = sources.values(cx).iter().find_map(|source| reason(cx, source.as_object()?));
+    if let Some(why) = aborted {
+        follower.set_slot(cx, REASON, why);
+        return Ok(follower.into());
+    }
+    let (leaders, known) =
+        (WeakList::in_slot(cx, follower, LEADERS)?, Collection::new(cx, CellKind::Set)?);
+    let follow = |cx: &mut Context, leader: JsObject| {
+        if known.has(cx, leader.into())? {
+            return Ok(());
+        }
+        known.add(cx, leader.into())?;
+        leaders.push(cx, leader)?;
+        WeakList::in_slot(cx, leader, FOLLOWERS)?.push(cx, follower)
+    };
+    for index in 0..sources.len() {
+        let source = require_signal(cx, sources.get(cx, index))?;
+        match WeakList::of(source.slot(cx, LEADERS)) {
+            Some(indirect) => indirect.for_each(cx, follow)?,
+            None => follow(cx, source)?,
+        }
     }
     Ok(follower.into())
 }
@@ -198,8 +251,8 @@ fn set_handler(cx: &mut Context, call: Call) -> Completion<Value> {
     let signal = Class::AbortSignal.this(cx, call)?;
     if signal.slot(cx, HANDLER).is_undefined() {
         let (kind, listener) = (event_type(cx)?, CALL_HANDLER.instantiate(cx, &[])?.into());
-        Listeners::of(cx, signal, kind)?.add(cx, listener, false, false, Value::UNDEFINED)?;
+        Listener::add(cx, signal, kind, listener, Options::default())?;
     }
     signal.set_slot(cx, HANDLER, call.argument(0).as_object().map_or(Value::NULL, Value::from));
-    Ok(Value::UNDEFINED)
+    note_listeners(cx, signal).map(|()| Value::UNDEFINED)
 }

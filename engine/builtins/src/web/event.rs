@@ -4,11 +4,11 @@
 use seawall_vm::prelude::*;
 
 use super::exception::throw_dom;
+use super::listeners::{Listener, Listeners, Options};
 use super::{
     Class, abort, flag, getter, instantiate, method, option, platform, require_arguments,
     wrong_argument,
 };
-use crate::collections::Collection;
 
 // An event's slots.
 const TYPE: u32 = 1;
@@ -25,16 +25,6 @@ const CANCELED: u32 = 16;
 const STOPPED: u32 = 32;
 const STOPPED_AT_ONCE: u32 = 64;
 const DISPATCHING: u32 = 128;
-
-/// A target's slot: a Map from each type to the Set of its listeners, or `undefined`.
-const LISTENERS: u32 = 1;
-
-// The slots of a listener, which scripts never see.
-const CALLBACK: u32 = 0;
-const CAPTURES: u32 = 1;
-const ONCE: u32 = 2;
-/// The signal that removes it, or `undefined`.
-const SIGNAL: u32 = 3;
 
 const AT_TARGET: i32 = 2;
 
@@ -141,55 +131,8 @@ fn this_target(cx: &mut Context, call: Call) -> Completion<JsObject> {
     signal.map_or_else(|| Class::EventTarget.this(cx, call), Ok)
 }
 
-/// The listeners of one target for one type of event.
-#[derive(Clone, Copy)]
-pub struct Listeners(Collection);
-
-impl Listeners {
-    pub fn of(cx: &mut Context, target: JsObject, kind: Value) -> Completion<Self> {
-        let by_type = target.slot(cx, LISTENERS).as_object().map(Collection);
-        let by_type = by_type.map_or_else(|| Collection::new(cx, CellKind::Map), Ok)?;
-        target.set_slot(cx, LISTENERS, by_type.0.into());
-        by_type.inner(cx, kind, CellKind::Set).map(Self)
-    }
-
-    fn find(self, cx: &mut Context, callback: Value, captures: bool) -> Completion<Option<Value>> {
-        let mut cursor = self.0.cursor();
-        while let Some(listener) = cursor.step(cx)?.and_then(|(listener, _)| listener.as_object()) {
-            if is_cancelled(cx, listener) {
-                self.0.delete(cx, listener.into())?;
-            } else if [CALLBACK, CAPTURES].map(|slot| listener.slot(cx, slot))
-                == [callback, captures.into()]
-            {
-                return Ok(Some(listener.into()));
-            }
-        }
-        Ok(None)
-    }
-
-    pub fn add(
-        self,
-        cx: &mut Context,
-        callback: Value,
-        captures: bool,
-        once: bool,
-        signal: Value,
-    ) -> Completion<()> {
-        if self.find(cx, callback, captures)?.is_some() {
-            return Ok(());
-        }
-        let slots = [callback, captures.into(), once.into(), signal];
-        let listener = JsObject::with_slots(cx, CellKind::HostObject, None, &slots)?;
-        self.0.add(cx, listener.into())
-    }
-}
-
-fn is_cancelled(cx: &Context, listener: JsObject) -> bool {
-    listener.slot(cx, SIGNAL).as_object().is_some_and(|signal| abort::reason(cx, signal).is_some())
-}
-
-/// The listeners that a call names, and whether it is about one that captures.
-fn addressed(cx: &mut Context, call: Call) -> Completion<(Listeners, bool)> {
+/// The target and the type that a call names, and whether it is about a listener that captures.
+fn addressed(cx: &mut Context, call: Call) -> Completion<(JsObject, Value, bool)> {
     let target = this_target(cx, call)?;
     require_arguments(cx, call, &["type", "listener"])?;
     let kind = cx.to_string(call.argument(0))?;
@@ -199,28 +142,28 @@ fn addressed(cx: &mut Context, call: Call) -> Completion<(Listeners, bool)> {
     }
     let captures =
         if options.is_object() { flag(cx, options, "capture")? } else { cx.to_boolean(options) };
-    Ok((Listeners::of(cx, target, kind.into())?, captures))
+    Ok((target, kind.into(), captures))
 }
 
 /// <https://dom.spec.whatwg.org/#dom-eventtarget-addeventlistener>
 fn add_event_listener(cx: &mut Context, call: Call) -> Completion<Value> {
-    let (listeners, captures) = addressed(cx, call)?;
+    let (target, kind, captures) = addressed(cx, call)?;
     let options = if call.argument(2).is_object() { call.argument(2) } else { Value::UNDEFINED };
     let (once, signal) = (flag(cx, options, "once")?, option(cx, options, "signal")?);
-    if !signal.is_undefined() {
-        abort::require_signal(cx, signal)?;
-    }
+    let signal = (!signal.is_undefined()).then(|| abort::require_signal(cx, signal)).transpose()?;
     if call.argument(1).is_object() {
-        listeners.add(cx, call.argument(1), captures, once, signal)?;
+        Listener::add(cx, target, kind, call.argument(1), Options { captures, once, signal })?;
     }
     Ok(Value::UNDEFINED)
 }
 
 /// <https://dom.spec.whatwg.org/#dom-eventtarget-removeeventlistener>
 fn remove_event_listener(cx: &mut Context, call: Call) -> Completion<Value> {
-    let (listeners, captures) = addressed(cx, call)?;
-    if let Some(listener) = listeners.find(cx, call.argument(1), captures)? {
-        listeners.0.delete(cx, listener)?;
+    let (target, kind, captures) = addressed(cx, call)?;
+    if let Some(listeners) = Listeners::existing(cx, target, kind)?
+        && let Some(listener) = listeners.find(cx, call.argument(1), captures)?
+    {
+        listener.remove(cx)?;
     }
     Ok(Value::UNDEFINED)
 }
@@ -247,25 +190,37 @@ pub fn fire(cx: &mut Context, target: JsObject, kind: Value) -> Completion<()> {
 }
 
 fn dispatch(cx: &mut Context, target: JsObject, event: JsObject) -> Completion<()> {
-    let Listeners(listeners) = Listeners::of(cx, target, event.slot(cx, TYPE))?;
     event.set_slot(cx, TARGET, target.into());
     change_flags(cx, event, 0, DISPATCHING);
-    // A listener that is added meanwhile is not called, nor is one that is removed.
-    let mut cursor = listeners.copy(cx)?.cursor();
+    if let Some(listeners) = Listeners::existing(cx, target, event.slot(cx, TYPE))? {
+        notify_all(cx, listeners, target, event)?;
+    }
+    change_flags(cx, event, DISPATCHING | STOPPED | STOPPED_AT_ONCE, 0);
+    Ok(())
+}
+
+/// A listener that is added meanwhile is not called, nor is one that is removed.
+fn notify_all(
+    cx: &mut Context,
+    listeners: Listeners,
+    target: JsObject,
+    event: JsObject,
+) -> Completion<()> {
+    let mut cursor = listeners.in_order(cx).copy(cx)?.cursor();
     while !has(cx, event, STOPPED_AT_ONCE)
-        && let Some(listener) = cursor.step(cx)?.and_then(|(listener, _)| listener.as_object())
+        && let Some(listener) = cursor.step(cx)?.and_then(|(key, _)| key.as_object()).map(Listener)
     {
-        let is_wanted = listeners.has(cx, listener.into())? && !is_cancelled(cx, listener);
-        if !is_wanted || listener.slot(cx, ONCE) == Value::TRUE {
-            listeners.delete(cx, listener.into())?;
+        if !listeners.in_order(cx).has(cx, listener.0.into())? {
+            continue;
+        } else if listener.is_once(cx) {
+            listener.remove(cx)?;
         }
-        if is_wanted && notify(cx, listener.slot(cx, CALLBACK), target, event).is_err() {
+        if notify(cx, listener.callback(cx), target, event).is_err() {
             let exception = cx.catch()?;
             let report = RETHROW.instantiate(cx, &[])?;
             cx.enqueue_job(report, exception)?;
         }
     }
-    change_flags(cx, event, DISPATCHING | STOPPED | STOPPED_AT_ONCE, 0);
     Ok(())
 }
 

@@ -4,6 +4,7 @@ mod abort;
 mod clone;
 mod event;
 mod exception;
+mod listeners;
 mod platform;
 mod search_params;
 mod text;

@@ -11,12 +11,18 @@ use super::{
 };
 use crate::array::iterator::IterationKind::{self, Entries, Keys, Values};
 use crate::array::sort::merge_sort;
+use crate::collections::Collection;
 
 /// An array that scripts never see, of a cell with a name and a value for each pair.
 const PAIRS: u32 = 1;
 /// Whether the pairs have changed since a URL last read them. It does so only when it is asked
 /// for its text, so that many changes take linear time.
 const CHANGED: u32 = 2;
+/// A Map from each name to an array of its cells, once a name is looked for among many; or `undefined`.
+const BY_NAME: u32 = 3;
+
+/// So many pairs are searched one by one.
+const MAX_UNINDEXED: u32 = 16;
 
 // An iterator's slots.
 const SOURCE: u32 = 1;
@@ -33,10 +39,10 @@ pub const SEARCH_PARAMS: Group = Group::class(
     method("append", 2, append),
     method("delete", 1, delete),
     method("get", 1, |cx, call| {
-        Ok(matching(cx, call, false)?.values(cx).first().copied().unwrap_or(Value::NULL))
+        Ok(values(cx, call, false, 1)?.values(cx).first().copied().unwrap_or(Value::NULL))
     }),
-    method("getAll", 1, |cx, call| Ok(matching(cx, call, false)?.to_array(cx)?.into())),
-    method("has", 1, |cx, call| Ok((!matching(cx, call, true)?.is_empty()).into())),
+    method("getAll", 1, |cx, call| Ok(values(cx, call, false, u32::MAX)?.to_array(cx)?.into())),
+    method("has", 1, |cx, call| Ok((!values(cx, call, true, 1)?.is_empty()).into())),
     method("set", 2, set),
     method("sort", 0, sort),
     method("entries", 0, |cx, call| iterate(cx, call, Entries)),
@@ -57,6 +63,36 @@ type Pair = [JsString; 2];
 fn unpack(cx: &Context, cell: Value) -> Pair {
     let string = |index| cx.heap.item(Ref::new(cell.payload()), index).payload();
     [0, 1].map(|index| JsString::from_cell(Ref::new(string(index))))
+}
+
+fn list_under_name(cx: &mut Context, by_name: Collection, cell: Value) -> Completion<()> {
+    let name = unpack(cx, cell)[0].into();
+    if let Some(namesakes) = by_name.get(cx, name)?.and_then(Value::as_object) {
+        return namesakes.push(cx, cell);
+    }
+    let namesakes = JsObject::new_array(cx, &[cell])?;
+    by_name.set(cx, name, namesakes.into())
+}
+
+/// A copy of an array without those of `cells` after the first `kept`, which it has in the same order.
+fn without(
+    cx: &mut Context,
+    array: JsObject,
+    cells: &ValueList,
+    kept: u32,
+) -> Completion<JsObject> {
+    let length = array.array_length(cx);
+    cx.work(u64::from(length / 8))?;
+    let (mut rest, mut next) = (ValueList::with_capacity(cx, length)?, kept);
+    for index in 0..length {
+        match array.dense_element(cx, index) {
+            Some(cell) if next >= cells.len() || cell != cells.get(cx, next) => {
+                rest.push(cx, cell)?
+            }
+            _ => next += 1,
+        }
+    }
+    rest.to_array(cx)
 }
 
 /// <https://webidl.spec.whatwg.org/#js-USVString>
@@ -94,8 +130,9 @@ fn take_component(cx: &mut Context, rest: &mut Span, ends: &[u8]) -> Completion<
 pub struct SearchParams(pub JsObject);
 
 impl SearchParams {
-    fn empty_slots(cx: &mut Context) -> Completion<[Value; 3]> {
-        Ok([Class::SearchParams.tag(), JsObject::new_array(cx, &[])?.into(), Value::FALSE])
+    fn empty_slots(cx: &mut Context) -> Completion<[Value; 4]> {
+        let pairs = JsObject::new_array(cx, &[])?;
+        Ok([Class::SearchParams.tag(), pairs.into(), Value::FALSE, Value::UNDEFINED])
     }
 
     pub fn new(cx: &mut Context) -> Completion<Self> {
@@ -123,7 +160,70 @@ impl SearchParams {
     fn push(self, cx: &mut Context, pair: Pair) -> Completion<()> {
         let cell = cx.heap.new_values_from(&pair.map(Value::from))?;
         self.0.set_slot(cx, CHANGED, Value::TRUE);
+        if let Some(by_name) = self.0.slot(cx, BY_NAME).as_object() {
+            list_under_name(cx, Collection(by_name), Value::cell(cell))?;
+        }
         object_slot(cx, self.0, PAIRS).push(cx, Value::cell(cell))
+    }
+
+    /// An array of cells that has all those with this name, in order, if there can be any.
+    fn candidates(self, cx: &mut Context, name: JsString) -> Completion<Option<JsObject>> {
+        let pairs = object_slot(cx, self.0, PAIRS);
+        if self.0.slot(cx, BY_NAME).is_undefined() {
+            if self.len(cx) <= MAX_UNINDEXED {
+                return Ok(Some(pairs));
+            }
+            let by_name = Collection::new(cx, CellKind::Map)?;
+            for index in 0..self.len(cx) {
+                cx.work(1)?;
+                let cell = pairs.dense_element(cx, index);
+                cell.map_or(Ok(()), |cell| list_under_name(cx, by_name, cell))?;
+            }
+            self.0.set_slot(cx, BY_NAME, by_name.0.into());
+        }
+        let by_name = Collection(object_slot(cx, self.0, BY_NAME));
+        Ok(by_name.get(cx, name.into())?.and_then(Value::as_object))
+    }
+
+    /// The cells of the first pairs that match.
+    fn matching(self, cx: &mut Context, pattern: &Pattern, most: u32) -> Completion<ValueList> {
+        let (candidates, mut cells) = (self.candidates(cx, pattern.0)?, ValueList::new());
+        let mut index = 0;
+        while cells.len() < most
+            && let Some(cell) = candidates.and_then(|all| all.dense_element(cx, index))
+        {
+            cx.work(1)?;
+            if pattern.matches(cx, unpack(cx, cell))? {
+                cells.push(cx, cell)?;
+            }
+            index += 1;
+        }
+        Ok(cells)
+    }
+
+    /// Removes the pairs in `cells` after the first `kept`. They all have this name.
+    fn remove(
+        self,
+        cx: &mut Context,
+        name: JsString,
+        cells: &ValueList,
+        kept: u32,
+    ) -> Completion<()> {
+        self.0.set_slot(cx, CHANGED, Value::TRUE);
+        if cells.len() <= kept {
+            return Ok(());
+        }
+        let pairs = without(cx, object_slot(cx, self.0, PAIRS), cells, kept)?;
+        self.0.set_slot(cx, PAIRS, pairs.into());
+        if let Some(by_name) = self.0.slot(cx, BY_NAME).as_object().map(Collection)
+            && let Some(namesakes) = by_name.get(cx, name.into())?.and_then(Value::as_object)
+        {
+            match without(cx, namesakes, cells, kept)? {
+                rest if rest.array_length(cx) > 0 => by_name.set(cx, name.into(), rest.into())?,
+                _ => drop(by_name.delete(cx, name.into())?),
+            }
+        }
+        Ok(())
     }
 
     /// Removes every pair, and returns their cells.
@@ -135,23 +235,9 @@ impl SearchParams {
         }
         let empty = JsObject::new_array(cx, &[])?;
         self.0.set_slot(cx, PAIRS, empty.into());
+        self.0.set_slot(cx, BY_NAME, Value::UNDEFINED);
         self.0.set_slot(cx, CHANGED, Value::TRUE);
         Ok(cells)
-    }
-
-    /// Replaces each pair with what `change` makes of it, if anything.
-    fn rewrite(
-        self,
-        cx: &mut Context,
-        mut change: impl FnMut(&mut Context, Pair) -> Completion<Option<Pair>>,
-    ) -> Completion<Value> {
-        let cells = self.take(cx)?;
-        for index in 0..cells.len() {
-            if let Some(pair) = change(cx, unpack(cx, cells.get(cx, index)))? {
-                self.push(cx, pair)?;
-            }
-        }
-        Ok(Value::UNDEFINED)
     }
 
     /// Whether there has been a change since this was last asked.
@@ -260,18 +346,14 @@ impl Pattern {
     }
 }
 
-/// The values of the pairs that a call is about.
-fn matching(cx: &mut Context, call: Call, takes_value: bool) -> Completion<ValueList> {
+/// The values of the first pairs that a call is about.
+fn values(cx: &mut Context, call: Call, takes_value: bool, most: u32) -> Completion<ValueList> {
     let (params, pattern) = (SearchParams::this(cx, call)?, Pattern::new(cx, call, takes_value)?);
-    let (mut values, mut index) = (ValueList::new(), 0);
-    while let Some(pair) = params.pair(cx, index) {
-        cx.work(1)?;
-        if pattern.matches(cx, pair)? {
-            values.push(cx, pair[1].into())?;
-        }
-        index += 1;
+    let mut found = params.matching(cx, &pattern, most)?;
+    for index in 0..found.len() {
+        found.set(cx, index, unpack(cx, found.get(cx, index))[1].into());
     }
-    Ok(values)
+    Ok(found)
 }
 
 fn append(cx: &mut Context, call: Call) -> Completion<Value> {
@@ -282,18 +364,21 @@ fn append(cx: &mut Context, call: Call) -> Completion<Value> {
 
 fn delete(cx: &mut Context, call: Call) -> Completion<Value> {
     let (params, pattern) = (SearchParams::this(cx, call)?, Pattern::new(cx, call, true)?);
-    params.rewrite(cx, |cx, pair| Ok((!pattern.matches(cx, pair)?).then_some(pair)))
+    let cells = params.matching(cx, &pattern, u32::MAX)?;
+    params.remove(cx, pattern.0, &cells, 0).map(|()| Value::UNDEFINED)
 }
 
 fn set(cx: &mut Context, call: Call) -> Completion<Value> {
     let params = SearchParams::this(cx, call)?;
     require_arguments(cx, call, &["name", "value"])?;
     let pattern = Pattern::new(cx, call, false)?;
-    let mut unplaced = Some([pattern.0, to_well_formed(cx, call.argument(1))?]);
-    params.rewrite(cx, |cx, pair| {
-        Ok(if pattern.matches(cx, pair)? { unplaced.take() } else { Some(pair) })
-    })?;
-    unplaced.map_or(Ok(()), |pair| params.push(cx, pair)).map(|()| Value::UNDEFINED)
+    let value = to_well_formed(cx, call.argument(1))?;
+    let cells = params.matching(cx, &pattern, u32::MAX)?;
+    match cells.values(cx).first().and_then(|first| first.as_reference()) {
+        Some(first) => cx.heap.store_item(first, 1, value.into()),
+        None => params.push(cx, [pattern.0, value])?,
+    }
+    params.remove(cx, pattern.0, &cells, 1).map(|()| Value::UNDEFINED)
 }
 
 fn sort(cx: &mut Context, call: Call) -> Completion<Value> {
