@@ -13,6 +13,7 @@ use crate::snapshot::{SNAPSHOT_TAG, SnapshotSection};
 use crate::{ENGINE_ID, SavedProfile, SourceGraph, machine};
 
 pub(crate) const SOURCES_TAG: Tag = *b"SRCS";
+pub(crate) const TYPESCRIPT_TAG: Tag = *b"TSOP";
 pub(crate) const BYTECODE_TAG: Tag = *b"BYTE";
 pub(crate) const CODE_TAG: Tag = *b"CODE";
 pub(crate) const WASM_TARGET: &str = "wasm32";
@@ -123,11 +124,12 @@ pub enum Unusable {
 
 impl<'a> Artifact<'a> {
     pub fn open(file: &'a [u8]) -> Result<Self, FormatError> {
-        let (mut graph, mut profile) = (None, &[][..]);
+        let (mut graph, mut options, mut profile) = (None, None, &[][..]);
         let (mut bytecode, mut code, mut snapshot) = (Vec::new(), Vec::new(), None);
         for section in container::read(FileKind::Artifact, file)? {
             match section.tag {
                 SOURCES_TAG => graph = SourceGraph::from_bytes(section.payload),
+                TYPESCRIPT_TAG => options = Some(section.payload),
                 PROFILE_TAG => profile = section.payload,
                 BYTECODE_TAG => bytecode.push(BytecodeSection::read(section.payload)?),
                 CODE_TAG => code.push(CodeSection::read(section.payload)?),
@@ -135,6 +137,9 @@ impl<'a> Artifact<'a> {
                 // From a later release.
                 _ => {}
             }
+        }
+        if let Some(options) = options {
+            graph = graph.and_then(|graph| graph.with_options_section(options));
         }
         let graph = graph.ok_or(FormatError::Malformed("sources"))?;
         Ok(Self { graph, profile, bytecode, code, snapshot })

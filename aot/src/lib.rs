@@ -30,7 +30,8 @@ pub use profile::SavedProfile;
 pub mod internal {
     pub use crate::executable::embedded_artifact;
     pub use crate::load::{
-        Disk, File, HOST_PREFIX, Sources, inline_source_map, join_names, not_found,
+        Code, Disk, File, HOST_PREFIX, Sources, Unresolved, inline_source_map, join_names,
+        source_map_path, urls,
     };
     pub use crate::output::replace_file;
     pub use crate::snapshot::{HostImports, SnapshotSection, module_of};

@@ -1,23 +1,37 @@
 //! Sources that are read from files when they are asked for.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
-use std::{env, fs, io};
+use std::sync::{Arc, Mutex};
+use std::{env, io};
 
 use seawall_bytecode::Dependency;
-use url::Url;
 
-use super::resolver::Resolver;
-use super::{File, LoadError, Sources, inline_source_map, not_found, source_map_address};
+use super::files::{Files, joined, lock};
+use super::resolver::{Mode, Resolver};
+use super::tsconfig::Projects;
+use super::unresolved::{Miss, Unresolved};
+use super::{File, HOST_PREFIX, LoadError, Sources, decode, is_typescript, urls};
+use super::{inline_source_map, source_map_path};
+
+/// The bytes of specifiers and names that are kept, so that a `require` in a loop stays off the disk.
+const REMEMBERED_BYTES: usize = 1 << 20;
 
 /// A source's name is its path from the base folder, or its absolute path if it is elsewhere.
 pub struct Disk {
     base: PathBuf,
-    /// Whether nothing outside the base may be read.
-    is_confined: bool,
     entry: String,
     entry_text: Arc<str>,
-    resolver: OnceLock<Resolver>,
+    resolver: Resolver,
+    projects: Projects,
+    required: Mutex<Remembered>,
+}
+
+/// Names, by the importer and the specifier that led to them.
+#[derive(Default)]
+struct Remembered {
+    names: HashMap<(String, String), String>,
+    bytes: usize,
 }
 
 impl Disk {
@@ -27,7 +41,9 @@ impl Disk {
         // A pipe has no place of its own, so its imports are relative to the current folder.
         let file = entry.canonicalize().ok().filter(|file| file.is_file());
         let file = file.unwrap_or_else(|| entry.file_name().unwrap_or_default().into());
-        Self::new(base, false, &file, contents)
+        let files = Files::new(None);
+        files.note(entry);
+        Self::new(base, files, &file, contents)
     }
 
     /// A program that stays inside `root`. Its default is the folder of the entry's nearest
@@ -47,33 +63,82 @@ impl Disk {
             let (name, root) = (entry.display().to_string(), root.display().to_string());
             return Err(LoadError::OutsideRoot { name, root });
         }
-        Self::new(root, true, &file, &fs::read(&file).map_err(unreadable(entry))?)
+        let files = Files::new(Some(root.clone()));
+        files.note(&root.join("package.json"));
+        let contents = files.read(&file).map_err(unreadable(entry))?;
+        Self::new(root, files, &file, &contents)
     }
 
-    fn new(
-        base: PathBuf,
-        is_confined: bool,
-        entry: &Path,
-        contents: &[u8],
-    ) -> Result<Self, LoadError> {
+    fn new(base: PathBuf, files: Files, entry: &Path, contents: &[u8]) -> Result<Self, LoadError> {
         let entry = name_from(&base, entry);
         let entry_text = decode(&entry, contents)?;
-        Ok(Self { base, is_confined, entry, entry_text, resolver: OnceLock::new() })
+        let (projects, required) = Default::default();
+        Ok(Self { base, entry, entry_text, resolver: Resolver::new(files), projects, required })
     }
 
-    fn resolver(&self) -> &Resolver {
-        self.resolver.get_or_init(|| Resolver::new(self.is_confined.then(|| self.base.clone())))
+    /// TypeScript looks at its `paths` first. JavaScript means what it does in Node, if anything.
+    fn path_of(&self, importer: &str, specifier: &str, mode: Mode) -> Result<PathBuf, Miss> {
+        let file = if urls::is_data(importer) { &self.entry } else { importer };
+        let file = self.base.join(file);
+        let as_in_node = || self.resolver.resolve(folder_of(&file), specifier, mode);
+        match is_typescript(importer) {
+            true => self.aliased(&file, specifier, mode).unwrap_or_else(as_in_node),
+            false => as_in_node()
+                .or_else(|miss| self.aliased(&file, specifier, mode).unwrap_or(Err(miss))),
+        }
     }
 
-    /// `path` has no links in it.
-    fn may_read(&self, path: &Path) -> bool {
-        !self.is_confined || path.starts_with(&self.base)
+    /// What the importer's `tsconfig.json` makes of a specifier, if anything.
+    fn aliased(
+        &self,
+        importer: &Path,
+        specifier: &str,
+        mode: Mode,
+    ) -> Option<Result<PathBuf, Miss>> {
+        if urls::is_path(specifier) || specifier.starts_with(HOST_PREFIX) {
+            return None;
+        }
+        // A fault was reported when the importer was read, if that is TypeScript.
+        let project = self.projects.of(&self.resolver, importer).ok()??;
+        let (path, mode) = match mode {
+            Mode::Require => (specifier, mode),
+            _ => (urls::split_suffix(specifier).0, Mode::Import),
+        };
+        let mut outside = None;
+        for candidate in project.candidates(path).filter(|it| !is_declaration(it)) {
+            match self.resolver.file_at(&candidate, mode) {
+                Ok(file) if !is_declaration(&file) => return Some(Ok(file)),
+                Err(miss) if self.resolver.files.is_outside(&candidate) => outside = Some(miss),
+                _ => {}
+            }
+        }
+        let has_package = || self.resolver.resolve(folder_of(importer), specifier, mode).is_ok();
+        outside.filter(|_| !has_package()).map(Err)
     }
 
-    fn folder_of(&self, name: &str) -> PathBuf {
-        let mut path = self.base.join(name);
-        path.pop();
-        path
+    fn find(&self, importer: &str, dependency: &Dependency, mode: Mode) -> Result<String, Miss> {
+        let path = self.path_of(importer, dependency.specifier(), mode)?;
+        self.resolver.files.note(&path);
+        if path.extension().is_some_and(|extension| extension == "js" || extension == "ts") {
+            // Its kind depends on its package, so that must be valid.
+            self.resolver.scope(folder_of(&path))?;
+        }
+        Ok(name_from(&self.base, &path))
+    }
+
+    fn find_required(&self, importer: &str, dependency: &Dependency) -> Result<String, Miss> {
+        let key = (importer.to_owned(), dependency.specifier().to_owned());
+        if let Some(name) = lock(&self.required).names.get(&key) {
+            return Ok(name.clone());
+        }
+        let name = self.find(importer, dependency, Mode::Require)?;
+        let mut required = lock(&self.required);
+        if required.bytes > REMEMBERED_BYTES {
+            *required = Remembered::default();
+        }
+        required.bytes += key.0.len() + key.1.len() + name.len();
+        required.names.insert(key, name.clone());
+        Ok(name)
     }
 }
 
@@ -82,18 +147,27 @@ impl Sources for Disk {
         &self.entry
     }
 
-    fn resolve(&self, importer: &str, dependency: &Dependency) -> Result<String, String> {
-        let file_url = Url::parse(dependency.specifier()).ok().filter(|url| url.scheme() == "file");
-        let path = match file_url.and_then(|url| url.to_file_path().ok()) {
-            Some(path) => {
-                path.canonicalize().ok().filter(|path| path.is_file()).ok_or(String::new())
-            }
-            None => self.resolver().resolve(&self.folder_of(importer), dependency),
+    fn resolve(&self, importer: &str, dependency: &Dependency) -> Result<String, Unresolved> {
+        let name = match dependency {
+            Dependency::Import(_) => self.find(importer, dependency, Mode::Import),
+            Dependency::Require(_) => self.find_required(importer, dependency),
         };
-        match path {
-            Ok(path) if self.may_read(&path) => Ok(name_from(&self.base, &path)),
-            Ok(_) => Err(not_found(importer, dependency, "it is outside the root; see --root")),
-            Err(reason) => Err(not_found(importer, dependency, &reason)),
+        // CommonJS knows itself by its absolute path.
+        name.map_err(|miss| miss.of(&name_from(&self.base, importer.as_ref()), dependency))
+    }
+
+    fn locate(&self, importer: &str, specifier: &str) -> Option<Result<String, Unresolved>> {
+        Some(match self.path_of(importer, specifier, Mode::Locate) {
+            Ok(path) => Ok(path.to_string_lossy().into_owned()),
+            Err(miss) => Err(miss.of(importer, &Dependency::Import(specifier.to_owned()))),
+        })
+    }
+
+    fn resolve_in(&self, folder: &str, dependency: &Dependency) -> Result<String, Unresolved> {
+        let path = joined(&self.base, folder);
+        match self.resolver.resolve(&path, dependency.specifier(), Mode::Require) {
+            Ok(path) => Ok(name_from(&self.base, &path)),
+            Err(miss) => Err(miss.of(folder, dependency)),
         }
     }
 
@@ -102,17 +176,33 @@ impl Sources for Disk {
         let text = if is_entry {
             Arc::clone(&self.entry_text)
         } else {
-            decode(name, &fs::read(&path).map_err(unreadable(name.as_ref()))?)?
+            decode(name, &self.resolver.files.read(&path).map_err(unreadable(name.as_ref()))?)?
         };
-        Ok(File::new(name, text, is_entry, || self.resolver().is_declared_a_module(&path)))
+        let mut file = File::new(
+            name,
+            text,
+            is_entry,
+            || matches!(self.resolver.scope(folder_of(&path)), Ok(Some(package)) if package.is_module),
+        );
+        if let File::Code(source) = &mut file
+            && source.is_typescript
+        {
+            let project = self.projects.of(&self.resolver, &path);
+            let project = project.map_err(|fault| fault.into_error(&self.resolver))?;
+            source.typescript_options = project.map(|it| it.options).unwrap_or_default();
+        }
+        Ok(file)
     }
 
     fn source_map(&self, name: &str, text: &str) -> Option<String> {
         inline_source_map(text).or_else(|| {
-            let path = self.folder_of(name).join(source_map_address(text)?).canonicalize().ok()?;
-            fs::read_to_string(Some(path).filter(|path| self.may_read(path) && path.is_file())?)
-                .ok()
+            let path = joined(folder_of(&self.base.join(name)), &source_map_path(text)?);
+            String::from_utf8(self.resolver.files.read(&path).ok()?).ok()
         })
+    }
+
+    fn inputs(&self) -> Vec<PathBuf> {
+        self.resolver.files.used()
     }
 
     fn absolute_path(&self, name: &str) -> String {
@@ -127,15 +217,14 @@ fn name_from(base: &Path, path: &Path) -> String {
         .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// Drops a byte order mark.
-fn decode(name: &str, contents: &[u8]) -> Result<Arc<str>, LoadError> {
-    match str::from_utf8(contents) {
-        Ok(text) => Ok(text.strip_prefix('\u{FEFF}').unwrap_or(text).into()),
-        Err(error) => {
-            let line = contents[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
-            Err(LoadError::NotUtf8 { name: name.to_owned(), line })
-        }
-    }
+fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
+}
+
+/// Such a file has only types. `paths` often leads to one for a package that has none of its own.
+fn is_declaration(path: &Path) -> bool {
+    let name = path.to_string_lossy();
+    [".d.ts", ".d.mts", ".d.cts"].iter().any(|ending| name.ends_with(ending))
 }
 
 fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> LoadError {

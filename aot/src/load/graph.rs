@@ -1,20 +1,33 @@
 //! A program's sources, and what each import in them leads to.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use seawall_bytecode::{Dependency, Goal, Unit, UnitId};
+use seawall_bytecode::{Dependency, Goal, TypeScriptOptions, Unit, UnitId};
 
-use super::{Disk, File, HOST_PREFIX, LoadError, Sources, join_names, not_found};
+use super::files::{joined, with_suffix};
+use super::resolver::{EXTENSIONS, typescript_twin};
+use super::{Code, Disk, File, HOST_PREFIX, LoadError, Sources, Unresolved, urls};
 use crate::format::{Stable, stable_enum, stable_struct};
 
 /// Every source that a program can reach. The entry comes first.
 #[derive(Clone, Debug)]
 pub struct SourceGraph {
     sources: Vec<Source>,
-    by_name: OnceLock<HashMap<String, usize>>,
+    /// By the index of the source, where they are not the default.
+    options: BTreeMap<u32, TypeScriptOptions>,
+    /// The files that it was collected from. They are not stored.
+    inputs: Vec<PathBuf>,
+    index: OnceLock<Index>,
+}
+
+#[derive(Clone, Debug)]
+struct Index {
+    by_name: HashMap<String, usize>,
+    /// For each source, the places of its imports, sorted by [`Import::key`].
+    imports: Vec<Vec<usize>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,8 +57,15 @@ pub enum SourceKind {
 pub struct Import {
     pub specifier: String,
     pub is_require: bool,
-    /// An index into [`SourceGraph::sources`], or why there is none.
+    /// An index into [`SourceGraph::sources`], or why there is none. That starts with the error's
+    /// `code` and a colon, unless the file is just not there.
     pub target: Result<u32, String>,
+}
+
+impl Import {
+    fn key(&self) -> (&str, bool) {
+        (&self.specifier, self.is_require)
+    }
 }
 
 stable_struct!(Source { name, kind, is_typescript, text, imports, source_map });
@@ -63,11 +83,15 @@ impl Stable for SourceGraph {
         let imports = sources.iter().flat_map(|source| &source.imports);
         let targets = imports.filter_map(|import| import.target.as_ref().ok());
         let is_closed = targets.chain([&0]).all(|&target| (target as usize) < sources.len());
-        is_closed.then(|| Self { sources, by_name: OnceLock::new() })
+        is_closed.then(|| Self::of(sources))
     }
 }
 
 impl SourceGraph {
+    fn of(sources: Vec<Source>) -> Self {
+        Self { sources, options: BTreeMap::new(), inputs: Vec::new(), index: OnceLock::new() }
+    }
+
     /// Reads `entry` and all that it imports or requires by a literal specifier.
     ///
     /// Nothing outside `root` is read. Its default is the folder of the entry's nearest
@@ -83,29 +107,74 @@ impl SourceGraph {
         files: &dyn Sources,
         affordable: &dyn Fn(&str) -> bool,
     ) -> Result<Self, LoadError> {
-        let mut found = vec![Source::scan(files, files.entry(), affordable)?];
-        let mut indices = HashMap::from([(files.entry().to_owned(), 0)]);
+        let mut graph = Self::of(Vec::new());
+        let mut waiting = VecDeque::from([graph.scan(files, files.entry(), affordable)?]);
+        let mut indices = HashMap::from([(files.entry().to_owned(), Ok(0))]);
         let mut next = 0;
-        while let Some((importer, dependencies)) = found.get_mut(next) {
-            let importer = importer.name.clone();
-            for dependency in std::mem::take(dependencies) {
-                let target = files.resolve(&importer, &dependency).and_then(|name| {
-                    if !indices.contains_key(&name) {
-                        found.push(
-                            Source::scan(files, &name, affordable)
-                                .map_err(|error| error.to_string())?,
-                        );
-                    }
-                    Ok(*indices.entry(name).or_insert(found.len() as u32 - 1))
-                });
+        while let Some(dependencies) = waiting.pop_front() {
+            let importer = graph.sources[next].name.clone();
+            // When even nothing is too much, the time is up.
+            for dependency in dependencies.into_iter().take_while(|_| affordable("")) {
+                let add = |name: &String| {
+                    waiting.push_back(graph.scan(files, name, affordable).map_err(unloadable)?);
+                    Ok(graph.sources.len() as u32 - 1)
+                };
+                let target = files
+                    .find(&importer, &dependency)
+                    .and_then(|name| indices.entry(name).or_insert_with_key(add).clone())
+                    .map_err(Unresolved::into_stored);
                 let is_require = matches!(dependency, Dependency::Require(_));
                 let specifier = dependency.specifier().to_owned();
-                found[next].0.imports.push(Import { specifier, is_require, target });
+                graph.sources[next].imports.push(Import { specifier, is_require, target });
             }
             next += 1;
         }
-        let sources = found.into_iter().map(|(source, _)| source).collect();
-        Ok(Self { sources, by_name: OnceLock::new() })
+        Ok(Self { inputs: files.inputs(), ..graph })
+    }
+
+    /// Adds a source with the kind that it turns out to have, and gives what it depends on.
+    fn scan(
+        &mut self,
+        files: &dyn Sources,
+        name: &str,
+        affordable: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<Dependency>, LoadError> {
+        let mut dependencies = Vec::new();
+        let (kind, is_typescript, text) = match files.open(name)? {
+            File::Json(text) => (SourceKind::Json, false, text),
+            File::Code(source) => {
+                let unit = affordable(&source.text)
+                    .then(|| seawall_bytecode::compile(&source).ok())
+                    .flatten();
+                dependencies.extend(unit.iter().flat_map(all_dependencies));
+                let kind = match unit.map_or(source.goal, |unit| unit.goal) {
+                    Goal::Script => SourceKind::Script,
+                    Goal::CommonJs => SourceKind::CommonJs,
+                    _ => SourceKind::Module,
+                };
+                if source.typescript_options != TypeScriptOptions::default() {
+                    self.options.insert(self.sources.len() as u32, source.typescript_options);
+                }
+                (kind, source.is_typescript, source.text)
+            }
+        };
+        let (source_map, name, imports) = (files.source_map(name, &text), name.into(), Vec::new());
+        self.sources.push(Source { name, kind, is_typescript, text, imports, source_map });
+        Ok(dependencies)
+    }
+
+    /// The payload of the section that holds TypeScript's options, if there is need of one.
+    #[cfg(feature = "compiler")]
+    pub(crate) fn options_section(&self) -> Option<Vec<u8>> {
+        let all = self.options.iter().map(|(&index, options)| (index, options.to_bits()));
+        (!self.options.is_empty()).then(|| all.collect::<Vec<_>>().to_bytes())
+    }
+
+    pub(crate) fn with_options_section(self, payload: &[u8]) -> Option<Self> {
+        let all = Vec::<(u32, u32)>::from_bytes(payload)?.into_iter();
+        let options =
+            all.map(|(index, bits)| (index, TypeScriptOptions::from_bits(bits))).collect();
+        Some(Self { options, ..self })
     }
 
     pub fn sources(&self) -> &[Source] {
@@ -124,7 +193,7 @@ impl SourceGraph {
     /// Compiles the sources. It fails if the program could not even start.
     #[doc(hidden)]
     pub fn units(&self) -> Result<BTreeMap<UnitId, Arc<Unit>>, LoadError> {
-        let compiled: Vec<_> = self.sources.iter().map(Source::compile).collect();
+        let compiled: Vec<_> = (0..self.sources.len()).map(|at| self.compile(at)).collect();
         let (mut needed, mut seen) = (vec![0], HashSet::from([0]));
         while let Some(index) = needed.pop() {
             let Source { name, text, .. } = &self.sources[index];
@@ -139,7 +208,8 @@ impl SourceGraph {
             let requests = interface.iter().flat_map(|interface| &interface.requests);
             for request in requests.filter(|request| !request.specifier.starts_with(HOST_PREFIX)) {
                 let import = Dependency::Import(request.specifier.clone());
-                let target = self.target(name, &import).map_err(LoadError::Unresolved)?;
+                let target = self.target(name, &import);
+                let target = target.map_err(|error| LoadError::Unresolved(error.message))?;
                 needed.extend(seen.insert(target).then_some(target));
             }
         }
@@ -148,28 +218,93 @@ impl SourceGraph {
         Ok(units.map(|unit| (unit.id, Arc::new(unit))).collect())
     }
 
-    fn index(&self, name: &str) -> Option<usize> {
-        let names = self.sources.iter().map(|source| source.name.clone());
-        self.by_name.get_or_init(|| names.zip(0..).collect()).get(name).copied()
+    fn compile(&self, index: usize) -> Option<Result<Unit, seawall_bytecode::CompileError>> {
+        match self.file(index) {
+            File::Code(source) => Some(seawall_bytecode::compile(&source)),
+            File::Json(_) => None,
+        }
     }
 
-    fn target(&self, importer: &str, dependency: &Dependency) -> Result<usize, String> {
-        // CommonJS knows itself by its absolute path.
-        let importer = importer
-            .strip_prefix('/')
-            .filter(|_| self.index(importer).is_none())
-            .unwrap_or(importer);
-        let wanted = (dependency.specifier(), matches!(dependency, Dependency::Require(_)));
-        let imports = self.index(importer).map(|index| &self.sources[index].imports[..]);
-        let is_wanted = |import: &&Import| (import.specifier.as_str(), import.is_require) == wanted;
-        if let Some(import) = imports.unwrap_or_default().iter().find(is_wanted) {
-            return import.target.clone().map(|target| target as usize);
+    fn file(&self, index: usize) -> File {
+        let Source { name, kind, is_typescript, text, .. } = &self.sources[index];
+        let goal = match kind {
+            SourceKind::Json => return File::Json(Arc::clone(text)),
+            SourceKind::Script => Goal::Script,
+            SourceKind::Module => Goal::Module,
+            SourceKind::CommonJs => Goal::CommonJs,
+        };
+        let mut file = File::code(name, Arc::clone(text), goal, *is_typescript);
+        if let (File::Code(source), Some(&options)) = (&mut file, self.options.get(&(index as u32)))
+        {
+            source.typescript_options = options;
         }
-        // A computed specifier can still name a file that is here for another reason.
-        let is_relative = wanted.0.starts_with("./") || wanted.0.starts_with("../");
-        let found = self.index(&join_names(importer, wanted.0)).filter(|_| is_relative);
-        found.ok_or_else(|| not_found(importer, dependency, "the artifact does not hold it"))
+        file
     }
+
+    fn index(&self) -> &Index {
+        let sorted = |Source { imports, .. }: &Source| {
+            let mut places: Vec<usize> = (0..imports.len()).collect();
+            places.sort_by_key(|&place| imports[place].key());
+            places
+        };
+        self.index.get_or_init(|| Index {
+            by_name: self.sources.iter().map(|source| source.name.clone()).zip(0..).collect(),
+            imports: self.sources.iter().map(sorted).collect(),
+        })
+    }
+
+    /// CommonJS knows itself by its absolute path, so that will do too.
+    fn place_of(&self, name: &str) -> Option<usize> {
+        let by_name = &self.index().by_name;
+        by_name.get(name).or_else(|| by_name.get(name.strip_prefix('/')?)).copied()
+    }
+
+    fn recorded(&self, importer: usize, key: (&str, bool)) -> Option<&Import> {
+        let (imports, places) = (&self.sources[importer].imports, &self.index().imports[importer]);
+        let found = places.binary_search_by_key(&key, |&place| imports[place].key());
+        found.ok().map(|at| &imports[places[at]])
+    }
+
+    fn target(&self, importer: &str, dependency: &Dependency) -> Result<usize, Unresolved> {
+        let (specifier, is_require) =
+            (dependency.specifier(), matches!(dependency, Dependency::Require(_)));
+        let plain = if is_require { specifier } else { urls::split_suffix(specifier).0 };
+        let recorded = self.place_of(importer).and_then(|importer| {
+            [specifier, plain].into_iter().find_map(|it| self.recorded(importer, (it, is_require)))
+        });
+        match recorded.map(|import| &import.target) {
+            Some(Ok(target)) => Ok(*target as usize),
+            Some(Err(stored)) => Err(Unresolved::from_stored(stored)),
+            None => self.by_path(importer, dependency).ok_or_else(|| {
+                let reason = "the artifact does not hold it";
+                Code::NotFound.because(reason).of(importer.trim_start_matches('/'), dependency)
+            }),
+        }
+    }
+
+    /// A computed specifier can still name a file that is here for another reason.
+    fn by_path(&self, importer: &str, dependency: &Dependency) -> Option<usize> {
+        let (specifier, importer) = (dependency.specifier(), Path::new("/").join(importer));
+        let folder = importer.parent()?;
+        let path = match dependency {
+            _ if specifier.starts_with("file:") => urls::path_in(folder, specifier).ok()?,
+            _ if !urls::is_path(specifier) => return None,
+            Dependency::Import(_) => urls::path_in(folder, specifier).ok()?,
+            Dependency::Require(_) => joined(folder, specifier),
+        };
+        let stems = [path.clone(), path.join("index")];
+        let extended = stems.iter().flat_map(|stem| EXTENSIONS.map(|it| with_suffix(stem, it)));
+        let mut candidates =
+            [path.clone()].into_iter().chain(typescript_twin(&path)).chain(extended);
+        candidates.find_map(|candidate| self.place_of(candidate.to_str()?))
+    }
+}
+
+/// What a specifier that leads to a file which cannot be loaded gives when it is used.
+fn unloadable(error: LoadError) -> Unresolved {
+    let is_of_tsconfig = matches!(error, LoadError::Tsconfig { .. });
+    let code = if is_of_tsconfig { Code::InvalidTsconfig } else { Code::NotFound };
+    Unresolved { code, message: error.to_string() }
 }
 
 impl Sources for SourceGraph {
@@ -177,80 +312,40 @@ impl Sources for SourceGraph {
         &self.sources[0].name
     }
 
-    fn resolve(&self, importer: &str, dependency: &Dependency) -> Result<String, String> {
+    fn resolve(&self, importer: &str, dependency: &Dependency) -> Result<String, Unresolved> {
         Ok(self.sources[self.target(importer, dependency)?].name.clone())
+    }
+
+    /// A package is known only if a source in the folder has asked for it.
+    fn resolve_in(&self, folder: &str, dependency: &Dependency) -> Result<String, Unresolved> {
+        let folder = joined("/".as_ref(), folder);
+        let asks = |(at, source): &(usize, &Source)| {
+            Path::new(&source.name).parent() == folder.strip_prefix("/").ok()
+                && self.recorded(*at, (dependency.specifier(), true)).is_some()
+        };
+        match self.sources.iter().enumerate().find(asks) {
+            Some((_, source)) => self.resolve(&source.name, dependency),
+            None => self.resolve(&folder.join("*").to_string_lossy(), dependency),
+        }
     }
 
     fn read(&self, name: &str) -> Result<File, LoadError> {
         let missing =
             || LoadError::Unreadable { name: name.into(), cause: io::ErrorKind::NotFound.into() };
-        Ok(self.sources[self.index(name).ok_or_else(missing)?].file())
+        Ok(self.file(self.place_of(name).ok_or_else(missing)?))
     }
 
     fn source_map(&self, name: &str, _: &str) -> Option<String> {
-        self.sources[self.index(name)?].source_map.clone()
+        self.sources[self.place_of(name)?].source_map.clone()
     }
 
     /// The root stands for the root of the file system.
     fn absolute_path(&self, name: &str) -> String {
         format!("/{name}")
     }
-}
 
-impl Source {
-    /// Reads a source, and finds its kind and what it depends on.
-    fn scan(
-        files: &dyn Sources,
-        name: &str,
-        affordable: &dyn Fn(&str) -> bool,
-    ) -> Result<(Self, Vec<Dependency>), LoadError> {
-        let mut dependencies = Vec::new();
-        let (kind, is_typescript, text) = match files.read(name)? {
-            File::Json(text) => (SourceKind::Json, false, text),
-            File::Code(source) => {
-                let unit = affordable(&source.text)
-                    .then(|| seawall_bytecode::compile(&source).ok())
-                    .flatten();
-                dependencies.extend(unit.iter().flat_map(all_dependencies));
-                let kind = match unit.map_or(source.goal, |unit| unit.goal) {
-                    Goal::Script => SourceKind::Script,
-                    Goal::CommonJs => SourceKind::CommonJs,
-                    _ => SourceKind::Module,
-                };
-                (kind, source.is_typescript, source.text)
-            }
-        };
-        let source_map = files.source_map(name, &text);
-        Ok((
-            Self { name: name.into(), kind, is_typescript, text, imports: Vec::new(), source_map },
-            dependencies,
-        ))
-    }
-
-    fn file(&self) -> File {
-        let text = Arc::clone(&self.text);
-        let goal = match self.kind {
-            SourceKind::Json => return File::Json(text),
-            SourceKind::Script => Goal::Script,
-            SourceKind::Module => Goal::Module,
-            SourceKind::CommonJs => Goal::CommonJs,
-        };
-        let (name, is_typescript) = (self.name.clone(), self.is_typescript);
-        File::Code(seawall_bytecode::Source {
-            name,
-            text,
-            goal,
-            is_typescript,
-            typescript_options: Default::default(),
-            has_lone_surrogates: false,
-        })
-    }
-
-    fn compile(&self) -> Option<Result<Unit, seawall_bytecode::CompileError>> {
-        match self.file() {
-            File::Code(source) => Some(seawall_bytecode::compile(&source)),
-            File::Json(_) => None,
-        }
+    fn inputs(&self) -> Vec<PathBuf> {
+        self.inputs.clone()
     }
 }
 

@@ -1,17 +1,29 @@
 //! Where a program's sources come from: the disk, or a graph that was collected from it.
 
 mod disk;
+mod files;
+mod globs;
 mod graph;
+mod package;
 mod resolver;
+mod source_map;
+mod tsconfig;
+mod unresolved;
+pub mod urls;
 
 use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use base64::Engine as _;
+use nodejs_built_in_modules::is_nodejs_builtin_module;
 use seawall_bytecode::{CompileError, Dependency, Goal};
+use url::Url;
 
 pub use self::disk::Disk;
 pub use self::graph::{Import, Source, SourceGraph, SourceKind};
+pub use self::source_map::{inline_source_map, source_map_path};
+pub use self::unresolved::{Code, Unresolved};
+use self::urls::DataUrl;
 
 /// Starts the specifier of a module that the host gives, and that no file does.
 pub const HOST_PREFIX: &str = "host:";
@@ -20,8 +32,19 @@ pub const HOST_PREFIX: &str = "host:";
 pub trait Sources: Send + Sync {
     fn entry(&self) -> &str;
 
-    /// The name of the source that `importer` asks for, or the message that says why there is none.
-    fn resolve(&self, importer: &str, dependency: &Dependency) -> Result<String, String>;
+    /// The name of the source that `importer` asks for.
+    fn resolve(&self, importer: &str, dependency: &Dependency) -> Result<String, Unresolved>;
+
+    /// The absolute path that an import would look at, if that can be told better than by
+    /// [`Self::resolve`]. There need be no file.
+    fn locate(&self, _importer: &str, _specifier: &str) -> Option<Result<String, Unresolved>> {
+        None
+    }
+
+    /// As [`Self::resolve`], for a file in a folder that a script names.
+    fn resolve_in(&self, folder: &str, dependency: &Dependency) -> Result<String, Unresolved> {
+        Err(Code::NotFound.because("this loader has no folders").of(folder, dependency))
+    }
 
     fn read(&self, name: &str) -> Result<File, LoadError>;
 
@@ -30,6 +53,77 @@ pub trait Sources: Send + Sync {
 
     /// What `import.meta` and `__filename` say of a source.
     fn absolute_path(&self, name: &str) -> String;
+
+    /// The files on the disk that it has used so far.
+    fn inputs(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+}
+
+/// What every set of sources has: URLs, and the modules that `data:` URLs hold.
+impl dyn Sources + '_ {
+    /// As [`Sources::resolve`].
+    pub fn find(&self, importer: &str, dependency: &Dependency) -> Result<String, Unresolved> {
+        let specifier = dependency.specifier();
+        if urls::is_data(specifier) && matches!(dependency, Dependency::Import(_)) {
+            return DataUrl::module_name(specifier).map_err(|miss| miss.of(importer, dependency));
+        }
+        if urls::is_data(importer) && Url::parse(specifier).is_err() {
+            let miss = Code::NoBase.because("a data: URL can import only whole URLs");
+            return Err(miss.of(importer, dependency));
+        }
+        self.resolve(importer, dependency)
+    }
+
+    /// As [`Sources::read`].
+    pub fn open(&self, name: &str) -> Result<File, LoadError> {
+        let Some(DataUrl { media_type, content }) = DataUrl::parse(name) else {
+            return self.read(name);
+        };
+        let text = decode(name, &content)?;
+        Ok(match &*media_type {
+            "application/json" => File::Json(text),
+            _ => File::code(name, text, Goal::Module, false),
+        })
+    }
+
+    /// What `import.meta.url` says of a source.
+    pub fn url(&self, name: &str) -> String {
+        if urls::is_data(name) {
+            name.to_owned()
+        } else {
+            urls::file_url(&self.absolute_path(name))
+        }
+    }
+
+    /// `import.meta.resolve`.
+    pub fn resolve_url(&self, importer: &str, specifier: &str) -> Result<String, Unresolved> {
+        if let Some(url) = Url::parse(specifier).ok().filter(|url| url.scheme() != "file") {
+            return Ok(url.into());
+        }
+        let located = (!urls::is_data(importer)).then(|| self.locate(importer, specifier));
+        match located.flatten().unwrap_or_else(|| self.deduce_path(importer, specifier)) {
+            Ok(path) => Ok(urls::file_url(&path) + &urls::variant(specifier)),
+            Err(_) if is_nodejs_builtin_module(specifier) => Ok(format!("node:{specifier}")),
+            Err(unresolved) => Err(unresolved),
+        }
+    }
+
+    /// A path means what it spells, unless it leads through a link to a source.
+    fn deduce_path(&self, importer: &str, specifier: &str) -> Result<String, Unresolved> {
+        let import = Dependency::Import(specifier.to_owned());
+        let found = self.find(importer, &import).map(|name| self.absolute_path(&name));
+        let is_relative = urls::is_path(specifier) && !urls::is_data(importer);
+        if !is_relative && !specifier.starts_with("file:") {
+            return found;
+        }
+        let place = self.absolute_path(importer);
+        let folder = Path::new(&place).parent().filter(|it| it.has_root());
+        let spelled = urls::path_in(folder.unwrap_or("/".as_ref()), specifier);
+        let spelled = spelled.map_err(|miss| miss.of(importer, &import))?;
+        let linked = found.ok().filter(|path| Path::new(path).file_name() == spelled.file_name());
+        Ok(linked.unwrap_or_else(|| spelled.to_string_lossy().into_owned()))
+    }
 }
 
 pub enum File {
@@ -54,30 +148,28 @@ impl File {
             _ if is_declared_a_module() => Goal::Module,
             _ => Goal::CommonJsOrModule,
         };
-        let is_typescript = matches!(extension, "ts" | "mts" | "cts");
-        Self::Code(seawall_bytecode::Source {
-            name: name.into(),
-            text,
-            goal,
-            is_typescript,
-            typescript_options: Default::default(),
-            has_lone_surrogates: false,
-        })
+        Self::code(name, text, goal, is_typescript(name))
+    }
+
+    fn code(name: &str, text: Arc<str>, goal: Goal, is_typescript: bool) -> Self {
+        let empty = seawall_bytecode::Source::new(name, "", goal);
+        Self::Code(seawall_bytecode::Source { text, is_typescript, ..empty })
     }
 }
 
-/// The address in the comment that ends a generated file.
-fn source_map_address(text: &str) -> Option<&str> {
-    let last_lines = text.lines().rev().map(str::trim).filter(|line| !line.is_empty());
-    last_lines
-        .take_while(|line| line.starts_with("//"))
-        .find_map(|line| line.strip_prefix("//# sourceMappingURL="))
+fn is_typescript(name: &str) -> bool {
+    matches!(name.rsplit_once('.'), Some((_, "ts" | "mts" | "cts")))
 }
 
-/// The JSON of a source map that is in the file itself.
-pub fn inline_source_map(text: &str) -> Option<String> {
-    let (_, encoded) = source_map_address(text)?.strip_prefix("data:")?.split_once(";base64,")?;
-    String::from_utf8(base64::prelude::BASE64_STANDARD.decode(encoded).ok()?).ok()
+/// Drops a byte order mark.
+fn decode(name: &str, contents: &[u8]) -> Result<Arc<str>, LoadError> {
+    match str::from_utf8(contents) {
+        Ok(text) => Ok(text.strip_prefix('\u{FEFF}').unwrap_or(text).into()),
+        Err(error) => {
+            let line = contents[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
+            Err(LoadError::NotUtf8 { name: name.to_owned(), line })
+        }
+    }
 }
 
 /// Why a program's sources cannot be loaded.
@@ -90,21 +182,13 @@ pub enum LoadError {
     NotUtf8 { name: String, line: usize },
     #[error("{name} is outside the root, {root}")]
     OutsideRoot { name: String, root: String },
+    #[error("cannot use {name}: {problem}")]
+    Tsconfig { name: String, problem: String },
     /// A static import leads nowhere.
     #[error("{0}")]
     Unresolved(String),
     #[error("{name}:{}:{}: {cause}", cause.location.line, cause.location.column)]
     Syntax { name: String, text: Arc<str>, cause: CompileError },
-}
-
-/// The message for a dependency that cannot be resolved. `reason` may be empty.
-pub fn not_found(importer: &str, dependency: &Dependency, reason: &str) -> String {
-    let verb = if matches!(dependency, Dependency::Import(_)) { "imported" } else { "required" };
-    let separator = if reason.is_empty() { "" } else { ": " };
-    format!(
-        "Cannot find module '{}' {verb} from {importer}{separator}{reason}",
-        dependency.specifier()
-    )
 }
 
 /// The name that the relative path `path` has, seen from the source called `from`.

@@ -1,126 +1,256 @@
-//! Node's resolution of specifiers, on a disk whose files outside a root cannot be read.
+//! Node's resolution of specifiers, with the allowances that TypeScript and bundlers make.
 
-use std::io;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
-use oxc_resolver::{
-    FileMetadata, FileSystem, FileSystemOs, ModuleType, ResolveError, ResolveOptions,
-    ResolverGeneric,
-};
-use seawall_bytecode::Dependency;
+use nodejs_built_in_modules::is_nodejs_builtin_module;
+use url::Url;
 
-/// There are no Node builtins, so a package's build for web workers suits best.
-const CONDITIONS: [&str; 3] = ["seawall", "worker", "browser"];
+use super::files::{Files, OUTSIDE_ROOT, enclosing, joined, lock, with_suffix};
+use super::package::{MAX_PATH_BYTES, Package, Target};
+use super::unresolved::{Code, Miss};
+use super::{HOST_PREFIX, urls};
+
+pub(super) const EXTENSIONS: [&str; 5] = [".js", ".json", ".ts", ".mjs", ".mts"];
 const NO_BUILTINS: &str = "Seawall has none of Node's built-in modules";
 
+/// Who asks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    Import,
+    Require,
+    /// `import.meta.resolve`, which does not need the file to be there.
+    Locate,
+    /// The `extends` of a `tsconfig.json`.
+    Extends,
+}
+
+impl Mode {
+    /// There are no Node builtins, so a package's build for web workers suits best.
+    fn conditions(self) -> &'static [&'static str] {
+        match self {
+            Self::Import | Self::Locate => {
+                &["seawall", "worker", "browser", "module-sync", "import"]
+            }
+            Self::Require => &["seawall", "worker", "browser", "module-sync", "require"],
+            Self::Extends => &["node", "types", "require"],
+        }
+    }
+
+    fn takes_urls(self) -> bool {
+        matches!(self, Self::Import | Self::Locate)
+    }
+
+    fn extensions(self) -> &'static [&'static str] {
+        if self == Self::Extends { &[".json"] } else { &EXTENSIONS }
+    }
+}
+
 pub(super) struct Resolver {
-    import: ResolverGeneric<Confined>,
-    require: ResolverGeneric<Confined>,
+    pub files: Files,
+    /// By folder.
+    packages: Mutex<HashMap<PathBuf, Option<Arc<Package>>>>,
 }
 
 impl Resolver {
-    pub fn new(root: Option<PathBuf>) -> Self {
-        let import = ResolverGeneric::new_with_file_system(Confined { root }, options("import"));
-        Self { require: import.clone_with_options(options("require")), import }
+    pub fn new(files: Files) -> Self {
+        Self { files, packages: Mutex::default() }
     }
 
-    /// The file with its links followed, or a reason, which is empty if the file just is not there.
-    pub fn resolve(&self, folder: &Path, dependency: &Dependency) -> Result<PathBuf, String> {
-        let (resolver, specifier) = match dependency {
-            Dependency::Import(specifier) => (&self.import, specifier),
-            Dependency::Require(specifier) => (&self.require, specifier),
+    /// The file that `specifier` means in `folder`, with its links followed.
+    pub fn resolve(&self, folder: &Path, specifier: &str, mode: Mode) -> Result<PathBuf, Miss> {
+        let url = Url::parse(specifier).ok();
+        if urls::split_suffix(specifier).0.len() > MAX_PATH_BYTES {
+            Err(Code::NotFound.because("it is too long"))
+        } else if specifier.starts_with(HOST_PREFIX) {
+            Err(Code::NotFound.because("the host gives no such module"))
+        } else if specifier.starts_with("node:") {
+            let is_known = is_nodejs_builtin_module(specifier);
+            Err(if is_known { Code::NotFound } else { Code::UnknownBuiltin }.because(NO_BUILTINS))
+        } else if url.is_some_and(|url| mode.takes_urls() || url.scheme() == "file") {
+            self.file_at(&urls::path_in(folder, specifier)?, mode)
+        } else if urls::is_path(specifier) {
+            self.file_at(&path_in(folder, specifier, mode)?, mode)
+        } else if specifier.starts_with('#') {
+            self.package_import(folder, specifier, mode)
+        } else {
+            self.package_file(folder, specifier, mode)
+        }
+    }
+
+    /// The package that the files in a folder belong to.
+    pub fn scope(&self, folder: &Path) -> Result<Option<Arc<Package>>, Miss> {
+        enclosing(folder).find_map(|at| self.package(at).transpose()).transpose()
+    }
+
+    /// A `package.json` outside the root is not there.
+    fn package(&self, folder: &Path) -> Result<Option<Arc<Package>>, Miss> {
+        if let Some(known) = lock(&self.packages).get(folder) {
+            return Ok(known.clone());
+        }
+        let (path, mut package) = (folder.join("package.json"), None);
+        if self.files.has(&path) {
+            let shown = self.files.shown(&path);
+            let json = self.files.read_settings(&path).map_err(|cause| {
+                Code::InvalidPackage.because(format!("cannot read {shown}: {cause}"))
+            })?;
+            package = Some(Arc::new(Package::parse(folder.to_owned(), shown, &json)?));
+        }
+        // A script can name any number of folders that are not there.
+        if folder.is_dir() {
+            lock(&self.packages).insert(folder.to_owned(), package.clone());
+        }
+        Ok(package)
+    }
+
+    fn package_import(&self, folder: &Path, specifier: &str, mode: Mode) -> Result<PathBuf, Miss> {
+        let scope = self.scope(folder)?;
+        if mode == Mode::Require && !scope.as_ref().is_some_and(|scope| scope.has_imports()) {
+            return self.package_file(folder, specifier, mode);
+        }
+        if specifier == "#" || specifier.ends_with('/') {
+            return Err(Code::InvalidSpecifier.because(r#"it cannot be a key of "imports""#));
+        }
+        let scope = scope.ok_or(Code::ImportNotDefined.because("there is no package.json"))?;
+        self.follow(&scope, scope.import(specifier, mode.conditions())?, mode)
+    }
+
+    fn package_file(&self, folder: &Path, specifier: &str, mode: Mode) -> Result<PathBuf, Miss> {
+        let parts = if specifier.starts_with('@') { 2 } else { 1 };
+        let name_end = specifier.match_indices('/').nth(parts - 1).map(|(at, _)| at);
+        let (name, rest) = specifier.split_at(name_end.unwrap_or(specifier.len()));
+        let is_invalid =
+            name.starts_with('.') || name.contains(['%', '\\']) || name.split('/').count() < parts;
+        if is_invalid && mode.takes_urls() {
+            return Err(Code::InvalidSpecifier.because("it is not the name of a package"));
+        }
+        let subpath = format!(".{rest}");
+        let export = |package: &Package| {
+            self.follow(package, package.export(&subpath, mode.conditions())?, mode)
         };
-        if specifier.starts_with("node:") {
-            return Err(NO_BUILTINS.to_owned());
+        let own = self.scope(folder)?.filter(|own| own.name.as_deref() == Some(name));
+        if let Some(own) = own.filter(|own| own.has_exports()) {
+            return export(&own);
         }
-        if specifier.starts_with(super::HOST_PREFIX) {
-            return Err("the host gives no such module".to_owned());
-        }
-        match resolver.resolve(folder, specifier) {
-            Ok(resolution) => Ok(resolution.into_path_buf()),
-            Err(ResolveError::NotFound(_)) if self.is_builtin(folder, specifier) => {
-                Err(NO_BUILTINS.to_owned())
+
+        let holders = folder.ancestors().filter(|at| !at.ends_with("node_modules"));
+        let mut miss = Code::NotFound.because("");
+        for modules in holders.map(|at| at.join("node_modules")).filter(|at| at.is_dir()) {
+            let root = modules.join(name);
+            let is_there = !name.is_empty() && root.is_dir();
+            if is_there && let Some(package) = self.package(&root)?.filter(|it| it.has_exports()) {
+                return export(&package);
             }
-            Err(ResolveError::NotFound(_) | ResolveError::ExtensionAlias(..)) => Err(String::new()),
-            Err(ResolveError::Json(error)) => {
-                Err(format!("{} is not valid: {}", error.path.display(), error.message))
+            if mode.takes_urls() && is_there {
+                return match rest {
+                    "" if mode == Mode::Locate => self.file_at(&root.join(""), Mode::Import),
+                    "" => self.file_at(&root.join(""), mode),
+                    _ => self.file_at(&urls::path_in(&root, &subpath)?, mode),
+                }
+                .map_err(|miss| if rest.is_empty() { no_main(miss) } else { miss });
             }
-            Err(error) => Err(error.to_string()),
+            let lenient = if mode == Mode::Locate { Mode::Import } else { mode };
+            match self.file_at(&joined(&modules, specifier), lenient) {
+                Ok(file) if !name.is_empty() => return Ok(file),
+                Err(invalid) if invalid.code == Code::InvalidPackage => return Err(invalid),
+                Err(other) if is_there => miss = no_main(other),
+                _ => {}
+            }
+        }
+        // A package may have a builtin's name.
+        Err(if is_nodejs_builtin_module(specifier) { miss.code.because(NO_BUILTINS) } else { miss })
+    }
+
+    fn follow(&self, package: &Package, target: Target, mode: Mode) -> Result<PathBuf, Miss> {
+        match target {
+            Target::Package(specifier) => self.package_file(&package.folder, &specifier, mode),
+            Target::File { reference, is_from_pattern } => {
+                let path = urls::path_in(&package.folder, &reference)?;
+                // It is the specifier that may leave out an extension, and not the package.
+                match is_from_pattern || mode == Mode::Locate {
+                    true => self.file_at(&path, mode),
+                    false => self.admit(&path, exact_file(&path)),
+                }
+            }
         }
     }
 
-    /// Whether the nearest `package.json` says that the file is an ES module.
-    pub fn is_declared_a_module(&self, file: &Path) -> bool {
-        let resolution =
-            file.to_str().and_then(|path| self.import.resolve(file.parent()?, path).ok());
-        resolution.and_then(|found| found.module_type()) == Some(ModuleType::Module)
-    }
-
-    /// It is asked only after a failure, because a package may have a builtin's name.
-    fn is_builtin(&self, folder: &Path, specifier: &str) -> bool {
-        let options = ResolveOptions { builtin_modules: true, ..options("import") };
-        let resolution = self.import.clone_with_options(options).resolve(folder, specifier);
-        matches!(resolution, Err(ResolveError::Builtin { .. }))
-    }
-}
-
-fn options(condition: &str) -> ResolveOptions {
-    let strings = |texts: &[&str]| texts.iter().map(|&text| text.to_owned()).collect::<Vec<_>>();
-    // TypeScript imports a file by the name that it would have once compiled.
-    let twins = [[".js", ".ts"], [".mjs", ".mts"], [".cjs", ".cts"]];
-    ResolveOptions {
-        condition_names: [strings(&CONDITIONS), strings(&[condition])].concat(),
-        extensions: strings(&[".js", ".json", ".ts", ".mjs", ".mts"]),
-        extension_alias: twins.iter().map(|twins| (twins[0].to_owned(), strings(twins))).collect(),
-        main_fields: strings(&["main", "module"]),
-        module_type: true,
-        node_path: false,
-        ..ResolveOptions::default()
-    }
-}
-
-/// To the resolver, a `package.json` outside the root is not there.
-struct Confined {
-    root: Option<PathBuf>,
-}
-
-impl Confined {
-    fn admit<'a>(&self, path: &'a Path) -> io::Result<&'a Path> {
-        match &self.root {
-            Some(root) if !path.canonicalize()?.starts_with(root) => {
-                Err(io::ErrorKind::NotFound.into())
-            }
-            _ => Ok(path),
+    /// The file at `path`, at `path` with an extension, or in the folder that `path` is.
+    pub fn file_at(&self, path: &Path, mode: Mode) -> Result<PathBuf, Miss> {
+        if path.as_os_str().len() > MAX_PATH_BYTES {
+            return Err(Code::NotFound.because("it is too long"));
         }
+        if mode == Mode::Locate {
+            let file = Some(path).filter(|path| self.files.has(path));
+            return Ok(file.and_then(|file| file.canonicalize().ok()).unwrap_or(path.to_owned()));
+        }
+        let found = match named_file(path, mode) {
+            None if path.is_dir() => self.main_file(path, mode)?,
+            found => found,
+        };
+        self.admit(path, found)
+    }
+
+    fn main_file(&self, folder: &Path, mode: Mode) -> Result<Option<PathBuf>, Miss> {
+        let package = self.package(folder)?;
+        let (mains, index) = match mode {
+            Mode::Extends => (package.as_ref().map(|it| it.tsconfig.as_slice()), "tsconfig"),
+            _ => (package.as_ref().map(|it| it.mains.as_slice()), "index"),
+        };
+        let index_in = |folder: &Path| with_extension(&folder.join(index), mode);
+        let main = mains.unwrap_or_default().iter().find_map(|main| {
+            let path = joined(folder, main.trim_start_matches('/'));
+            named_file(&path, mode).or_else(|| index_in(&path))
+        });
+        Ok(main.or_else(|| index_in(folder)))
+    }
+
+    /// Ends a search for `wanted`. Outside the root, the answer is the same whether it is there or not.
+    fn admit(&self, wanted: &Path, found: Option<PathBuf>) -> Result<PathBuf, Miss> {
+        let found = found.and_then(|file| file.canonicalize().ok());
+        if self.files.is_outside(found.as_deref().unwrap_or(wanted)) {
+            return Err(Code::NotFound.because(OUTSIDE_ROOT));
+        }
+        found.ok_or_else(|| match wanted.is_dir() {
+            true => Code::Folder.because("it is a folder with no index file"),
+            false => Code::NotFound.because(""),
+        })
     }
 }
 
-impl FileSystem for Confined {
-    fn new() -> Self {
-        Self { root: None }
-    }
+fn path_in(folder: &Path, specifier: &str, mode: Mode) -> Result<PathBuf, Miss> {
+    if mode.takes_urls() { urls::path_in(folder, specifier) } else { Ok(joined(folder, specifier)) }
+}
 
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        FileSystemOs::new().read(self.admit(path)?)
-    }
+/// A package that has no entry is missing, although its folder is there.
+fn no_main(miss: Miss) -> Miss {
+    if miss.code == Code::Folder { Miss { code: Code::NotFound, ..miss } } else { miss }
+}
 
-    fn read_to_string(&self, path: &Path) -> io::Result<String> {
-        FileSystemOs::new().read_to_string(self.admit(path)?)
+fn named_file(path: &Path, mode: Mode) -> Option<PathBuf> {
+    if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        return None;
     }
+    exact_file(path).or_else(|| with_extension(path, mode))
+}
 
-    fn metadata(&self, path: &Path) -> io::Result<FileMetadata> {
-        FileSystemOs::new().metadata(path)
-    }
+fn exact_file(path: &Path) -> Option<PathBuf> {
+    let twin = typescript_twin(path);
+    [Some(path.to_owned()), twin].into_iter().flatten().find(|file| file.is_file())
+}
 
-    fn symlink_metadata(&self, path: &Path) -> io::Result<FileMetadata> {
-        FileSystemOs::new().symlink_metadata(path)
-    }
+fn with_extension(path: &Path, mode: Mode) -> Option<PathBuf> {
+    mode.extensions().iter().map(|extension| with_suffix(path, extension)).find(|it| it.is_file())
+}
 
-    fn read_link(&self, path: &Path) -> Result<PathBuf, ResolveError> {
-        FileSystemOs::new().read_link(path)
-    }
-
-    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        FileSystemOs::new().canonicalize(path)
-    }
+/// TypeScript imports a file by the name that it would have once compiled.
+pub(super) fn typescript_twin(path: &Path) -> Option<PathBuf> {
+    let extension = match path.extension()?.to_str()? {
+        "js" => "ts",
+        "mjs" => "mts",
+        "cjs" => "cts",
+        _ => return None,
+    };
+    Some(path.with_extension(extension))
 }

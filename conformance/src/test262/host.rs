@@ -4,7 +4,7 @@ use std::fs;
 use std::sync::{Arc, Mutex};
 
 use seawall_aot::LoadError;
-use seawall_aot::internal::{File, Sources, join_names};
+use seawall_aot::internal::{File, Sources, Unresolved, join_names};
 use seawall_bytecode::{Dependency, Goal, Source};
 use seawall_heap::Collection;
 use seawall_vm::buffer::ArrayBuffer;
@@ -78,7 +78,7 @@ impl Sources for Fixtures {
         &self.0.name
     }
 
-    fn resolve(&self, importer: &str, dependency: &Dependency) -> Result<String, String> {
+    fn resolve(&self, importer: &str, dependency: &Dependency) -> Result<String, Unresolved> {
         Ok(join_names(importer, dependency.specifier()))
     }
 

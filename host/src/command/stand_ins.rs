@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use seawall_aot::LoadError;
-use seawall_aot::internal::{Disk, File, HOST_PREFIX, Sources, module_of};
+use seawall_aot::internal::{Disk, File, HOST_PREFIX, Sources, Unresolved, module_of};
 use seawall_bytecode::Dependency;
 use seawall_vm::prelude::*;
 
@@ -102,7 +102,7 @@ impl<S: Sources> Sources for StandIns<S> {
         self.entry.as_deref().unwrap_or(self.program.entry())
     }
 
-    fn resolve(&self, importer: &str, dependency: &Dependency) -> Result<String, String> {
+    fn resolve(&self, importer: &str, dependency: &Dependency) -> Result<String, Unresolved> {
         match (self.modules.get_key_value(dependency.specifier()), self.owner(importer)) {
             (Some((module, disk)), _) => Ok(format!("{module}|{}", disk.entry())),
             (None, Some((module, disk, file))) => {
@@ -110,6 +110,17 @@ impl<S: Sources> Sources for StandIns<S> {
             }
             (None, None) => self.program.resolve(importer, dependency),
         }
+    }
+
+    fn locate(&self, importer: &str, specifier: &str) -> Option<Result<String, Unresolved>> {
+        match self.owner(importer) {
+            Some((_, disk, file)) => disk.locate(file, specifier),
+            None => self.program.locate(importer, specifier),
+        }
+    }
+
+    fn resolve_in(&self, folder: &str, dependency: &Dependency) -> Result<String, Unresolved> {
+        self.program.resolve_in(folder, dependency)
     }
 
     fn read(&self, name: &str) -> Result<File, LoadError> {
@@ -130,5 +141,9 @@ impl<S: Sources> Sources for StandIns<S> {
 
     fn absolute_path(&self, name: &str) -> String {
         if self.owner(name).is_some() { name.to_owned() } else { self.program.absolute_path(name) }
+    }
+
+    fn inputs(&self) -> Vec<PathBuf> {
+        self.modules.values().flat_map(Disk::inputs).chain(self.program.inputs()).collect()
     }
 }

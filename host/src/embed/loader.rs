@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use seawall_aot::LoadError;
-use seawall_aot::internal::{File, Sources, inline_source_map, join_names, not_found};
+use seawall_aot::internal::{Code, File, Sources, Unresolved, inline_source_map, join_names, urls};
 use seawall_bytecode::Dependency;
 
 use super::host_function::HostResult;
@@ -64,11 +64,22 @@ impl Sources for Loaded {
         &self.entry
     }
 
-    fn resolve(&self, importer: &str, dependency: &Dependency) -> Result<String, String> {
-        let name = guarded(|| {
-            self.loader.resolve(importer.trim_start_matches('/'), dependency.specifier())
-        });
-        name.map_err(|reason| not_found(importer, dependency, &reason.to_string()))
+    fn resolve(&self, importer: &str, dependency: &Dependency) -> Result<String, Unresolved> {
+        // CommonJS knows itself by its absolute path.
+        let ask = |specifier: &str| {
+            guarded(|| self.loader.resolve(importer.trim_start_matches('/'), specifier))
+        };
+        let specifier = dependency.specifier();
+        let mut name = ask(specifier);
+        // A loader may give escapes and queries a meaning of its own. If not, they are a URL's.
+        if matches!(dependency, Dependency::Import(_))
+            && let path = urls::decoded(urls::split_suffix(specifier).0)
+            && path != specifier
+            && !name.as_ref().is_ok_and(|name| guarded(|| self.loader.load(name)).is_ok())
+        {
+            name = ask(&path);
+        }
+        name.map_err(|reason| Code::NotFound.because(reason.to_string()).of(importer, dependency))
     }
 
     fn read(&self, name: &str) -> Result<File, LoadError> {

@@ -1,6 +1,7 @@
 //! Gives an isolate its modules: ES modules, CommonJS and JSON, from the disk or from an artifact.
 
 mod commonjs;
+mod errors;
 mod source_map;
 
 use std::any::Any;
@@ -8,27 +9,38 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use seawall_aot::LoadError;
-use seawall_aot::internal::{File, Sources};
-use seawall_bytecode::{CompileError, CompileErrorKind, Dependency, Goal, Location, Source, Unit};
-use seawall_vm::error::STACK_SLOT;
-use seawall_vm::module::{Definition, Loader, Module};
+use seawall_aot::internal::{File, Sources, Unresolved, urls};
+use seawall_bytecode::{CompileError, Dependency, Goal, Source, Unit};
+use seawall_vm::module::{Address, Computed, Definition, Loader, Module, Refusal};
 use seawall_vm::prelude::*;
 use seawall_vm::promise::JsPromise;
 
+pub use self::errors::error_name;
+use self::errors::{exception_of, unresolved_error};
 use self::source_map::SourceMaps;
 use crate::embed::host_function;
 use crate::lock;
 
 /// The native functions that modules get. Each captures the name of its source.
-pub(crate) static GROUPS: &[Group] =
-    &[Group::natives(&[&RESOLVE, &commonjs::RUN, &commonjs::REQUIRE, &commonjs::RESOLVE])];
+pub(crate) static GROUPS: &[Group] = &[Group::natives(&[
+    &RESOLVE,
+    &commonjs::RUN,
+    &commonjs::REQUIRE,
+    &commonjs::RESOLVE,
+    &commonjs::PATHS,
+])];
 
 /// `import.meta.resolve`.
 static RESOLVE: Native = Native::new("resolve", 1, |cx, call| {
     let (modules, importer) = bound(cx, call)?;
     let specifier = cx.to_string(call.argument(0))?.to_rust_string(cx)?;
-    let name = modules.resolve(cx, Some(&importer), &specifier)?;
-    Ok(cx.new_string(&modules.url(&name))?.into())
+    match modules.sources.resolve_url(&importer, &specifier) {
+        Ok(url) => Ok(cx.new_string(&url)?.into()),
+        Err(unresolved) => {
+            let error = unresolved_error(cx, &unresolved, &Dependency::Import(specifier))?;
+            Err(cx.throw(error.into()))
+        }
+    }
 });
 
 /// One isolate's view of a program's sources.
@@ -72,9 +84,12 @@ impl Modules {
 
     /// What the entry offers once it has run: a namespace, `module.exports`, or a script's globals.
     pub fn entry_exports(&self, cx: &mut Context) -> Completion<Value> {
+        if let Some(module) = cx.realm().slot(cx, RealmSlot::MainModule).as_object() {
+            return get(cx, module, "exports");
+        }
         match self.compiled(cx, self.sources.entry())? {
             Compiled::Code(unit) if unit.goal == Goal::Script => Ok(cx.global_object().into()),
-            _ => self.require_file(cx, self.sources.entry()),
+            _ => Ok(Module::named(cx, self.sources.entry())?.namespace(cx)?.into()),
         }
     }
 
@@ -92,15 +107,15 @@ impl Modules {
                     _ => Ok(Some(evaluation)),
                 }
             }
-            _ => self.require_file(cx, name).map(|_| None),
+            _ => self.require_file(cx, name, Value::NULL).map(|_| None),
         }
     }
 
     /// Runs what the sources themselves have for a host module, and gives its exports.
     pub(crate) fn stand_in_exports(&self, cx: &mut Context, module: &str) -> Completion<Value> {
         match self.sources.resolve(self.sources.entry(), &Dependency::Import(module.to_owned())) {
-            Ok(name) => self.require_file(cx, &name),
-            Err(message) => Err(cx.type_error(message)),
+            Ok(name) => self.require_file(cx, &name, Value::UNDEFINED),
+            Err(unresolved) => Err(cx.type_error(unresolved.message)),
         }
     }
 
@@ -117,12 +132,15 @@ impl Modules {
         if host_function::has_module(cx, name) {
             return Ok(Compiled::Host);
         }
-        let compiled = match self.sources.read(name) {
+        let compiled = match self.sources.open(name) {
             Ok(File::Code(source)) => Compiled::Code(self.compile(cx, source)?),
             Ok(File::Json(text)) => Compiled::Json(text),
             Err(error) => return Err(self.throw(cx, error)),
         };
-        lock(&self.files).insert(name.to_owned(), compiled.clone());
+        // A script can make up any number of these, and each is asked for once.
+        if !urls::is_data(name) {
+            lock(&self.files).insert(name.to_owned(), compiled.clone());
+        }
         Ok(compiled)
     }
 
@@ -143,24 +161,11 @@ impl Modules {
         cx: &mut Context,
         importer: &str,
         dependency: &Dependency,
-    ) -> Completion<String> {
+    ) -> Result<String, Unresolved> {
         if host_function::has_module(cx, dependency.specifier()) {
             return Ok(dependency.specifier().to_owned());
         }
-        self.sources.resolve(importer, dependency).or_else(|message| {
-            // Packages test for these codes when a dependency is optional.
-            let code = match dependency {
-                Dependency::Import(_) => "ERR_MODULE_NOT_FOUND",
-                Dependency::Require(_) => "MODULE_NOT_FOUND",
-            };
-            let error = cx.new_error(ErrorKind::Error, &message)?;
-            define_text(cx, error, "code", code)?;
-            // A `require` has a stack that shows where it is.
-            if matches!(dependency, Dependency::Import(_)) {
-                return Err(self.throw_for(cx, error.into(), LoadError::Unresolved(message)));
-            }
-            Err(cx.throw(error.into()))
-        })
+        self.sources.find(importer, dependency)
     }
 
     fn throw(&self, cx: &mut Context, error: LoadError) -> Thrown {
@@ -172,11 +177,6 @@ impl Modules {
         *lock(&self.load_error) = Some((cx.heap.root_value(exception), error));
         cx.throw(exception)
     }
-
-    fn url(&self, name: &str) -> String {
-        let path = self.sources.absolute_path(name);
-        url::Url::from_file_path(&path).map_or(path, String::from)
-    }
 }
 
 impl Loader for Modules {
@@ -185,32 +185,66 @@ impl Loader for Modules {
         cx: &mut Context,
         importer: Option<&str>,
         specifier: &str,
-    ) -> Completion<String> {
-        self.find(
-            cx,
-            importer.unwrap_or(self.sources.entry()),
-            &Dependency::Import(specifier.to_owned()),
-        )
-    }
-
-    fn load(&self, cx: &mut Context, name: &str) -> Completion<Definition> {
-        Ok(match self.compiled(cx, name)? {
-            Compiled::Code(unit) if unit.goal == Goal::Module => Definition::Source(unit),
-            Compiled::Json(_) => Definition::Json(self.require_file(cx, name)?),
-            Compiled::Code(_) | Compiled::Host => {
-                Definition::Computed(bind(cx, &commonjs::RUN, name)?)
+    ) -> Completion<Address> {
+        let import = Dependency::Import(specifier.to_owned());
+        match self.find(cx, importer.unwrap_or(self.sources.entry()), &import) {
+            Ok(name) => {
+                // A host's loader can make the query a part of the name.
+                let variant = Some(urls::variant(specifier)).filter(|it| !name.ends_with(it));
+                Ok(Address { name, variant: variant.unwrap_or_default() })
             }
-        })
+            Err(unresolved) => {
+                let error = unresolved_error(cx, &unresolved, &import)?;
+                Err(self.throw_for(cx, error.into(), LoadError::Unresolved(unresolved.message)))
+            }
+        }
     }
 
-    fn describe(&self, cx: &mut Context, name: &str, meta: JsObject) -> Completion<()> {
-        let path = self.sources.absolute_path(name);
-        define_text(cx, meta, "dirname", folder_of(&path))?;
-        define_text(cx, meta, "filename", &path)?;
-        define(cx, meta, "main", Value::boolean(name == self.sources.entry()))?;
+    fn load(
+        &self,
+        cx: &mut Context,
+        Address { name, variant }: &Address,
+    ) -> Completion<Definition> {
+        let alias = match self.compiled(cx, name)? {
+            Compiled::Code(unit) if unit.goal == Goal::Module => {
+                return Ok(Definition::Source(unit));
+            }
+            // Only a file's usual variant is shared with `require`.
+            Compiled::Json(text) if !variant.is_empty() || urls::is_data(name) => {
+                return commonjs::parse_json(cx, name, &text).map(Definition::Json);
+            }
+            Compiled::Json(_) => {
+                return self.require_file(cx, name, Value::UNDEFINED).map(Definition::Json);
+            }
+            Compiled::Code(_) => Some(commonjs::WHOLE_EXPORT),
+            Compiled::Host => None,
+        };
+        let properties = Vec::new();
+        let producer = bind(cx, &commonjs::RUN, name)?;
+        Ok(Definition::Computed(Computed { producer, alias, properties }))
+    }
+
+    fn is_running(&self, cx: &mut Context, name: &str) -> Completion<bool> {
+        let Some(module) = self.cached(cx, name)? else { return Ok(false) };
+        Ok(get(cx, module, "loaded")?.bits() == Value::FALSE.bits())
+    }
+
+    fn describe(&self, cx: &mut Context, address: &Address, meta: JsObject) -> Completion<()> {
+        let Address { name, variant } = address;
+        if !urls::is_data(name) {
+            let path = self.sources.absolute_path(name);
+            define_text(cx, meta, "dirname", folder_of(&path))?;
+            define_text(cx, meta, "filename", &path)?;
+        }
+        let is_main = name == self.sources.entry() && variant.is_empty();
+        define(cx, meta, "main", Value::boolean(is_main))?;
         let resolve = bind(cx, &RESOLVE, name)?;
         define(cx, meta, "resolve", resolve.into())?;
-        define_text(cx, meta, "url", &self.url(name))
+        define_text(cx, meta, "url", &(self.sources.url(name) + variant))
+    }
+
+    fn label(&self, cx: &mut Context, error: JsObject, refusal: Refusal) -> Completion<()> {
+        define_text(cx, error, "code", errors::code_of(refusal))
     }
 
     fn link_error(&self, cx: &mut Context, unit: &Unit, cause: CompileError) -> Thrown {
@@ -235,24 +269,13 @@ fn bound(cx: &mut Context, call: Call) -> Completion<(Arc<Modules>, String)> {
     Ok((modules, cx.to_string(call.captured(0))?.to_rust_string(cx)?))
 }
 
-/// A syntax error's stack is the place in the file.
-fn exception_of(cx: &mut Context, error: &LoadError) -> Completion<Value> {
-    let LoadError::Syntax { name, cause, .. } = error else {
-        return Ok(cx.new_error(ErrorKind::Error, &error.to_string())?.into());
-    };
-    let Thrown = cx.compile_error(cause);
-    let exception = cx.catch()?;
-    if let Some(error) = exception.as_object() {
-        let Location { line, column } = cause.location;
-        let kind = error_name(cause);
-        let stack = cx.new_string(&format!("{kind}: {cause}\n    at {name}:{line}:{column}"))?;
-        error.set_slot(cx, STACK_SLOT, stack.into());
-    }
-    Ok(exception)
-}
-
 fn folder_of(path: &str) -> &str {
     std::path::Path::new(path).parent().and_then(|folder| folder.to_str()).unwrap_or(path)
+}
+
+fn get(cx: &mut Context, object: JsObject, name: &str) -> Completion<Value> {
+    let key = cx.key(name)?;
+    object.get(cx, key)
 }
 
 fn define(cx: &mut Context, object: JsObject, name: &str, value: Value) -> Completion<()> {
@@ -263,9 +286,4 @@ fn define(cx: &mut Context, object: JsObject, name: &str, value: Value) -> Compl
 fn define_text(cx: &mut Context, object: JsObject, name: &str, text: &str) -> Completion<()> {
     let text = cx.new_string(text)?;
     define(cx, object, name, text.into())
-}
-
-/// The name of the error that a source that does not compile gives.
-pub fn error_name(error: &CompileError) -> &'static str {
-    if error.kind == CompileErrorKind::Limit { "RangeError" } else { "SyntaxError" }
 }

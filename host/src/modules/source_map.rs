@@ -4,18 +4,42 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use oxc_sourcemap::{SourceMap, Token};
-use seawall_aot::internal::{Sources, join_names};
+use seawall_aot::internal::{Sources, join_names, source_map_path, urls};
 use seawall_bytecode::{Goal, Location, Unit, UnitId};
+use serde::Deserialize;
+use url::Url;
 
 use crate::lock;
+
+/// The name of a map and its `sourceRoot` are repeated in the name of each of its sources.
+const MAX_BASE_BYTES: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct SourceMaps(Mutex<HashMap<UnitId, Option<Mappings>>>);
 
+#[derive(Default)]
 struct Mappings {
-    files: Vec<String>,
+    files: Vec<Option<String>>,
     /// Sorted by their place in the generated code.
     tokens: Vec<Token>,
+}
+
+/// A map that is made of others, as for files that were joined.
+#[derive(Deserialize)]
+struct IndexMap {
+    sections: Vec<Section>,
+}
+
+#[derive(Deserialize)]
+struct Section {
+    offset: Offset,
+    map: serde_json::Value,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+struct Offset {
+    line: u32,
+    column: u32,
 }
 
 impl SourceMaps {
@@ -30,25 +54,51 @@ impl SourceMaps {
         if !matches!(unit.goal, Goal::Script | Goal::Module | Goal::CommonJs) {
             return None;
         }
-        let read = || Mappings::parse(&unit.name, &sources.source_map(&unit.name, &unit.source)?);
+        let read = || {
+            let json = sources.source_map(&unit.name, &unit.source)?;
+            let path = source_map_path(&unit.source).map(|path| join_names(&unit.name, &path));
+            Mappings::parse(path.as_ref().unwrap_or(&unit.name), &json)
+        };
         lock(&self.0).entry(unit.id).or_insert_with(read).as_ref()?.find(at)
     }
 }
 
 impl Mappings {
+    /// `name` is that of the file that holds the map, which its sources are relative to.
     fn parse(name: &str, json: &str) -> Option<Self> {
+        let json = json.trim_start_matches('\u{FEFF}');
+        // A server may put this line first, so that the map is no script.
+        let json = if json.starts_with(")]}") { json.split_once('\n')?.1 } else { json };
+        let mut mappings = Self::default();
+        match serde_json::from_str::<IndexMap>(json) {
+            Ok(index) => {
+                for Section { offset, map } in index.sections {
+                    mappings.add(name, &map.to_string(), offset)?;
+                }
+            }
+            Err(_) => mappings.add(name, json, Offset::default())?,
+        }
+        mappings.tokens.sort_by_key(generated_place);
+        Some(mappings)
+    }
+
+    fn add(&mut self, name: &str, json: &str, offset: Offset) -> Option<()> {
         let map = SourceMap::from_json_string(json).ok()?;
-        let root = map.get_source_root().filter(|root| !root.is_empty());
-        let file = |source: Option<&str>| {
-            let path = match (root, source.unwrap_or(name)) {
-                (Some(root), source) => format!("{}/{source}", root.trim_end_matches('/')),
-                (None, source) => source.to_owned(),
-            };
-            if path.contains("://") { path } else { join_names(name, &path) }
-        };
-        let mut tokens: Vec<Token> = map.get_tokens().collect();
-        tokens.sort_by_key(generated_place);
-        Some(Self { files: map.get_sources().map(file).collect(), tokens })
+        let first_file = self.files.len() as u32;
+        self.tokens.extend(map.get_tokens().map(|token| {
+            let indent = if token.get_dst_line() == 0 { offset.column } else { 0 };
+            Token::new(
+                token.get_dst_line().saturating_add(offset.line),
+                token.get_dst_col().saturating_add(indent),
+                token.get_src_line(),
+                token.get_src_col(),
+                token.get_source_id().map(|id| id.saturating_add(first_file)),
+                None,
+            )
+        }));
+        let root = map.get_source_root().unwrap_or_default();
+        self.files.extend(map.get_sources().map(|source| source_name(name, root, source?)));
+        Some(())
     }
 
     /// A map counts from 0.
@@ -56,11 +106,26 @@ impl Mappings {
         let count =
             self.tokens.partition_point(|token| generated_place(token) < (line - 1, column));
         let token = self.tokens[..count].last().filter(|token| token.get_dst_line() == line - 1)?;
-        let file = self.files.get(token.get_source_id()? as usize)?;
+        let file = self.files.get(token.get_source_id()? as usize)?.as_ref()?;
         let [line, column] =
             [token.get_src_line(), token.get_src_col()].map(|from| from.saturating_add(1));
         Some((file.clone(), Location { line, column }))
     }
+}
+
+/// What traces call an entry of `sources`: a file's name, or a URL that is no file's.
+fn source_name(map: &str, root: &str, source: &str) -> Option<String> {
+    if map.len() + root.len() > MAX_BASE_BYTES {
+        return None;
+    }
+    let reference = match root.is_empty() || Url::parse(source).is_ok() {
+        true => source.to_owned(),
+        false => format!("{}/{source}", root.strip_suffix('/').unwrap_or(root)),
+    };
+    Some(match reference.strip_prefix("file://") {
+        None if Url::parse(&reference).is_ok() => reference,
+        path => join_names(map, &urls::decoded(path.unwrap_or(&reference))),
+    })
 }
 
 fn generated_place(token: &Token) -> (u32, u32) {

@@ -42,8 +42,8 @@ pub fn import(
 pub fn import_meta(cx: &mut Context, module: Value) -> Completion<Value> {
     let module = Module::of(module);
     if module.get(cx, Field::Meta).is_undefined() {
-        let (meta, name) = (JsObject::with_prototype(cx, None)?, module.name(cx)?);
-        loader(cx)?.describe(cx, &name, meta)?;
+        let (meta, address) = (JsObject::with_prototype(cx, None)?, module.address(cx)?);
+        loader(cx)?.describe(cx, &address, meta)?;
         module.set(cx, Field::Meta, meta);
     }
     Ok(module.get(cx, Field::Meta))
@@ -67,18 +67,18 @@ fn requested_type(cx: &mut Context, options: Value) -> Completion<Value> {
     };
 
     let keys = attributes.enumerable_keys(cx)?;
-    let (mut kind, mut problem) = (Value::UNDEFINED, None);
+    let (mut kind, mut unsupported) = (Value::UNDEFINED, None);
     for index in 0..keys.len() {
         let key = keys.get(cx, index);
         match attributes.get(cx, key)? {
             value if !value.is_string() => {
-                problem = Some("Import attribute values must be strings".to_owned())
+                return Err(cx.type_error("Import attribute values must be strings"));
             }
             value if key == type_key => kind = value,
-            _ => problem = problem.or_else(|| Some(unsupported_attribute(&cx.describe_key(key)))),
+            _ => unsupported = unsupported.or_else(|| Some(cx.describe_key(key))),
         }
     }
-    problem.map_or(Ok(kind), |problem| Err(cx.type_error(problem)))
+    unsupported.map_or(Ok(kind), |key| Err(unsupported_attribute(cx, ErrorKind::Type, &key)))
 }
 
 /// <https://tc39.es/ecma262/#sec-ContinueDynamicImport>

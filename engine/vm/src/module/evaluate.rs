@@ -1,6 +1,7 @@
 //! Runs a linked graph in dependency order, with cycles and top-level `await`.
 
 use super::record::{Field, Module, Status, cell_of, next_number};
+use super::{Refusal, loader, refuse};
 use crate::prelude::*;
 use crate::promise::JsPromise;
 
@@ -45,70 +46,117 @@ impl Module {
         Ok(promise)
     }
 
-    /// Links and evaluates at once, as `require` does, and gives the namespace.
-    pub fn evaluate_now(self, cx: &mut Context) -> Completion<JsObject> {
+    /// Links and evaluates at once, as `require` does.
+    pub fn evaluate_now(self, cx: &mut Context) -> Completion<()> {
         self.link(cx)?;
-        let unfinished = self.reach(cx, Status::Evaluated)?;
-        let problem = unfinished.iter().find_map(|module| match module.status(cx) {
-            Status::Evaluating => Some("is in a cycle with the module that requires it"),
-            _ => module.has_top_level_await(cx).then_some("waits at its top level; use import()"),
-        });
-        if let Some(problem) = problem {
-            let name = self.name(cx)?;
-            return Err(cx.throw_error(
-                ErrorKind::Error,
-                &format_args!("Cannot require {name}: it {problem}"),
-            ));
+        if let Some(refusal) = self.obstacle(cx)? {
+            let problem = match refusal {
+                Refusal::Async => "waits at its top level; use import()",
+                _ => "is in a cycle with the module that requires it",
+            };
+            let message = format!("Cannot require {}: it {problem}", self.name(cx)?);
+            return Err(refuse(cx, ErrorKind::Error, refusal, &message));
         }
         let promise = self.evaluate(cx)?;
         promise.mark_handled(cx);
         match promise.settlement(cx) {
             Some(Err(error)) => Err(cx.throw(error)),
-            _ => self.namespace(cx),
+            _ => Ok(()),
         }
+    }
+
+    /// Why it cannot be evaluated at once. An `await` counts even if it is over, so that the answer does
+    /// not depend on who asked first.
+    fn obstacle(self, cx: &mut Context) -> Completion<Option<Refusal>> {
+        let is_async = |cx: &Context, module: Self| {
+            module.has_top_level_await(cx) || module.cycle_root(cx).has(cx, Field::IsAsyncGraph)
+        };
+        let mut waits = is_async(cx, self);
+        for &module in self.reach(cx, Status::Evaluated)?.iter() {
+            cx.poll()?;
+            let is_running = module.status(cx) == Status::Evaluating
+                || module.is_yet_to_compute(cx) && {
+                    let name = module.name(cx)?;
+                    loader(cx)?.is_running(cx, &name)?
+                };
+            if is_running {
+                return Ok(Some(Refusal::Cycle));
+            }
+            waits |= (0..module.request_count(cx)).any(|at| is_async(cx, module.request(cx, at)));
+        }
+        Ok(waits.then_some(Refusal::Async))
     }
 
     /// <https://tc39.es/ecma262/#sec-innermoduleevaluation>
     fn visit(self, cx: &mut Context, walk: &mut Walk) -> Completion<()> {
+        // Each module on the way here, with the request that it is at.
+        let mut path = RootedVec::new();
+        if self.enter(cx, walk)? {
+            path.push(cx, (self, 0))?;
+        }
+        while let Some((module, request)) = path.pop() {
+            cx.poll()?;
+            if request == module.request_count(cx) {
+                module.leave(cx, walk)?;
+                continue;
+            }
+            let required = module.request(cx, request);
+            if required.enter(cx, walk)? {
+                path.extend_from_slice(cx, &[(module, request), (required, 0)])?;
+            } else {
+                module.depend_on(cx, required)?;
+                path.push(cx, (module, request + 1))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Starts its visit, and returns whether it needs one.
+    fn enter(self, cx: &mut Context, walk: &mut Walk) -> Completion<bool> {
         self.rethrow(cx)?;
         if self.status(cx) != Status::Linked {
-            return Ok(());
+            return Ok(false);
         }
-        cx.check_stack()?;
-        let index = walk.next_index;
-        walk.next_index += 1;
         walk.open.push(cx, self.value())?;
         self.set_status(cx, Status::Evaluating);
-        self.set_number(cx, Field::Ancestor, index);
+        self.set_number(cx, Field::Index, walk.next_index);
+        self.set_number(cx, Field::Ancestor, walk.next_index);
+        self.set_number(cx, Field::PendingDependencies, 0);
+        walk.next_index += 1;
+        Ok(true)
+    }
 
-        let mut pending = 0;
-        for request in 0..self.request_count(cx) {
-            let mut required = self.request(cx, request);
-            required.visit(cx, walk)?;
-            if required.status(cx) == Status::Evaluating {
-                self.set_number(cx, Field::Ancestor, self.ancestor(cx).min(required.ancestor(cx)));
-            } else {
-                required = required.cycle_root(cx);
-                required.rethrow(cx)?;
-            }
-            if required.is_waiting(cx) {
-                pending += 1;
-                let link = cx
-                    .heap
-                    .new_values_from(&[self.value(), required.get(cx, Field::AsyncParents)])?;
-                required.set(cx, Field::AsyncParents, Value::cell(link));
-            }
+    /// Takes account of a request that has been visited.
+    fn depend_on(self, cx: &mut Context, mut required: Self) -> Completion<()> {
+        if required.status(cx) == Status::Evaluating {
+            self.set_number(cx, Field::Ancestor, self.ancestor(cx).min(required.ancestor(cx)));
+        } else {
+            required = required.cycle_root(cx);
+            required.rethrow(cx)?;
         }
+        if required.has(cx, Field::IsAsyncGraph) {
+            self.set(cx, Field::IsAsyncGraph, Value::TRUE);
+        }
+        if required.is_waiting(cx) {
+            self.set_number(cx, Field::PendingDependencies, self.pending(cx) + 1);
+            let link =
+                cx.heap.new_values_from(&[self.value(), required.get(cx, Field::AsyncParents)])?;
+            required.set(cx, Field::AsyncParents, Value::cell(link));
+        }
+        Ok(())
+    }
 
-        self.set_number(cx, Field::PendingDependencies, pending);
-        if pending > 0 || self.has_top_level_await(cx) {
+    /// Ends its visit, after those of its requests.
+    fn leave(self, cx: &mut Context, walk: &mut Walk) -> Completion<()> {
+        if self.pending(cx) > 0 || self.has_top_level_await(cx) {
             let order = next_number(cx);
             self.set_number(cx, Field::AsyncOrder, order);
+            self.set(cx, Field::IsAsyncGraph, Value::TRUE);
         }
-        if pending == 0 {
+        if self.pending(cx) == 0 {
             self.execute(cx)?;
         }
-        if self.ancestor(cx) == index {
+        if Some(self.ancestor(cx)) == self.number(cx, Field::Index) {
             self.close_cycle(cx, walk);
         }
         Ok(())
@@ -128,8 +176,11 @@ impl Module {
 
     /// Runs the body, or starts it if it awaits.
     fn execute(self, cx: &mut Context) -> Completion<()> {
-        let Some(loaded) = self.loaded_unit(cx) else { return self.compute(cx) };
-        self.fill_namespace(cx)?;
+        let Some(loaded) = self.loaded_unit(cx) else {
+            self.compute(cx)?;
+            return self.finish_linking(cx);
+        };
+        self.finish_linking(cx)?;
         let result = self.call_function(cx, loaded, 0)?;
         if let Some(promise) = JsPromise::of(cx, result).filter(|_| self.has_top_level_await(cx)) {
             let fulfilled = FULFILLED.instantiate(cx, &[self.value()])?;
@@ -174,8 +225,7 @@ impl Module {
                 {
                     continue;
                 }
-                let pending =
-                    parent.number(cx, Field::PendingDependencies).unwrap_or(0).saturating_sub(1);
+                let pending = parent.pending(cx).saturating_sub(1);
                 parent.set_number(cx, Field::PendingDependencies, pending);
                 if pending == 0 {
                     ready.push(cx, parent)?;
@@ -241,6 +291,10 @@ impl Module {
 
     fn is_waiting(self, cx: &Context) -> bool {
         self.number(cx, Field::AsyncOrder).is_some()
+    }
+
+    fn pending(self, cx: &Context) -> u32 {
+        self.number(cx, Field::PendingDependencies).unwrap_or(0)
     }
 
     fn ancestor(self, cx: &Context) -> u32 {

@@ -1,14 +1,19 @@
 //! Finds the binding behind an export's name.
 //!
-//! Nothing is known of a computed module's exports until it has run. So before that it grants every
-//! name that is asked of it, and afterwards it checks them.
+//! Asking a module for a name leads to asking others, through indirect exports and `export *`. The
+//! answer depends only on the set of bindings that can be reached so: none, one or several. So the
+//! search needs no recursion, and an answer can be kept and used in any later search.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use seawall_bytecode::{ExportTarget, ImportedName};
 
 use super::record::{Binding, Field, Module, cell_of, interface};
+use super::stars::StarTable;
 use crate::prelude::*;
+
+/// The steps that searches take through a module's stars before it may get a table.
+const STEPS_BEFORE_TABLE: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Resolution {
@@ -16,164 +21,222 @@ pub(super) enum Resolution {
     Missing,
     /// Two `export *` lead to different bindings.
     Ambiguous,
+    /// It could come from any of several computed modules that have yet to run.
+    Undecided,
 }
 
-/// The names already asked of modules in one search.
-type Asked = HashSet<(u32, String)>;
+impl Resolution {
+    /// The answer once `binding` has been reached too.
+    fn and(self, binding: Binding) -> Self {
+        let is_alone = self == Self::Missing || self == Self::Found(binding);
+        if is_alone { Self::Found(binding) } else { Self::Ambiguous }
+    }
+}
 
-impl Module {
-    /// What one of this module's imports or indirect exports means.
-    pub(super) fn resolve_import(
-        self,
+/// What searches share while no module runs.
+pub(super) struct Resolver {
+    /// By the module's id.
+    shortcuts: HashMap<u32, Shortcut>,
+    /// The modules whose namespaces have been made, and are to be filled.
+    pub unfilled: RootedVec<Module>,
+    /// Whether the answers are about to be used, so that they cannot wait for a computed module.
+    pub is_urgent: bool,
+}
+
+/// A table is tried for each time that the steps spent without one have doubled, and may take as many
+/// itself. So tables never cost much more than the searches that they would have spared.
+#[derive(Default)]
+struct Shortcut {
+    spent: usize,
+    tried_at: usize,
+    table: Option<StarTable>,
+}
+
+/// A module, and the name that it is asked for.
+type Question = (Module, PropertyKey);
+
+struct Search {
+    /// In the order in which they came up. The list keeps the keys of `asked` in place.
+    questions: RootedVec<Question>,
+    asked: HashSet<(u32, PropertyKey)>,
+    /// Indices of the questions that reached a computed module which does not declare the name.
+    undeclared: Vec<usize>,
+}
+
+impl Search {
+    fn ask(&mut self, cx: &mut Context, module: Module, name: PropertyKey) -> Completion<()> {
+        cx.work(1)?;
+        if self.asked.insert((module.id(cx), name)) {
+            self.questions.push(cx, (module, name))?;
+        }
+        Ok(())
+    }
+}
+
+impl Resolver {
+    pub fn new(is_urgent: bool) -> Self {
+        Self { shortcuts: HashMap::new(), unfilled: RootedVec::new(), is_urgent }
+    }
+
+    /// What one of a module's imports means.
+    pub fn import(
+        &mut self,
         cx: &mut Context,
+        importer: Module,
         import: &ImportedName,
     ) -> Completion<Resolution> {
-        self.follow(cx, import, &mut Asked::new())
+        let source = importer.request(cx, import.request);
+        match &import.name {
+            Some(name) => {
+                let name = cx.key(name)?;
+                self.export(cx, source, name)
+            }
+            None => self.namespace_binding(cx, source).map(Resolution::Found),
+        }
     }
 
     /// <https://tc39.es/ecma262/#sec-resolveexport>
-    pub(super) fn resolve_export(self, cx: &mut Context, name: &str) -> Completion<Resolution> {
-        self.search(cx, name, &mut Asked::new())
-    }
-
-    fn follow(
-        self,
+    pub fn export(
+        &mut self,
         cx: &mut Context,
-        import: &ImportedName,
-        asked: &mut Asked,
+        module: Module,
+        name: PropertyKey,
     ) -> Completion<Resolution> {
-        let source = self.request(cx, import.request);
-        match &import.name {
-            Some(name) => source.search(cx, name, asked),
-            None => source.namespace_binding(cx).map(Resolution::Found),
+        if let Some(binding) = Binding::of(module.object(cx, Field::Exports).get(cx, name)?) {
+            return Ok(if binding.is_refuted(cx) { Resolution::Missing } else { binding.into() });
         }
-    }
-
-    fn search(self, cx: &mut Context, name: &str, asked: &mut Asked) -> Completion<Resolution> {
-        cx.check_stack()?;
-        cx.work(1)?;
-        let key = cx.key(name)?;
-        let own =
-            Some(self.object(cx, Field::Exports).get(cx, key)?).filter(|own| !own.is_undefined());
-        if let Some(binding) = own.filter(|own| !own.is_int32()) {
-            return Ok(Resolution::Found(Binding::from_cell(cell_of(binding))));
-        }
-        let Some(unit) = self.unit(cx) else { return self.grant(cx, key) };
-        if !asked.insert((self.id(cx), name.to_owned())) {
-            return Ok(Resolution::Missing);
-        }
-        let interface = interface(&unit);
-        match own.map(|index| &interface.exports[index.payload() as usize].target) {
-            Some(ExportTarget::Indirect(import)) => self.follow(cx, import, asked),
-            _ if name == "default" => Ok(Resolution::Missing),
-            _ => self.search_stars(cx, &interface.star_exports, name, asked),
-        }
-    }
-
-    fn search_stars(
-        self,
-        cx: &mut Context,
-        stars: &[u32],
-        name: &str,
-        asked: &mut Asked,
-    ) -> Completion<Resolution> {
-        let (mut found, mut last_resort) = (Resolution::Missing, None);
-        for &request in stars {
-            let source = self.request(cx, request);
-            if source.get(cx, Field::Product).is_hole() {
-                last_resort = last_resort.or(Some(source));
-                continue;
+        let mut search =
+            Search { questions: RootedVec::new(), asked: HashSet::new(), undeclared: Vec::new() };
+        search.ask(cx, module, name)?;
+        // The questions before the first fork all have the same answer.
+        let (mut answer, mut next, mut unforked) = (Resolution::Missing, 0, 0);
+        while next < search.questions.len() && answer != Resolution::Ambiguous {
+            unforked += usize::from(unforked == next && next + 1 == search.questions.len());
+            if let Some(binding) = self.step(cx, &mut search, next)? {
+                answer = answer.and(binding);
             }
-            match source.search(cx, name, asked)? {
-                Resolution::Missing => {}
-                next if found == Resolution::Missing || found == next => found = next,
-                _ => return Ok(Resolution::Ambiguous),
-            }
+            next += 1;
         }
-        match last_resort {
-            Some(source) if found == Resolution::Missing => source.search(cx, name, asked),
-            _ => Ok(found),
+        if module.star_count(cx) > 0 {
+            self.shortcuts.entry(module.id(cx)).or_default().spent += next;
         }
-    }
 
-    /// Adds an export to a computed module, unless it is known to lack it.
-    fn grant(self, cx: &mut Context, name: PropertyKey) -> Completion<Resolution> {
-        let content = match self.get(cx, Field::Product) {
-            _ if !self.is_computed(cx) => None,
-            product if product.is_hole() => Some(product),
-            product => export_of(cx, product, name)?,
-        };
-        content.map_or(Ok(Resolution::Missing), |content| {
-            self.add_export(cx, name, content).map(Resolution::Found)
-        })
-    }
-
-    /// Runs a computed module, and fills the exports that it has granted.
-    pub(super) fn compute(self, cx: &mut Context) -> Completion<()> {
-        let product = cx.call(self.get(cx, Field::Producer), Value::UNDEFINED, &[])?;
-        self.set(cx, Field::Product, product);
-        let exports = self.object(cx, Field::Exports);
-        let names = exports.own_keys(cx)?;
-        for index in 0..names.len() {
-            let name = names.get(cx, index);
-            let Some(content) = export_of(cx, product, name)? else {
-                let (module, name) = (self.name(cx)?, cx.describe_key(name));
-                return Err(cx.syntax_error(missing_export(&module, &name)));
-            };
-            Binding::from_cell(cell_of(exports.get(cx, name)?)).set(cx, content);
+        let is_declared = answer != Resolution::Missing;
+        if !is_declared {
+            answer = self.undeclared(cx, &search)?;
         }
-        self.fill_namespace(cx)
-    }
-
-    /// <https://tc39.es/ecma262/#sec-getexportednames>
-    ///
-    /// `None` while a computed module that adds to them has not run.
-    pub(super) fn exported_names(self, cx: &mut Context) -> Completion<Option<HashSet<String>>> {
-        let mut names = HashSet::new();
-        let mut seen = HashSet::from([self.id(cx)]);
-        let mut waiting = RootedVec::from_slice(cx, &[self])?;
-        while let Some(module) = waiting.pop() {
-            if module.get(cx, Field::Product).is_hole() {
-                return Ok(None);
-            }
-            let own = module.own_names(cx)?;
-            cx.work(own.len() as u64)?;
-            names.extend(own.into_iter().filter(|name| module == self || name != "default"));
-            let unit = module.unit(cx);
-            for &request in unit.iter().flat_map(|unit| &interface(unit).star_exports) {
-                let source = module.request(cx, request);
-                if seen.insert(source.id(cx)) {
-                    waiting.push(cx, source)?;
+        if let Resolution::Found(binding) = answer {
+            for index in 0..unforked {
+                let (module, name) = search.questions[index];
+                let exports = module.object(cx, Field::Exports);
+                if (index == 0 && is_declared) || exports.get(cx, name)?.is_int32() {
+                    exports.define_data(cx, name, binding.value(), Attributes::ALL)?;
                 }
             }
         }
-        Ok(Some(names))
+        Ok(answer)
     }
 
-    fn own_names(self, cx: &mut Context) -> Completion<Vec<String>> {
-        if let Some(unit) = self.unit(cx) {
-            return Ok(interface(&unit).exports.iter().map(|export| export.name.clone()).collect());
+    /// Answers one question, or adds those that it leads to.
+    fn step(
+        &mut self,
+        cx: &mut Context,
+        search: &mut Search,
+        index: usize,
+    ) -> Completion<Option<Binding>> {
+        let (module, name) = search.questions[index];
+        let own = module.object(cx, Field::Exports).get(cx, name)?;
+        if let Some(binding) = Binding::of(own) {
+            return Ok(Some(binding).filter(|binding| !binding.is_refuted(cx)));
         }
-        let mut names = vec!["default".to_owned()];
-        if let Some(product) = self.get(cx, Field::Product).as_object() {
-            let keys = product.enumerable_keys(cx)?;
-            for index in 0..keys.len() {
-                let key = keys.get(cx, index).to_value(cx)?;
-                names.push(cx.to_string(key)?.to_rust_string(cx)?);
+        let Some(unit) = module.unit(cx) else {
+            search.undeclared.extend(module.is_computed(cx).then_some(index));
+            return Ok(None);
+        };
+        match own.as_int32().map(|index| &interface(&unit).exports[index as usize].target) {
+            Some(ExportTarget::Indirect(import)) => {
+                let source = module.request(cx, import.request);
+                let Some(name) = &import.name else {
+                    return self.namespace_binding(cx, source).map(Some);
+                };
+                let name = cx.key(name)?;
+                search.ask(cx, source, name)?;
+            }
+            _ if name == names::DEFAULT => {}
+            _ => self.ask_stars(cx, search, module, name)?,
+        }
+        Ok(None)
+    }
+
+    fn ask_stars(
+        &mut self,
+        cx: &mut Context,
+        search: &mut Search,
+        module: Module,
+        name: PropertyKey,
+    ) -> Completion<()> {
+        let stars = module.star_count(cx);
+        if stars == 0 {
+            return Ok(());
+        }
+        let shortcut = self.shortcuts.entry(module.id(cx)).or_default();
+        if shortcut.table.is_none()
+            && shortcut.spent >= STEPS_BEFORE_TABLE.max(2 * shortcut.tried_at)
+        {
+            shortcut.tried_at = shortcut.spent;
+            shortcut.table = StarTable::build(cx, module, shortcut.spent)?;
+        }
+        if let Some(table) = &shortcut.table {
+            let sources = table.sources(cx, name)?;
+            return sources.iter().try_for_each(|&source| search.ask(cx, source, name));
+        }
+        shortcut.spent += stars;
+        (0..stars).try_for_each(|star| search.ask(cx, module.star(cx, star), name))
+    }
+
+    /// The last resort: an export that a computed module has, or may have, without declaring it.
+    fn undeclared(&self, cx: &mut Context, search: &Search) -> Completion<Resolution> {
+        let (mut answer, mut waiting) = (Resolution::Missing, Vec::new());
+        for &index in &search.undeclared {
+            let (module, name) = search.questions[index];
+            if module.is_yet_to_compute(cx) {
+                waiting.push(index);
+            } else if let Some(binding) = module.extra_export(cx, name)? {
+                answer = answer.and(binding);
             }
         }
-        Ok(names)
+        match waiting[..] {
+            [first, ref others @ ..] if answer == Resolution::Missing => {
+                if !others.is_empty() && !self.is_urgent {
+                    return Ok(Resolution::Undecided);
+                }
+                let (module, name) = search.questions[first];
+                module.guess_export(cx, name).map(Resolution::Found)
+            }
+            _ => Ok(answer),
+        }
+    }
+
+    /// Has searches use a table that the caller needed anyway.
+    pub fn adopt(&mut self, cx: &Context, module: Module, table: StarTable) {
+        self.shortcuts.entry(module.id(cx)).or_default().table = Some(table);
+    }
+
+    /// Frees a module's table, and what was spent on it.
+    pub fn forget(&mut self, cx: &Context, module: Module) {
+        self.shortcuts.remove(&module.id(cx));
     }
 }
 
-fn export_of(cx: &mut Context, product: Value, name: PropertyKey) -> Completion<Option<Value>> {
-    match product.as_object() {
-        _ if name == names::DEFAULT => Ok(Some(product)),
-        Some(object) if object.has_property(cx, name)? => object.get(cx, name).map(Some),
-        _ => Ok(None),
+impl From<Binding> for Resolution {
+    fn from(binding: Binding) -> Self {
+        Self::Found(binding)
     }
 }
 
-pub(super) fn missing_export(module: &str, name: &str) -> String {
-    format!("The requested module '{module}' does not provide an export named '{name}'")
+impl Binding {
+    /// The binding that an entry of [`Field::Exports`] or [`Field::Extras`] holds, if it does.
+    pub(super) fn of(entry: Value) -> Option<Self> {
+        (!entry.is_undefined() && !entry.is_int32()).then(|| Self::from_cell(cell_of(entry)))
+    }
 }

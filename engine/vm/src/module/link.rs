@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use seawall_bytecode::{CompileError, CompileErrorKind, ExportTarget, ImportedName, Unit};
 
-use super::exports::{Resolution, missing_export};
-use super::loader;
+use super::exports::{Resolution, Resolver};
 use super::record::{Binding, Field, Module, Status, interface};
+use super::{Refusal, loader, refuse};
 use crate::prelude::*;
 
 impl Module {
@@ -15,9 +15,11 @@ impl Module {
     /// No module's code runs here, so a failure simply leaves all of them unlinked.
     pub fn link(self, cx: &mut Context) -> Completion<()> {
         let modules = self.reach(cx, Status::Linked)?;
-        for index in (0..modules.len()).rev() {
-            modules[index].bind_imports(cx)?;
+        let mut resolver = Resolver::new(false);
+        for index in 0..modules.len() {
+            modules[index].bind_imports(cx, &mut resolver)?;
         }
+        resolver.fill_namespaces(cx)?;
         for index in 0..modules.len() {
             let module = modules[index];
             if let Some(loaded) = module.loaded_unit(cx) {
@@ -28,21 +30,43 @@ impl Module {
         Ok(())
     }
 
-    /// This module and those that it leads to, as far as their status is below `limit`.
-    pub(super) fn reach(self, cx: &mut Context, limit: Status) -> Completion<RootedVec<Self>> {
-        let (mut found, mut seen) = (RootedVec::new(), HashSet::new());
-        let mut visit = |cx: &mut Context, found: &mut RootedVec<Self>, module: Self| {
-            let is_new = module.status(cx) < limit && seen.insert(module.id(cx));
-            if is_new { found.push(cx, module) } else { Ok(()) }
-        };
-        visit(cx, &mut found, self)?;
-        let mut next = 0;
-        while let Some(&module) = found.get(next) {
-            for index in 0..module.request_count(cx) {
-                let requested = module.load_request(cx, index)?;
-                visit(cx, &mut found, requested)?;
+    /// Does what had to wait for the computed modules that run before this one.
+    pub(super) fn finish_linking(self, cx: &mut Context) -> Completion<()> {
+        let mut resolver = Resolver::new(true);
+        if self.has(cx, Field::HasGuesses) {
+            self.bind_imports(cx, &mut resolver)?;
+        }
+        if self.has(cx, Field::EmptyNamespace) {
+            resolver.unfilled.push(cx, self)?;
+        }
+        // In a cycle, a module whose namespace is imported may have yet to run.
+        for import in self.unit(cx).iter().flat_map(|unit| &interface(unit).imports) {
+            if import.from.name.is_none() {
+                resolver.import(cx, self, &import.from)?;
             }
-            next += 1;
+        }
+        resolver.fill_namespaces(cx)
+    }
+
+    /// This module and those that it leads to, as far as their status is below `limit`. Cycles aside,
+    /// each comes after those that it imports.
+    pub(super) fn reach(self, cx: &mut Context, limit: Status) -> Completion<RootedVec<Self>> {
+        let (mut found, mut seen) = (RootedVec::new(), HashSet::from([self.id(cx)]));
+        // Each module on the way here, with its next request.
+        let mut path = RootedVec::new();
+        if self.status(cx) < limit {
+            path.push(cx, (self, 0))?;
+        }
+        while let Some((module, request)) = path.pop() {
+            if request == module.request_count(cx) {
+                found.push(cx, module)?;
+                continue;
+            }
+            path.push(cx, (module, request + 1))?;
+            let requested = module.load_request(cx, request)?;
+            if requested.status(cx) < limit && seen.insert(requested.id(cx)) {
+                path.push(cx, (requested, 0))?;
+            }
         }
         Ok(found)
     }
@@ -56,7 +80,7 @@ impl Module {
             let mut kind = None;
             for (key, value) in &request.attributes {
                 if key != "type" {
-                    return Err(cx.syntax_error(unsupported_attribute(key)));
+                    return Err(unsupported_attribute(cx, ErrorKind::Syntax, key));
                 }
                 kind = Some(value.as_str());
             }
@@ -75,27 +99,32 @@ impl Module {
         kind: Option<&str>,
     ) -> Completion<Self> {
         if let Some(kind) = kind.filter(|&kind| kind != "json") {
-            return Err(
-                cx.type_error(format_args!("Import attribute type \"{kind}\" is unsupported"))
-            );
+            let message = format!("Import attribute type \"{kind}\" is unsupported");
+            return Err(refuse(cx, ErrorKind::Type, Refusal::UnsupportedAttribute, &message));
         }
-        let name = loader(cx)?.resolve(cx, importer, specifier)?;
-        let module = Self::named(cx, &name)?;
+        let address = loader(cx)?.resolve(cx, importer, specifier)?;
+        let module = Self::at(cx, &address)?;
         if kind.is_some() && !module.is_json(cx) {
-            return Err(cx.type_error(format_args!("Module \"{name}\" is not of type \"json\"")));
+            let message = format!("Module \"{}\" is not of type \"json\"", address.name);
+            return Err(refuse(cx, ErrorKind::Type, Refusal::WrongType, &message));
         }
         Ok(module)
     }
 
-    fn bind_imports(self, cx: &mut Context) -> Completion<()> {
+    fn bind_imports(self, cx: &mut Context, resolver: &mut Resolver) -> Completion<()> {
         let Some(unit) = self.unit(cx) else { return Ok(()) };
         for export in &interface(&unit).exports {
             if let ExportTarget::Indirect(import) = &export.target {
-                self.require_binding(cx, &unit, import)?;
+                cx.poll()?;
+                let name = cx.key(&export.name)?;
+                let resolution = resolver.export(cx, self, name)?;
+                self.require_binding(cx, &unit, import, resolution)?;
             }
         }
         for import in &interface(&unit).imports {
-            let binding = self.require_binding(cx, &unit, &import.from)?;
+            cx.poll()?;
+            let resolution = resolver.import(cx, self, &import.from)?;
+            let binding = self.require_binding(cx, &unit, &import.from, resolution)?;
             self.set_scope_slot(cx, import.slot, binding.value());
         }
         Ok(())
@@ -106,24 +135,32 @@ impl Module {
         cx: &mut Context,
         unit: &Unit,
         import: &ImportedName,
+        resolution: Resolution,
     ) -> Completion<Binding> {
+        let problem = match resolution {
+            Resolution::Found(binding) => {
+                if binding.is_guess(cx) {
+                    self.set(cx, Field::HasGuesses, Value::TRUE);
+                }
+                return Ok(binding);
+            }
+            Resolution::Undecided => {
+                self.set(cx, Field::HasGuesses, Value::TRUE);
+                return Binding::new(cx, Value::HOLE);
+            }
+            Resolution::Missing => "does not provide an export named",
+            Resolution::Ambiguous => "contains conflicting star exports for name",
+        };
         let module = &interface(unit).requests[import.request as usize].specifier;
         let name = import.name.as_deref().unwrap_or_default();
-        let message = match self.resolve_import(cx, import)? {
-            Resolution::Found(binding) => return Ok(binding),
-            Resolution::Missing => missing_export(module, name),
-            Resolution::Ambiguous => {
-                format!(
-                    "The requested module '{module}' contains conflicting star exports for name '{name}'"
-                )
-            }
-        };
+        let message = format!("The requested module '{module}' {problem} '{name}'");
         let (span, location) = (import.span, unit.location(import.span.start));
         let error = CompileError { kind: CompileErrorKind::Syntax, message, span, location };
         Err(loader(cx)?.link_error(cx, unit, error))
     }
 }
 
-pub(super) fn unsupported_attribute(key: &str) -> String {
-    format!("Import attribute \"{key}\" is not supported")
+pub(super) fn unsupported_attribute(cx: &mut Context, kind: ErrorKind, key: &str) -> Thrown {
+    let message = format!("Import attribute \"{key}\" is not supported");
+    refuse(cx, kind, Refusal::UnsupportedAttribute, &message)
 }

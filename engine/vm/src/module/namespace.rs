@@ -2,43 +2,108 @@
 
 use seawall_layout::function::scope_slot;
 
-use super::exports::Resolution;
+use super::exports::{Resolution, Resolver};
 use super::record::{Binding, Field, Module, cell_of};
+use super::stars::StarTable;
 use crate::prelude::*;
 
 impl Module {
     /// <https://tc39.es/ecma262/#sec-getmodulenamespace>
     pub fn namespace(self, cx: &mut Context) -> Completion<JsObject> {
-        Ok(JsObject::from_cell(cell_of(self.namespace_binding(cx)?.get(cx))))
+        let mut resolver = Resolver::new(true);
+        let binding = resolver.namespace_binding(cx, self)?;
+        resolver.fill_namespaces(cx)?;
+        Ok(JsObject::from_cell(cell_of(binding.get(cx))))
     }
 
-    pub(super) fn namespace_binding(self, cx: &mut Context) -> Completion<Binding> {
-        if self.get(cx, Field::Namespace).is_undefined() {
+    /// Another namespace of the same live bindings, with one constant export more.
+    pub fn namespace_with(
+        self,
+        cx: &mut Context,
+        name: PropertyKey,
+        content: Value,
+    ) -> Completion<JsObject> {
+        let (mut resolver, namespace) = (Resolver::new(true), JsObject::new_namespace(cx)?);
+        let addition = (name, Binding::new(cx, content)?);
+        resolver.fill(cx, self, namespace, Some(addition))?;
+        resolver.fill_namespaces(cx)?;
+        Ok(namespace)
+    }
+}
+
+impl Resolver {
+    /// A new namespace is empty until [`Self::fill_namespaces`], because its exports can lead to others.
+    pub(super) fn namespace_binding(
+        &mut self,
+        cx: &mut Context,
+        module: Module,
+    ) -> Completion<Binding> {
+        if module.get(cx, Field::Namespace).is_undefined() {
             let namespace = JsObject::new_namespace(cx)?;
             let binding = Binding::new(cx, namespace.into())?;
-            // It is set first, because an export can lead back here.
-            self.set(cx, Field::Namespace, binding.value());
-            self.set(cx, Field::EmptyNamespace, namespace);
-            self.fill_namespace(cx)?;
+            module.set(cx, Field::Namespace, binding.value());
+            module.set(cx, Field::EmptyNamespace, namespace);
+            self.unfilled.push(cx, module)?;
+        } else if self.is_urgent {
+            self.unfilled.push(cx, module)?;
         }
-        Ok(Binding::from_cell(cell_of(self.get(cx, Field::Namespace))))
+        Ok(Binding::from_cell(cell_of(module.get(cx, Field::Namespace))))
     }
 
-    /// Gives an empty namespace its exports, unless some are those of a computed module yet to run.
-    pub(super) fn fill_namespace(self, cx: &mut Context) -> Completion<()> {
-        let Some(namespace) = self.get(cx, Field::EmptyNamespace).as_object() else {
-            return Ok(());
-        };
-        let Some(names) = self.exported_names(cx)? else { return Ok(()) };
-        self.set(cx, Field::EmptyNamespace, Value::UNDEFINED);
-        let mut names = Vec::from_iter(names);
-        names.sort_by(|a, b| a.encode_utf16().cmp(b.encode_utf16()));
-        for name in names {
-            if let Resolution::Found(binding) = self.resolve_export(cx, &name)? {
-                let key = cx.key(&name)?;
-                namespace.add_export(cx, key, binding.cell(), scope_slot(0))?;
+    pub(super) fn fill_namespaces(&mut self, cx: &mut Context) -> Completion<()> {
+        while let Some(module) = self.unfilled.pop() {
+            if let Some(namespace) = module.get(cx, Field::EmptyNamespace).as_object()
+                && self.fill(cx, module, namespace, None)?
+            {
+                module.set(cx, Field::EmptyNamespace, Value::UNDEFINED);
             }
         }
         Ok(())
     }
+
+    /// Does nothing and returns false if it can wait for a computed module that may add names.
+    fn fill(
+        &mut self,
+        cx: &mut Context,
+        module: Module,
+        namespace: JsObject,
+        addition: Option<(PropertyKey, Binding)>,
+    ) -> Completion<bool> {
+        let table = StarTable::build(cx, module, usize::MAX)?;
+        let Some(table) = table.filter(|table| self.is_urgent || table.is_complete()) else {
+            return Ok(false);
+        };
+        let names = RootedVec::from_slice(cx, table.names())?;
+        self.adopt(cx, module, table);
+        let mut exports = RootedVec::from_slice(cx, addition.as_slice())?;
+        for &name in names.iter() {
+            cx.work(1)?;
+            if let Resolution::Found(binding) = self.export(cx, module, name)? {
+                exports.push(cx, (name, binding))?;
+            }
+        }
+        self.forget(cx, module);
+        for index in sorted_order(cx, &exports)? {
+            cx.poll()?;
+            let (name, binding) = exports[index];
+            namespace.add_export(cx, name, binding.cell(), scope_slot(0))?;
+        }
+        Ok(true)
+    }
+}
+
+/// The indices of the exports, by the code units of their names.
+fn sorted_order(cx: &mut Context, exports: &[(PropertyKey, Binding)]) -> Completion<Vec<usize>> {
+    let mut names = RootedVec::new();
+    for &(name, _) in exports {
+        cx.poll()?;
+        let name = name.to_value(cx)?;
+        let name = cx.to_string(name)?;
+        name.flatten(cx)?;
+        names.push(cx, name)?;
+    }
+    let mut order: Vec<usize> = (0..names.len()).collect();
+    let units = |index: usize| names[index].as_flat(cx).unwrap_or(FlatString::EMPTY).units(cx);
+    order.sort_unstable_by(|&a, &b| units(a).iter().cmp(units(b).iter()));
+    Ok(order)
 }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use seawall_bytecode::{ExportTarget, ModuleInterface, Unit};
 use seawall_layout::Ref;
 
-use super::{Definition, loader};
+use super::{Address, Definition, loader};
 use crate::context::Word;
 use crate::handle::define_handle;
+use crate::object::KeyList;
 use crate::prelude::*;
 use crate::program::LoadedUnit;
 
@@ -20,6 +21,8 @@ define_handle! {
 #[derive(Clone, Copy)]
 pub(super) enum Field {
     Name,
+    /// See [`Address::variant`].
+    Variant,
     /// Tells records apart where they could move.
     Id,
     Status,
@@ -32,9 +35,13 @@ pub(super) enum Field {
     Scope,
     /// A `Values` cell with the record of each request.
     Requests,
-    /// An object that maps a local export's name to its [`Binding`], and an indirect one's to its
-    /// index in the interface.
+    /// An object that maps an export's name to its [`Binding`]. An indirect one has its index in the
+    /// interface until that is found, and one from `export *` is absent until then.
     Exports,
+    /// Likewise, a computed module's undeclared exports. A namespace shows the enumerable ones.
+    Extras,
+    /// Set if some of its imports must be looked at again before it runs.
+    HasGuesses,
     /// The [`Binding`] that holds the namespace.
     Namespace,
     /// The namespace, until it has its exports.
@@ -43,9 +50,13 @@ pub(super) enum Field {
 
     /// What evaluation threw, if the status is `Failed`.
     Error,
+    /// Its depth-first index.
+    Index,
     /// The least depth-first index that it is known to reach.
     Ancestor,
     CycleRoot,
+    /// Set once it is seen to have a top-level `await`, or to import a module that has this set.
+    IsAsyncGraph,
     /// While it waits or is waited for, its place in the order of evaluation.
     AsyncOrder,
     /// A list of the modules that wait for it: each link is a cell of one and the rest.
@@ -68,13 +79,32 @@ pub(super) enum Status {
 }
 
 define_handle! {
-    /// A scope of one slot, which holds an exported variable.
+    /// A scope of one slot, which holds an exported variable. It has no parent. In that place is `true`
+    /// while it is a guess at a computed module's export, and `false` if the guess was wrong.
     Binding, Cell
 }
 
 impl Binding {
     pub(super) fn new(cx: &mut Context, content: Value) -> Completion<Self> {
         Ok(Self(cx.heap.new_values_from(&[Value::UNDEFINED, content])?))
+    }
+
+    pub(super) fn guess(cx: &mut Context) -> Completion<Self> {
+        Ok(Self(cx.heap.new_values_from(&[Value::TRUE, Value::HOLE])?))
+    }
+
+    /// Ends a guess, which was wrong if there is no content.
+    pub(super) fn settle(self, cx: &mut Context, content: Option<Value>) {
+        cx.heap.store_item(self.0, 0, content.map_or(Value::FALSE, |_| Value::UNDEFINED));
+        self.set(cx, content.unwrap_or(Value::HOLE));
+    }
+
+    pub(super) fn is_guess(self, cx: &Context) -> bool {
+        cx.heap.item(self.0, 0).bits() == Value::TRUE.bits()
+    }
+
+    pub(super) fn is_refuted(self, cx: &Context) -> bool {
+        cx.heap.item(self.0, 0).bits() == Value::FALSE.bits()
     }
 
     /// The hole, until it is initialized.
@@ -100,20 +130,32 @@ pub(super) fn cell_of(value: Value) -> Ref {
 impl Module {
     /// The current realm's module of this name. What it imports is loaded when it is linked.
     pub fn named(cx: &mut Context, name: &str) -> Completion<Self> {
-        let key = cx.key(name)?;
-        let known = cx.realm().table(cx, RealmSlot::Modules)?.get(cx, key)?;
+        Self::at(cx, &Address { name: name.to_owned(), variant: String::new() })
+    }
+
+    pub(super) fn at(cx: &mut Context, address: &Address) -> Completion<Self> {
+        let registry = cx.realm().table(cx, RealmSlot::Modules)?;
+        let key = match &*address.variant {
+            "" => cx.key(&address.name)?,
+            variant => cx.key(&format!("{}\0{variant}", address.name))?,
+        };
+        let known = registry.get(cx, key)?;
         if !known.is_undefined() {
             return Ok(Self::of(known));
         }
-        let definition = loader(cx)?.load(cx, name)?;
-        Self::define(cx, name, definition)
+        let definition = loader(cx)?.load(cx, address)?;
+        let module = Self::new(cx, address, definition)?;
+        registry.define_data(cx, key, module.value(), Attributes::ALL)?;
+        Ok(module)
     }
 
-    /// Adds a module to the current realm.
-    fn define(cx: &mut Context, name: &str, definition: Definition) -> Completion<Self> {
+    fn new(cx: &mut Context, address: &Address, definition: Definition) -> Completion<Self> {
         let module = Self(cx.heap.new_values(Field::Count as u32, Value::UNDEFINED)?);
-        let (text, exports) = (cx.new_string(name)?, JsObject::with_prototype(cx, None)?);
-        module.set(cx, Field::Name, text);
+        for (field, text) in [(Field::Name, &address.name), (Field::Variant, &address.variant)] {
+            let text = cx.new_string(text)?;
+            module.set(cx, field, text);
+        }
+        let exports = JsObject::with_prototype(cx, None)?;
         module.set(cx, Field::Exports, exports);
         let id = next_number(cx);
         module.set_number(cx, Field::Id, id);
@@ -123,19 +165,8 @@ impl Module {
                 module.add_export(cx, names::DEFAULT, value)?;
                 module.set_status(cx, Status::Evaluated);
             }
-            Definition::Computed(producer) => {
-                module.set(cx, Field::Producer, producer);
-                module.set(cx, Field::Product, Value::HOLE);
-                module.set_status(cx, Status::Linked);
-            }
+            Definition::Computed(computed) => module.declare_computed(cx, &computed)?,
         }
-        let key = cx.key(name)?;
-        cx.realm().table(cx, RealmSlot::Modules)?.define_data(
-            cx,
-            key,
-            module.value(),
-            Attributes::ALL,
-        )?;
         Ok(module)
     }
 
@@ -157,6 +188,7 @@ impl Module {
         self.set_scope_slot(cx, ModuleInterface::RECORD_SLOT, self.value());
 
         for (index, export) in (0..).zip(&interface.exports) {
+            cx.poll()?;
             let target = match export.target {
                 ExportTarget::Local(slot) => self.local_binding(cx, slot)?,
                 ExportTarget::Indirect(_) => Value::uint32(index),
@@ -229,7 +261,19 @@ impl Module {
     }
 
     pub(super) fn name(self, cx: &mut Context) -> Completion<String> {
-        JsString::from_cell(cell_of(self.get(cx, Field::Name))).to_rust_string(cx)
+        self.text(cx, Field::Name)
+    }
+
+    pub(super) fn address(self, cx: &mut Context) -> Completion<Address> {
+        Ok(Address { name: self.name(cx)?, variant: self.text(cx, Field::Variant)? })
+    }
+
+    fn text(self, cx: &mut Context, field: Field) -> Completion<String> {
+        JsString::from_cell(cell_of(self.get(cx, field))).to_rust_string(cx)
+    }
+
+    pub(super) fn has(self, cx: &Context, field: Field) -> bool {
+        !self.get(cx, field).is_undefined()
     }
 
     pub(super) fn status(self, cx: &Context) -> Status {
@@ -269,6 +313,34 @@ impl Module {
     /// Only for a request that has been loaded.
     pub(super) fn request(self, cx: &Context, index: u32) -> Self {
         Self::of(self.item(cx, Field::Requests, index))
+    }
+
+    pub(super) fn star_count(self, cx: &Context) -> usize {
+        self.loaded_unit(cx).map_or(0, |loaded| interface(loaded.unit(cx)).star_exports.len())
+    }
+
+    /// The module of one `export *`.
+    pub(super) fn star(self, cx: &Context, index: usize) -> Self {
+        let loaded = self.loaded_unit(cx).expect("only a source has stars");
+        self.request(cx, interface(loaded.unit(cx)).star_exports[index])
+    }
+
+    /// The number of a source's exports and stars.
+    pub(super) fn interface_size(self, cx: &Context) -> usize {
+        let exports = self.loaded_unit(cx).map(|loaded| interface(loaded.unit(cx)).exports.len());
+        exports.unwrap_or(0) + self.star_count(cx)
+    }
+
+    /// Its exports but for extras and those of `export *`.
+    pub(super) fn declared_names(self, cx: &mut Context) -> Completion<KeyList> {
+        let Some(unit) = self.unit(cx) else { return self.object(cx, Field::Exports).own_keys(cx) };
+        let mut names = KeyList::EMPTY;
+        for export in &interface(&unit).exports {
+            cx.poll()?;
+            let name = cx.key(&export.name)?;
+            names.push(cx, name)?;
+        }
+        Ok(names)
     }
 
     /// Calls one of the source's functions, closed over the module's scope.

@@ -24,6 +24,8 @@ pub enum RealmSlot {
     Modules,
     /// A [`Realm::table`] of CommonJS modules by path.
     RequireCache,
+    /// The entry's `module`, if it has one.
+    MainModule,
     /// The loaded units, by index.
     Units,
     IteratorResultShape,
