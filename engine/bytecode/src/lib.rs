@@ -9,6 +9,7 @@ mod instruction;
 mod interface;
 mod lines;
 mod liveness;
+mod meter;
 mod operand;
 mod positions;
 pub mod profile;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bincode::{Decode, Encode};
 use sha2::{Digest, Sha256};
 
+use crate::meter::PIECE_BYTES;
 use crate::{ScopeId, TypeScriptOptions, UnitId, text};
 
 /// How a source is read, and so what its first function does.
@@ -108,12 +109,18 @@ impl Source {
     /// The id of the unit that this compiles to, unless its goal is one that detects. The name is no
     /// part of it.
     pub fn id(&self) -> UnitId {
+        self.id_while(|| true)
+    }
+
+    /// Asks before each piece of the text whether to go on. After a refusal, the result is no id.
+    pub fn id_while(&self, mut may_go_on: impl FnMut() -> bool) -> UnitId {
         let options =
             (self.goal, self.is_typescript, self.typescript_options, self.has_lone_surrogates);
         let mut header = [0; 32];
         bincode::encode_into_slice(options, &mut header, bincode::config::standard())
             .expect("a goal and the flags take at most 29 bytes");
-        let digest = Sha256::new().chain_update(header).chain_update(&*self.text).finalize();
+        let pieces = self.text.as_bytes().chunks(PIECE_BYTES).take_while(|_| may_go_on());
+        let digest = pieces.fold(Sha256::new_with_prefix(header), Sha256::chain_update).finalize();
         UnitId(std::array::from_fn(|index| digest[index]))
     }
 }

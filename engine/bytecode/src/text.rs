@@ -1,6 +1,7 @@
 //! Conversions between Rust's strings and JavaScript's.
 
 use crate::Text;
+use crate::meter::{Meter, PIECE_BYTES};
 
 const FIRST_SURROGATE: u32 = 0xD800;
 /// The private-use code point that stands for the first surrogate in a source.
@@ -19,13 +20,13 @@ pub(crate) fn append_utf16(text: &mut String, units: impl IntoIterator<Item = u1
     has_lone_surrogates
 }
 
-/// Undoes oxc's escapes for surrogates (U+FFFD and four hex digits), and our stand-ins for them.
-pub(crate) fn decode(text: &str, has_escapes: bool, has_stand_ins: bool) -> Text {
-    if text.is_ascii() {
-        return Text::Latin1(text.as_bytes().into());
-    }
-    let mut units = Vec::with_capacity(text.len());
-    let mut characters = text.chars();
+/// Undoes the parser's escapes for surrogates (U+FFFD and four hex digits), and our stand-ins for them.
+fn decode_into(
+    units: &mut Vec<u16>,
+    mut characters: impl Iterator<Item = char>,
+    has_escapes: bool,
+    has_stand_ins: bool,
+) {
     while let Some(character) = characters.next() {
         if has_escapes && character == char::REPLACEMENT_CHARACTER {
             let digits = characters.by_ref().take(4).filter_map(|digit| digit.to_digit(16));
@@ -36,7 +37,35 @@ pub(crate) fn decode(text: &str, has_escapes: bool, has_stand_ins: bool) -> Text
             units.extend_from_slice(character.encode_utf16(&mut [0; 2]));
         }
     }
+}
+
+/// A part of a source, as it is written.
+pub(crate) fn of_source(text: &str, has_stand_ins: bool) -> Text {
+    if text.is_ascii() {
+        return Text::Latin1(text.as_bytes().into());
+    }
+    let mut units = Vec::with_capacity(text.len());
+    decode_into(&mut units, text.chars(), false, has_stand_ins);
     Text::from_units(units)
+}
+
+/// The value of a name or a literal.
+pub(crate) fn decode(text: &str, has_escapes: bool, has_stand_ins: bool, meter: &Meter) -> Text {
+    let is_ascii = if text.len() <= PIECE_BYTES {
+        text.is_ascii()
+    } else {
+        meter.pieces(text).all(str::is_ascii)
+    };
+    // Otherwise it takes two bytes for each unit, and then a copy.
+    if !meter.foresee(if is_ascii { text.len() } else { 4 * text.len() }) {
+        return "".into();
+    }
+    if is_ascii {
+        return Text::Latin1(text.as_bytes().into());
+    }
+    let mut units = Vec::with_capacity(text.len());
+    decode_into(&mut units, meter.pieces(text).flat_map(str::chars), has_escapes, has_stand_ins);
+    if meter.stopped().is_some() { "".into() } else { Text::from_units(units) }
 }
 
 impl Text {
@@ -45,6 +74,15 @@ impl Text {
             Self::Latin1(units.iter().map(|&unit| unit as u8).collect())
         } else {
             Self::Utf16(units.into())
+        }
+    }
+
+    /// The memory that it takes, with what the allocator adds.
+    pub(crate) fn size(&self) -> usize {
+        const OVERHEAD: usize = 40;
+        match self {
+            Self::Latin1(bytes) => OVERHEAD + bytes.len(),
+            Self::Utf16(units) => OVERHEAD + 2 * units.len(),
         }
     }
 
@@ -59,6 +97,6 @@ impl Text {
 
 impl From<&str> for Text {
     fn from(text: &str) -> Self {
-        decode(text, false, false)
+        of_source(text, false)
     }
 }

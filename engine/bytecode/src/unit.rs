@@ -85,7 +85,7 @@ impl Unit {
     /// A part of the source as a JavaScript string.
     pub fn text(&self, span: Span) -> Text {
         let part = self.source.get(span.start as usize..span.end as usize).unwrap_or_default();
-        crate::text::decode(part, false, self.has_lone_surrogates)
+        crate::text::of_source(part, self.has_lone_surrogates)
     }
 
     /// What compiles to this unit again. A direct `eval` also needs its caller.
@@ -154,7 +154,7 @@ pub enum Constant {
     Number(f64),
     /// Interned when it is loaded.
     String(Text),
-    /// Decimal digits.
+    /// Digits, after a prefix such as `0x` unless they are decimal.
     BigInt(String),
     /// The names in an object literal.
     Keys(Vec<ConstantId>),

@@ -4,6 +4,7 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use corosensei::stack::{DefaultStack, Stack as _};
+use corosensei::{CoroutineResult, ScopedCoroutine, Yielder};
 
 use crate::{Error, Result, memory};
 
@@ -30,6 +31,24 @@ impl Stack {
     #[inline]
     pub fn run<T>(&mut self, body: impl FnOnce() -> T) -> T {
         corosensei::on_stack(&mut self.pages, body)
+    }
+
+    /// Like [`Self::run`], but `body` can ask questions, which are answered on the caller's stack.
+    pub fn run_asking<Question, Answer: Default, T>(
+        &mut self,
+        body: impl FnOnce(&dyn Fn(Question) -> Answer) -> T,
+        mut answer: impl FnMut(Question) -> Answer,
+    ) -> T {
+        let start = |caller: &Yielder<Answer, Question>, _| body(&|asked| caller.suspend(asked));
+        ScopedCoroutine::with_stack(&mut self.pages, start).scope(|mut running| {
+            let mut latest = Answer::default();
+            loop {
+                match running.resume(latest) {
+                    CoroutineResult::Yield(question) => latest = answer(question),
+                    CoroutineResult::Return(result) => return result,
+                }
+            }
+        })
     }
 
     /// Gives the system back all pages but those of the first `kept_bytes` that frames use.

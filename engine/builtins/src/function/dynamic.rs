@@ -37,8 +37,12 @@ fn create(
     }
     let body = cx.to_flat_string(call.arguments().next_back().unwrap_or(JsString::EMPTY.into()))?;
     let _copies = cx.charge_for_source(parameters.len() as usize + body.units(cx).len())?;
-    let source =
-        Source::function(DYNAMIC_NAME, keyword, parameters.units(cx).iter(), body.units(cx).iter());
+    let source = Source::function(
+        DYNAMIC_NAME,
+        keyword,
+        cx.source_units(parameters.units(cx)),
+        cx.source_units(body.units(cx)),
+    );
     let unit = cx.compile(&source)?;
     let function = cx.run_script(&unit)?;
 

@@ -1,4 +1,4 @@
-//! The early errors that concern one node, and that oxc's parser leaves to its caller.
+//! The early errors that concern one node, and that the parser leaves alone.
 
 use oxc_ast::ast::{self, Expression, ObjectPropertyKind, PropertyKind, Statement};
 use oxc_span::{GetSpan, Span};
@@ -65,7 +65,7 @@ impl<'a> Analyzer<'a, '_> {
     pub(super) fn check_string(&mut self, literal: &ast::StringLiteral<'a>) {
         let Some(raw) = literal.raw.filter(|_| self.is_strict()) else { return };
         let mut rest = raw.as_str();
-        while let Some((_, escape)) = rest.split_once('\\') {
+        while let Some((_, escape)) = rest.split_once('\\').filter(|_| self.meter.tick()) {
             if matches!(escape.as_bytes(), [b'1'..=b'9', ..] | [b'0', b'0'..=b'9', ..]) {
                 return self
                     .fail("Octal escape sequences are not allowed in strict mode.", literal.span);
@@ -75,8 +75,11 @@ impl<'a> Analyzer<'a, '_> {
     }
 
     pub(super) fn check_regexp(&mut self, literal: &ast::RegExpLiteral<'a>) {
-        let pattern =
-            text::decode(&literal.regex.pattern.text, false, self.source.has_lone_surrogates);
+        let text = &literal.regex.pattern.text;
+        if !self.meter.foresee(seawall_regexp::working_bytes(text.len())) {
+            return;
+        }
+        let pattern = text::decode(text, false, self.source.has_lone_surrogates, self.meter);
         let flags = literal.regex.flags.to_string();
         let Some(parsed_flags) =
             seawall_regexp::Flags::parse(&flags.encode_utf16().collect::<Vec<_>>())
@@ -116,6 +119,13 @@ impl<'a> Analyzer<'a, '_> {
             if !is_call || self.is_strict() || self.whole_target != Some(member.span) {
                 self.fail("Invalid left-hand side in assignment", member.span);
             }
+        }
+    }
+
+    /// The parser lets `{ a = 1 }` pass, since it may turn out to be a pattern.
+    pub(super) fn check_shorthand(&mut self, property: &ast::ObjectProperty<'a>) {
+        if property.shorthand && !property.value.is_identifier_reference() {
+            self.fail("Invalid shorthand property initializer", property.span);
         }
     }
 

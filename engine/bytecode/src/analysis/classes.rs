@@ -22,7 +22,6 @@ pub(crate) fn has_instance_elements(class: &ast::Class<'_>) -> bool {
 
 impl<'a> Analyzer<'a, '_> {
     pub(super) fn class(&mut self, class: &'a ast::Class<'a>) {
-        self.refuse_decorators(&class.decorators);
         let scope = self.new_scope(class, ScopeKind::Class, true);
         self.within(scope, |this| {
             if let Some(id) = &class.id {
@@ -31,12 +30,6 @@ impl<'a> Analyzer<'a, '_> {
             class.heritage.iter().for_each(|heritage| this.visit_expression(&heritage.expression));
             this.in_scope(class, ScopeKind::Members, |this| this.class_body(class));
         });
-    }
-
-    fn refuse_decorators(&mut self, decorators: &[ast::Decorator<'a>]) {
-        if let Some(decorator) = decorators.first() {
-            self.fail("Decorators are not supported", decorator.span);
-        }
     }
 
     fn class_body(&mut self, class: &'a ast::Class<'a>) {
@@ -54,7 +47,7 @@ impl<'a> Analyzer<'a, '_> {
             self.out.scopes[initializer].uses_outer = true;
         }
         let mut has_constructor = false;
-        for (index, element) in class.body.body.iter().enumerate() {
+        for (index, element) in self.meter.each(&class.body.body).enumerate() {
             match element {
                 ClassElement::MethodDefinition(method) if method.kind.is_constructor() => {
                     if std::mem::replace(&mut has_constructor, true) {
@@ -71,7 +64,7 @@ impl<'a> Analyzer<'a, '_> {
                         this.visit_statements(&block.body)
                     });
                 }),
-                _ => self.fail("Auto-accessors are not supported", element.span()),
+                _ => self.fail("This class element is not supported", element.span()),
             }
         }
         if !has_constructor {
@@ -84,7 +77,6 @@ impl<'a> Analyzer<'a, '_> {
     }
 
     fn method(&mut self, method: &'a ast::MethodDefinition<'a>) {
-        self.refuse_decorators(&method.decorators);
         let is_static = method.r#static;
         if let PropertyKey::PrivateIdentifier(name) = &method.key {
             let (has_getter, has_setter) = (
@@ -116,7 +108,6 @@ impl<'a> Analyzer<'a, '_> {
         index: usize,
         initializer: ScopeId,
     ) {
-        self.refuse_decorators(&field.decorators);
         if let PropertyKey::PrivateIdentifier(name) = &field.key {
             self.declare_private(name, VariableKind::PrivateField);
         } else {
@@ -136,6 +127,9 @@ impl<'a> Analyzer<'a, '_> {
     }
 
     fn declare_private(&mut self, identifier: &ast::PrivateIdentifier<'a>, kind: VariableKind) {
+        if !self.meter.foresee(4 * identifier.name.len()) {
+            return;
+        }
         let name = hidden::private(&identifier.name);
         let Some(existing) = self.out.scopes.own(self.scope, &name) else {
             return self.declare_shared(&name, kind);
@@ -156,6 +150,8 @@ impl<'a> Analyzer<'a, '_> {
     }
 
     pub(super) fn use_private(&mut self, name: &str, span: Span) {
-        self.refer(self.allocator.alloc_str(&hidden::private(name)), Access::Private, span);
+        if self.meter.foresee(2 * name.len()) {
+            self.refer(self.allocator.alloc_str(&hidden::private(name)), Access::Private, span);
+        }
     }
 }

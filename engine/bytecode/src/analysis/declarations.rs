@@ -5,9 +5,13 @@ use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span};
 
 use super::resolve::Access;
+use super::scopes::Key;
 use super::{Analyzer, Due, HoistedFunction, address};
 use crate::ScopeId;
 use crate::scope_description::{FunctionRole, ScopeKind, Storage, VariableKind};
+
+/// Its entries in its scope, in the schedule, and among the functions in blocks.
+const DECLARED_FUNCTION_BYTES: usize = 320;
 
 impl<'a> Analyzer<'a, '_> {
     pub(super) fn fail_redeclared(&mut self, name: &str, span: Span) {
@@ -25,11 +29,12 @@ impl<'a> Analyzer<'a, '_> {
 
     fn declare_var(&mut self, name: &'a str, span: Span) {
         let scopes = &self.out.scopes;
-        let target = scopes[self.scope].var_scope;
+        let (target, key) = (scopes[self.scope].var_scope, scopes.key(name));
         // An earlier declaration has already passed the scopes that were open around it.
-        let earlier = scopes.own(target, name).map_or(target, |known| scopes[known].declared_in);
+        let earlier =
+            scopes.own_by_key(target, key).map_or(target, |known| scopes[known].declared_in);
         let passed = scopes.outward(self.scope).take_while(|&scope| scope > earlier);
-        if passed.chain([target]).any(|scope| self.excludes_var(scope, name)) {
+        if passed.chain([target]).any(|scope| self.excludes_var(scope, key)) {
             return self.fail_redeclared(name, span);
         }
         let variable = self.out.scopes.ensure(target, name, VariableKind::Var);
@@ -40,18 +45,18 @@ impl<'a> Analyzer<'a, '_> {
         }
     }
 
-    fn excludes_var(&self, scope: ScopeId, name: &str) -> bool {
+    fn excludes_var(&self, scope: ScopeId, key: Key<'_>) -> bool {
         let scopes = &self.out.scopes;
-        scopes.own(scope, name).is_some_and(|variable| scopes[variable].kind.excludes_var())
+        scopes.own_by_key(scope, key).is_some_and(|variable| scopes[variable].kind.excludes_var())
     }
 
     /// Whether a sloppy direct `eval` would hoist a `var` past a lexical variable of its caller's.
     fn caller_excludes_var(&self, name: &str) -> bool {
         let scopes = &self.out.scopes;
-        let target = scopes.eval_var_scope(self.out.root);
+        let (target, key) = (scopes.eval_var_scope(self.out.root), scopes.key(name));
         let mut passed = scopes.outward(self.out.root).take_while(|&scope| Some(scope) != target);
-        passed.any(|scope| self.excludes_var(scope, name))
-            || target.is_some_and(|scope| self.excludes_var(scope, name))
+        passed.any(|scope| self.excludes_var(scope, key))
+            || target.is_some_and(|scope| self.excludes_var(scope, key))
     }
 
     fn declare_here(&mut self, name: &'a str, kind: VariableKind, span: Span) {
@@ -78,6 +83,12 @@ impl<'a> Analyzer<'a, '_> {
         self.out.scopes.ensure(self.scope, name, kind);
     }
 
+    /// The generator copies a whole pattern into a form of its own before it emits anything.
+    pub(super) fn count_pattern_items(&self, count: usize) {
+        const ITEM_BYTES: usize = 104;
+        self.meter.charge((count + 1) * ITEM_BYTES);
+    }
+
     /// Visits a pattern's keys and defaults, and passes each name that it binds to `bind`.
     pub(super) fn pattern(
         &mut self,
@@ -91,20 +102,19 @@ impl<'a> Analyzer<'a, '_> {
                 this.pattern(&defaulted.left, bind);
             }
             BindingPattern::ObjectPattern(object) => {
-                for property in &object.properties {
+                this.count_pattern_items(object.properties.len());
+                for property in this.meter.each(&object.properties) {
                     this.visit_property_key(&property.key);
                     this.pattern(&property.value, bind);
                 }
                 object.rest.iter().for_each(|rest| this.pattern(&rest.argument, bind));
             }
             BindingPattern::ArrayPattern(array) => {
+                this.count_pattern_items(array.elements.len());
                 let rest = array.rest.iter().map(|rest| &rest.argument);
-                array
-                    .elements
-                    .iter()
-                    .flatten()
-                    .chain(rest)
-                    .for_each(|item| this.pattern(item, bind));
+                this.each(array.elements.iter().flatten().chain(rest), |this, item| {
+                    this.pattern(item, bind)
+                });
             }
         });
     }
@@ -131,7 +141,7 @@ impl<'a> Analyzer<'a, '_> {
         if declaration.kind.is_await() {
             self.awaits(declaration.span);
         }
-        for declarator in &declaration.declarations {
+        for declarator in self.meter.each(&declaration.declarations) {
             declarator.init.iter().for_each(|value| self.visit_expression(value));
             self.pattern(&declarator.id, &|this, name, span| {
                 if kind != VariableKind::Var && name == "let" {
@@ -146,6 +156,7 @@ impl<'a> Analyzer<'a, '_> {
     }
 
     pub(super) fn function_declaration(&mut self, function: &'a ast::Function<'a>, name: &'a str) {
+        self.meter.charge(DECLARED_FUNCTION_BYTES);
         let span = function.id.as_ref().map_or(function.span, |id| id.span);
         let scope_kind = self.out.scopes[self.scope].kind;
         if scope_kind.holds_vars() && scope_kind != ScopeKind::Module {
@@ -167,7 +178,7 @@ impl<'a> Analyzer<'a, '_> {
 
     /// <https://tc39.es/ecma262/#sec-block-level-function-declarations-web-legacy-compatibility-semantics>
     pub(super) fn hoist_block_functions(&mut self) {
-        for (block, function) in std::mem::take(&mut self.block_functions) {
+        for (block, function) in self.meter.each(std::mem::take(&mut self.block_functions)) {
             let Some(name) = function.id.as_ref().map(|id| id.name.as_str()) else { continue };
             let target = self.out.scopes[block].var_scope;
             if !self.can_hoist(name, block, target) {
@@ -189,8 +200,9 @@ impl<'a> Analyzer<'a, '_> {
 
     fn can_hoist(&self, name: &str, block: ScopeId, target: ScopeId) -> bool {
         let scopes = &self.out.scopes;
+        let key = scopes.key(name);
         let mut between = scopes.outward(block).skip(1).take_while(|&scope| scope != target);
-        if between.any(|scope| self.excludes_var(scope, name)) || self.excludes_var(target, name) {
+        if between.any(|scope| self.excludes_var(scope, key)) || self.excludes_var(target, key) {
             return false;
         }
         let frame = scopes[target].frame;

@@ -153,11 +153,12 @@ impl<'a> Analyzer<'a, '_> {
 
     fn parameters(&mut self, syntax: FunctionSyntax<'a>, kind: VariableKind, may_repeat: bool) {
         self.enclosure.is_in_parameters = true;
-        for default in syntax.parameters.items.iter().filter_map(|item| item.initializer.as_deref())
+        for default in
+            self.meter.each(&syntax.parameters.items).filter_map(|item| item.initializer.as_deref())
         {
             self.visit_expression(default);
         }
-        for pattern in syntax.patterns() {
+        for pattern in self.meter.each(syntax.patterns()) {
             self.pattern(pattern, &|this, name, span| {
                 if this.out.scopes.own(this.scope, name).is_none() {
                     this.declare(name, kind, span);
@@ -172,7 +173,7 @@ impl<'a> Analyzer<'a, '_> {
     fn body(&mut self, body: Body<'a>) {
         match body {
             Body::Block(directives, statements) => {
-                directives.iter().for_each(|directive| self.visit_directive(directive));
+                self.each(directives, Self::visit_directive);
                 self.scope_statements(statements, Self::visit_statement);
             }
             Body::Expression(expression) => self.visit_expression(expression),
@@ -282,10 +283,7 @@ impl<'a> Analyzer<'a, '_> {
             self.fail("await is not allowed in a class field initializer or static block", span);
         } else if frame == self.out.root {
             if !matches!(self.source.goal, crate::Goal::Module | crate::Goal::Repl) {
-                self.fail(
-                    "await is only valid in async functions and the top level bodies of modules",
-                    span,
-                );
+                self.fail(crate::syntax::MISPLACED_AWAIT, span);
             }
             self.out.has_top_level_await = true;
         }

@@ -27,13 +27,14 @@ pub(crate) use scopes::{
 };
 pub(crate) use visit::{is_direct_eval, is_loop};
 
+use crate::meter::Meter;
 use crate::scope_description::{FunctionRole, ScopeKind, VariableKind};
 use crate::syntax::MAX_DEPTH;
 use crate::{
     CompileError, CompileErrorKind, Dependency, Goal, ModuleInterface, ScopeDescription, ScopeId,
     Source,
 };
-use resolve::{Access, Reference};
+use resolve::{Access, REFERENCE_BYTES, Reference};
 
 /// An `eval` within an `eval` copies all their descriptions, so a long chain of them is quadratic.
 const MAX_SCOPES_AROUND_EVAL: usize = 1000;
@@ -67,6 +68,7 @@ struct Enclosure<'a> {
 
 struct Analyzer<'a, 's> {
     allocator: &'a Allocator,
+    meter: &'a Meter<'a>,
     source: &'s Source,
     out: Analysis<'a>,
     scope: ScopeId,
@@ -89,11 +91,12 @@ struct Analyzer<'a, 's> {
 
 pub(crate) fn analyze<'a>(
     allocator: &'a Allocator,
+    meter: &'a Meter<'a>,
     program: &'a ast::Program<'a>,
     source: &Source,
     outer: Option<(&'a [ScopeDescription], ScopeId)>,
 ) -> Result<Analysis<'a>, CompileError> {
-    let mut scopes = Scopes::default();
+    let mut scopes = Scopes::new(meter);
     let parent = outer.and_then(|(table, scope)| scopes.restore(table, scope));
     if scopes.scopes.len() > MAX_SCOPES_AROUND_EVAL {
         return Err(CompileError::too_deep(Span::default()));
@@ -108,6 +111,7 @@ pub(crate) fn analyze<'a>(
         scopes.add(kind, parent, kind == ScopeKind::Module || program.has_use_strict_directive());
     let mut analyzer = Analyzer {
         allocator,
+        meter,
         source,
         depth: 0,
         out: Analysis {
@@ -157,14 +161,32 @@ impl<'a> Analyzer<'a, '_> {
             }
             _ => self.visit_statements(&program.body),
         }
-        if self.error.is_none() {
+        if self.goes_on() {
             self.hoist_block_functions();
             self.resolve_references();
-            if self.source.goal == Goal::Module {
-                self.out.module = Some(self.module_interface(program));
-            }
+        }
+        if self.goes_on() && self.source.goal == Goal::Module {
+            self.out.module = Some(self.module_interface(program));
+        }
+        if self.goes_on() {
             self.schedule_functions();
             self.assign_storage();
+        }
+    }
+
+    #[inline]
+    fn goes_on(&self) -> bool {
+        self.error.is_none() && self.meter.tick()
+    }
+
+    /// Visits items until there is an error or a stop.
+    #[inline]
+    fn each<T>(&mut self, items: impl IntoIterator<Item = T>, mut visit: impl FnMut(&mut Self, T)) {
+        for item in items {
+            if !self.goes_on() {
+                break;
+            }
+            visit(self, item);
         }
     }
 
@@ -194,7 +216,7 @@ impl<'a> Analyzer<'a, '_> {
         if self.depth >= MAX_DEPTH {
             self.error.get_or_insert_with(|| CompileError::too_deep(span));
         }
-        if self.error.is_none() {
+        if self.goes_on() {
             self.depth += 1;
             visit(self);
             self.depth -= 1;
@@ -222,6 +244,7 @@ impl<'a> Analyzer<'a, '_> {
     fn in_region(&mut self, visit: impl FnOnce(&mut Self)) {
         let region = self.region_ends.len();
         let outer = std::mem::replace(&mut self.region, region as u32);
+        self.meter.charge(2 * size_of::<u32>());
         self.region_ends.push(0);
         visit(self);
         self.region_ends[region] = self.references.len() as u32;
@@ -229,6 +252,7 @@ impl<'a> Analyzer<'a, '_> {
     }
 
     fn refer(&mut self, name: &'a str, access: Access, span: Span) {
+        self.meter.charge(REFERENCE_BYTES);
         self.references.push(Reference { scope: self.scope, name, access, offset: span.start });
     }
 }

@@ -12,6 +12,9 @@ use super::{Analyzer, VariableId, hidden};
 use crate::scope_description::{Storage, VariableKind};
 use crate::{ExportEntry, ExportTarget, ImportEntry, ImportedName, ModuleInterface, ModuleRequest};
 
+/// What an import, an export or a request takes in the lists and tables, apart from its text.
+const ENTRY_BYTES: usize = 256;
+
 #[derive(Default)]
 struct InterfaceBuilder<'a> {
     interface: ModuleInterface,
@@ -61,11 +64,10 @@ impl<'a> Analyzer<'a, '_> {
     pub(super) fn module_item(&mut self, item: &'a Statement<'a>) {
         match item {
             Statement::ImportDeclaration(import) => {
-                if import.phase.is_some() {
-                    self.fail("Import phases are not supported", import.span);
-                }
-                for local in
-                    import.specifiers.iter().flatten().map(ImportDeclarationSpecifier::local)
+                for local in self
+                    .meter
+                    .each(import.specifiers.iter().flatten())
+                    .map(ImportDeclarationSpecifier::local)
                 {
                     self.declare(local.name.as_str(), VariableKind::Const, local.span);
                 }
@@ -98,9 +100,14 @@ impl<'a> Analyzer<'a, '_> {
             self.out.scopes[root].slots = ModuleInterface::RECORD_SLOT + 1;
         }
         let mut builder = InterfaceBuilder::default();
-        program.body.iter().for_each(|item| self.collect_entries(item, &mut builder));
+        self.each(&program.body, |this, item| this.collect_entries(item, &mut builder));
         for (exported, local, span) in std::mem::take(&mut builder.local_exports) {
-            if let Some(from) = builder.imported.get(local) {
+            let from = builder.imported.get(local);
+            let imported_name = from.and_then(|from| from.name.as_deref()).unwrap_or_default();
+            if !self.meter.charge(ENTRY_BYTES + exported.len() + imported_name.len()) {
+                break;
+            }
+            if let Some(from) = from {
                 builder.reexport(exported, from.clone());
             } else if let Some(variable) = self.out.scopes.own(root, local) {
                 let target = ExportTarget::Local(self.cell_slot(variable));
@@ -111,7 +118,7 @@ impl<'a> Analyzer<'a, '_> {
         }
         let mut names = FxHashSet::default();
         if let Some(repeated) =
-            builder.interface.exports.iter().find(|entry| !names.insert(&entry.name))
+            self.meter.each(&builder.interface.exports).find(|entry| !names.insert(&entry.name))
         {
             self.fail(format!("Duplicate export of '{}'", repeated.name), program.span);
         }
@@ -132,6 +139,17 @@ impl<'a> Analyzer<'a, '_> {
     }
 
     fn collect_entries(&mut self, item: &'a Statement<'a>, builder: &mut InterfaceBuilder<'a>) {
+        let is_linked = matches!(
+            item,
+            Statement::ImportDeclaration(_)
+                | Statement::ExportAllDeclaration(_)
+                | Statement::ExportFromDeclaration(_)
+        );
+        // Its specifier, attributes and names are each copied, and some twice.
+        if is_linked && !self.meter.charge(ENTRY_BYTES + 2 * item.span().size() as usize) {
+            return;
+        }
+        let meter = self.meter;
         match item {
             Statement::ImportDeclaration(import) => self.collect_imports(import, builder),
             Statement::ExportAllDeclaration(export) => {
@@ -145,7 +163,9 @@ impl<'a> Analyzer<'a, '_> {
             }
             Statement::ExportFromDeclaration(export) => {
                 let request = builder.request(&export.source, export.with_clause.as_deref());
-                for ast::ExportSpecifier { local, exported, .. } in &export.specifiers {
+                for ast::ExportSpecifier { local, exported, .. } in
+                    export.specifiers.iter().take_while(|_| meter.charge(ENTRY_BYTES))
+                {
                     builder.reexport(
                         &exported.name(),
                         imported(request, Some(&local.name()), local.span()),
@@ -153,13 +173,17 @@ impl<'a> Analyzer<'a, '_> {
                 }
             }
             Statement::ExportNamedDeclaration(export) => {
-                builder.local_exports.extend(export.specifiers.iter().map(|specifier| {
-                    (
-                        specifier.exported.name().as_str(),
-                        specifier.local.name().as_str(),
-                        specifier.span,
-                    )
-                }));
+                builder.local_exports.extend(
+                    export.specifiers.iter().take_while(|_| meter.charge(ENTRY_BYTES / 2)).map(
+                        |specifier| {
+                            (
+                                specifier.exported.name().as_str(),
+                                specifier.local.name().as_str(),
+                                specifier.span,
+                            )
+                        },
+                    ),
+                );
             }
             Statement::ExportDefaultDeclaration(export) => {
                 builder.local_exports.push((
@@ -191,7 +215,10 @@ impl<'a> Analyzer<'a, '_> {
         builder: &mut InterfaceBuilder<'a>,
     ) {
         let request = builder.request(&import.source, import.with_clause.as_deref());
-        for specifier in import.specifiers.iter().flatten() {
+        let meter = self.meter;
+        for specifier in
+            import.specifiers.iter().flatten().take_while(|_| meter.charge(2 * ENTRY_BYTES))
+        {
             let name = match specifier {
                 ImportDeclarationSpecifier::ImportSpecifier(named) => {
                     Some(named.imported.name().as_str())

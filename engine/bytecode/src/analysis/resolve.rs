@@ -34,6 +34,9 @@ pub(super) struct Reference<'a> {
     pub offset: u32,
 }
 
+/// In a list that doubles, and perhaps once more in a variable's writes or in the schedule.
+pub(super) const REFERENCE_BYTES: usize = 2 * size_of::<Reference>() + 8;
+
 impl Analyzer<'_, '_> {
     /// Notes that code in `scope` uses a variable, and returns whether that is from another function.
     pub(super) fn touch(&mut self, scope: ScopeId, variable: VariableId) -> bool {
@@ -59,7 +62,8 @@ impl Analyzer<'_, '_> {
             return;
         }
         let mut escaping_arguments = FxHashSet::default();
-        for reference in references.iter().filter(|reference| reference.name == "arguments") {
+        let meter = self.meter;
+        for reference in meter.each(&references).filter(|reference| reference.name == "arguments") {
             if let Some(function) = self.provide_arguments(reference.scope)
                 && reference.access != Access::Peek
             {
@@ -67,11 +71,15 @@ impl Analyzer<'_, '_> {
             }
         }
         let mut assigned_until = vec![0; self.out.scopes.variables.len()];
-        for (index, reference) in references.iter().enumerate() {
+        for (index, reference) in meter.each(&references).enumerate() {
             self.resolve_reference(reference, index as u32, &mut assigned_until);
         }
-        self.out.scopes.variables.iter_mut().for_each(|variable| variable.writes.sort_unstable());
-        for function in std::mem::take(&mut self.aliasing_functions) {
+        meter.release(references.len() * 2 * size_of::<Reference>());
+        drop(references);
+        meter
+            .each(&mut self.out.scopes.variables)
+            .for_each(|variable| variable.writes.sort_unstable());
+        for function in meter.each(std::mem::take(&mut self.aliasing_functions)) {
             self.alias_parameters(function, escaping_arguments.contains(&function));
         }
     }
@@ -157,14 +165,14 @@ impl Analyzer<'_, '_> {
     pub(super) fn assign_storage(&mut self) {
         let scopes = &mut self.out.scopes;
         let mut registers = vec![0; scopes.scopes.len()];
-        for index in 0..scopes.scopes.len() {
+        for index in self.meter.each(0..scopes.scopes.len()) {
             let id = ScopeId(index as u32);
             let parent = scopes[id].parent;
             if let Some(parent) = parent.filter(|_| scopes[id].frame != id) {
                 registers[index] = registers[parent.index()];
             }
             let scope = &mut scopes.scopes[index];
-            for variable in &scope.variables {
+            for variable in self.meter.each(&scope.variables) {
                 let variable = &mut scopes.variables[variable.index()];
                 variable.needs_undefined |= scope.is_seen_by_eval;
                 if variable.storage != Storage::Register {

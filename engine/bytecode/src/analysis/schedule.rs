@@ -9,7 +9,11 @@ use rustc_hash::FxHashMap;
 
 use super::{Analyzer, VariableId, hidden};
 use crate::ScopeId;
+use crate::meter::Meter;
 use crate::scope_description::{Storage, VariableKind};
+
+/// What a scope that declares functions takes, apart from its statements and those functions.
+const TABLE_BYTES: usize = 256;
 
 /// When a function is instantiated.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,11 +55,11 @@ impl Schedule {
     }
 
     /// Makes each function due no later than those that name it.
-    fn propagate(&mut self) {
+    fn propagate(&mut self, meter: &Meter) {
         let mut pending: Vec<_> =
             self.due.iter().map(|(&function, &due)| (due, function)).collect();
         pending.sort_unstable_by_key(|&(due, _)| std::cmp::Reverse(due));
-        while let Some((due, function)) = pending.pop() {
+        while let Some((due, function)) = pending.pop().filter(|_| meter.tick()) {
             self.require(function, due);
             pending.extend(
                 self.named.remove(&function).into_iter().flatten().map(|named| (due, named)),
@@ -94,10 +98,16 @@ impl<'a> Analyzer<'a, '_> {
         visit: impl Fn(&mut Self, &'t Statement<'a>),
     ) {
         if statements.iter().all(|statement| declared_function(statement).is_none()) {
-            return statements.iter().for_each(|statement| visit(self, statement));
+            return self.each(statements, visit);
+        }
+        if !self
+            .meter
+            .charge(TABLE_BYTES + statements.len() * size_of::<(u32, Option<VariableId>)>())
+        {
+            return;
         }
         let mut table = Vec::with_capacity(statements.len());
-        for statement in statements {
+        for statement in self.meter.each(statements) {
             let first = self.references.len() as u32;
             visit(self, statement);
             let function =
@@ -115,7 +125,7 @@ impl<'a> Analyzer<'a, '_> {
         // In a cycle, an exported function can be called before the module's body runs.
         let may_be_in_cycle =
             self.out.module.as_ref().is_some_and(|module| !module.requests.is_empty());
-        for (&function, due) in &mut self.schedule.due {
+        for (&function, due) in self.meter.each(&mut self.schedule.due) {
             let (variable, scope) = (&scopes[function], &scopes[scopes[function].scope]);
             let is_seen_unnamed = match variable.storage {
                 Storage::External => true,
@@ -126,10 +136,10 @@ impl<'a> Analyzer<'a, '_> {
                 *due = Due::OnEntry;
             }
         }
-        self.schedule.propagate();
-        for &scope in self.schedule.statements.keys() {
+        self.schedule.propagate(self.meter);
+        for &scope in self.meter.each(self.schedule.statements.keys()) {
             let mut functions = std::mem::take(&mut scopes[scope].functions);
-            for function in &mut functions {
+            for function in self.meter.each(&mut functions) {
                 function.due =
                     self.schedule.due.get(&function.variable).copied().unwrap_or(Due::OnEntry);
             }

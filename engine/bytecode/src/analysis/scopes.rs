@@ -1,10 +1,13 @@
 //! The tree of scopes, and how a name is looked up in it.
 
+use std::hash::{BuildHasher, Hash, Hasher};
+
 use oxc_ast::ast;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::Due;
+use crate::meter::Meter;
 use crate::scope_description::{FunctionRole, ScopeKind, Storage, VariableKind};
 use crate::{ScopeDescription, ScopeId};
 
@@ -50,6 +53,20 @@ impl VariableId {
     }
 }
 
+/// A name with its hash, so that a lookup through many scopes reads it only once.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Key<'a> {
+    hash: u64,
+    text: &'a str,
+}
+
+impl Hash for Key<'_> {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(self.hash);
+    }
+}
+
 pub(crate) struct Variable<'a> {
     pub name: &'a str,
     pub kind: VariableKind,
@@ -79,7 +96,7 @@ pub(crate) struct Scope<'a> {
     /// The outermost scope of the function or top level that this one is in.
     pub frame: ScopeId,
     pub is_strict: bool,
-    pub names: FxHashMap<&'a str, VariableId>,
+    names: FxHashMap<Key<'a>, VariableId>,
     pub variables: Vec<VariableId>,
     /// The scope to which a `var` here is hoisted, or would be if this were no sloppy `eval`.
     pub var_scope: ScopeId,
@@ -119,8 +136,14 @@ pub(crate) struct Resolution {
     pub objects: SmallVec<[VariableId; 2]>,
 }
 
-#[derive(Default)]
+/// These count its place in a list that doubles, in each table that it may be in, and in the generator.
+const SCOPE_BYTES: usize = 2 * size_of::<Scope>() + 112;
+const VARIABLE_BYTES: usize = 2 * size_of::<Variable>() + 176;
+/// What a scope's table and list take at their smallest.
+const FIRST_VARIABLE_BYTES: usize = 160;
+
 pub(crate) struct Scopes<'a> {
+    meter: &'a Meter<'a>,
     /// A parent comes before its children.
     pub scopes: Vec<Scope<'a>>,
     pub variables: Vec<Variable<'a>>,
@@ -156,12 +179,17 @@ pub(crate) fn address<T>(node: &T) -> usize {
 }
 
 impl<'a> Scopes<'a> {
+    pub(crate) fn new(meter: &'a Meter<'a>) -> Self {
+        Self { meter, scopes: Vec::new(), variables: Vec::new(), by_node: FxHashMap::default() }
+    }
+
     pub(crate) fn add(
         &mut self,
         kind: ScopeKind,
         parent: Option<ScopeId>,
         is_strict: bool,
     ) -> ScopeId {
+        self.meter.charge(SCOPE_BYTES);
         let id = ScopeId(self.scopes.len() as u32);
         let starts_frame = matches!(kind, ScopeKind::Function(_) | ScopeKind::Eval);
         self.scopes.push(Scope {
@@ -200,9 +228,20 @@ impl<'a> Scopes<'a> {
         self.of(node, ScopeKind::Function(FunctionRole::Plain))
     }
 
+    #[inline]
+    pub(crate) fn key<'n>(&self, text: &'n str) -> Key<'n> {
+        self.meter.scan(text.len());
+        Key { hash: FxBuildHasher.hash_one(text), text }
+    }
+
     /// Finds a variable of this very scope.
     pub(crate) fn own(&self, scope: ScopeId, name: &str) -> Option<VariableId> {
-        self[scope].names.get(name).copied()
+        self.own_by_key(scope, self.key(name))
+    }
+
+    #[inline]
+    pub(crate) fn own_by_key(&self, scope: ScopeId, key: Key<'_>) -> Option<VariableId> {
+        self[scope].names.get(&key).copied()
     }
 
     /// Adds a variable, unless the scope has one of that name.
@@ -212,7 +251,8 @@ impl<'a> Scopes<'a> {
         name: &'a str,
         kind: VariableKind,
     ) -> VariableId {
-        if let Some(existing) = self.own(scope, name) {
+        let key = self.key(name);
+        if let Some(existing) = self.own_by_key(scope, key) {
             return existing;
         }
         let is_external = match self[scope].kind {
@@ -220,6 +260,8 @@ impl<'a> Scopes<'a> {
             ScopeKind::Eval => !self[scope].is_strict && kind == VariableKind::Var,
             _ => false,
         };
+        let is_first = self[scope].variables.is_empty();
+        self.meter.charge(VARIABLE_BYTES + if is_first { FIRST_VARIABLE_BYTES } else { 0 });
         let id = VariableId(self.variables.len() as u32);
         self.variables.push(Variable {
             name,
@@ -233,7 +275,7 @@ impl<'a> Scopes<'a> {
             writes: Vec::new(),
         });
         self[scope].has_object |= name == hidden::OBJECT;
-        self[scope].names.insert(name, id);
+        self[scope].names.insert(key, id);
         self[scope].variables.push(id);
         id
     }
@@ -284,14 +326,15 @@ impl<'a> Scopes<'a> {
 
     /// Finds a private or a hidden name, which no object can shadow.
     pub(crate) fn find(&self, scope: ScopeId, name: &str) -> Option<VariableId> {
-        self.lookup_chain(scope).find_map(|scope| self.own(scope, name))
+        let key = self.key(name);
+        self.lookup_chain(scope).find_map(|scope| self.own_by_key(scope, key))
     }
 
     pub(crate) fn resolve(&self, scope: ScopeId, name: &str) -> Resolution {
-        let mut resolution = Resolution::default();
+        let (mut resolution, key) = (Resolution::default(), self.key(name));
         for scope in self.lookup_chain(scope) {
             resolution.variable =
-                self.own(scope, name).filter(|&id| self[id].storage != Storage::External);
+                self.own_by_key(scope, key).filter(|&id| self[id].storage != Storage::External);
             // A function expression's name is outside the function's own variables.
             let is_shadowable = |id: VariableId| self[id].kind == VariableKind::OwnName;
             if self[scope].has_object && resolution.variable.is_none_or(is_shadowable) {
@@ -317,7 +360,7 @@ impl<'a> Scopes<'a> {
         chain.into_iter().rfold(None, |parent, description| {
             let scope = self.add(description.kind, parent, description.is_strict);
             self[scope].slots = description.slots;
-            for (name, kind, storage) in &description.variables {
+            for (name, kind, storage) in self.meter.each(&description.variables) {
                 let variable = self.ensure(scope, name, *kind);
                 self[variable].storage = *storage;
             }
@@ -330,10 +373,13 @@ impl<'a> Scopes<'a> {
         let mut table = Vec::new();
         let mut indices = FxHashMap::default();
         for (index, scope) in
-            self.scopes.iter().enumerate().filter(|(_, scope)| scope.is_seen_by_eval)
+            self.meter.each(&self.scopes).enumerate().filter(|(_, scope)| scope.is_seen_by_eval)
         {
             indices.insert(ScopeId(index as u32), ScopeId(table.len() as u32));
+            self.meter.charge(2 * size_of::<ScopeDescription>() + 32);
             let variables = scope.variables.iter().map(|&id| &self[id]);
+            let variables =
+                variables.take_while(|variable| self.meter.charge(128 + variable.name.len()));
             table.push(ScopeDescription {
                 kind: scope.kind,
                 parent: scope.parent.map(|parent| indices[&parent]),

@@ -1,5 +1,6 @@
 //! The walk over statements and expressions.
 
+use oxc_allocator::ArenaVec;
 use oxc_ast::ast::{
     self, Declaration, Expression, ForStatementLeft, ObjectPropertyKind, Statement,
 };
@@ -29,17 +30,22 @@ fn is_method(property: &ast::ObjectProperty<'_>) -> bool {
     property.method || property.kind != ast::PropertyKind::Init
 }
 
-fn literal_text(expression: &Expression<'_>) -> Option<String> {
+fn literal_text<'a>(expression: &Expression<'a>) -> Option<&'a str> {
     match expression {
-        Expression::StringLiteral(literal) => Some(literal.value.to_string()),
-        Expression::TemplateLiteral(template) => {
-            template.single_quasi().map(|text| text.to_string())
-        }
+        Expression::StringLiteral(literal) => Some(literal.value.as_str()),
+        Expression::TemplateLiteral(template) => template.single_quasi().map(|text| text.as_str()),
         _ => None,
     }
 }
 
 impl<'a> Analyzer<'a, '_> {
+    fn depend_on(&mut self, specifier: &Expression<'a>, kind: fn(String) -> Dependency) {
+        const DEPENDENCY_BYTES: usize = 192;
+        let text =
+            literal_text(specifier).filter(|text| self.meter.charge(DEPENDENCY_BYTES + text.len()));
+        self.out.dependencies.extend(text.map(|text| kind(text.to_owned())));
+    }
+
     fn substatement(&mut self, body: &Statement<'a>) {
         self.check_substatement(body);
         self.in_region(|this| this.visit_statement(body));
@@ -89,7 +95,7 @@ impl<'a> Analyzer<'a, '_> {
             Expression::SequenceExpression(sequence) => sequence.expressions.as_slice(),
             single => std::slice::from_ref(single),
         };
-        for part in parts {
+        for part in self.meter.each(parts) {
             self.visit_expression(part);
             if let Expression::AssignmentExpression(assignment) = part
                 && assignment.operator == AssignmentOperator::Assign
@@ -122,11 +128,14 @@ impl<'a> Analyzer<'a, '_> {
                 }
                 _ => break,
             };
+            if !self.meter.charge(2 * size_of::<&Expression>()) {
+                return;
+            }
             operands.push(right);
             expression = left;
         }
         self.visit_expression(expression);
-        operands.into_iter().rev().for_each(|operand| self.visit_expression(operand));
+        self.each(operands.into_iter().rev(), Self::visit_expression);
     }
 
     /// Visits the object of a property that is only read.
@@ -197,11 +206,6 @@ impl<'a> Analyzer<'a, '_> {
                 }
                 self.refer(hidden::REFERRER, Access::Read, meta.span);
             }
-            Expression::JSXElement(_)
-            | Expression::JSXFragment(_)
-            | Expression::V8IntrinsicExpression(_) => {
-                self.fail("Unexpected token", it.span());
-            }
             _ => walk::walk_expression(self, it),
         }
     }
@@ -221,6 +225,10 @@ impl<'a> Visit<'a> for Analyzer<'a, '_> {
             }
             _ => walk::walk_statement(this, it),
         });
+    }
+
+    fn visit_statements(&mut self, it: &ArenaVec<'a, Statement<'a>>) {
+        self.each(it, Self::visit_statement);
     }
 
     fn visit_declaration(&mut self, it: &Declaration<'a>) {
@@ -293,7 +301,7 @@ impl<'a> Visit<'a> for Analyzer<'a, '_> {
         self.visit_expression(&it.discriminant);
         let could_break = std::mem::replace(&mut self.enclosure.can_break, true);
         self.in_scope(it, ScopeKind::Switch, |this| {
-            it.cases.iter().for_each(|case| this.in_region(|this| this.visit_switch_case(case)));
+            this.each(&it.cases, |this, case| this.in_region(|this| this.visit_switch_case(case)));
         });
         self.enclosure.can_break = could_break;
     }
@@ -363,6 +371,15 @@ impl<'a> Visit<'a> for Analyzer<'a, '_> {
     }
 
     fn visit_assignment_target(&mut self, it: &ast::AssignmentTarget<'a>) {
+        match it {
+            ast::AssignmentTarget::ArrayAssignmentTarget(array) => {
+                self.count_pattern_items(array.elements.len())
+            }
+            ast::AssignmentTarget::ObjectAssignmentTarget(object) => {
+                self.count_pattern_items(object.properties.len())
+            }
+            _ => {}
+        }
         self.nested(it.span(), |this| walk::walk_assignment_target(this, it));
     }
 
@@ -416,10 +433,10 @@ impl<'a> Visit<'a> for Analyzer<'a, '_> {
         }
         if is_direct_eval(it) {
             self.direct_eval(it.span);
-        } else if it.callee.is_specific_id("require") {
-            let specifier =
-                it.arguments.first().and_then(ast::Argument::as_expression).and_then(literal_text);
-            self.out.dependencies.extend(specifier.map(Dependency::Require));
+        } else if it.callee.is_specific_id("require")
+            && let Some(specifier) = it.arguments.first().and_then(ast::Argument::as_expression)
+        {
+            self.depend_on(specifier, Dependency::Require);
         }
         self.visit_arguments(&it.arguments);
     }
@@ -437,10 +454,7 @@ impl<'a> Visit<'a> for Analyzer<'a, '_> {
     }
 
     fn visit_import_expression(&mut self, it: &ast::ImportExpression<'a>) {
-        if it.phase.is_some() {
-            self.fail("Import phases are not supported", it.span);
-        }
-        self.out.dependencies.extend(literal_text(&it.source).map(Dependency::Import));
+        self.depend_on(&it.source, Dependency::Import);
         self.refer(hidden::REFERRER, Access::Read, it.span);
         walk::walk_import_expression(self, it);
     }
@@ -458,6 +472,7 @@ impl<'a> Visit<'a> for Analyzer<'a, '_> {
     }
 
     fn visit_object_property(&mut self, it: &ast::ObjectProperty<'a>) {
+        self.check_shorthand(it);
         self.visit_property_key(&it.key);
         match &it.value {
             Expression::FunctionExpression(function) if is_method(it) => {

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::meter::Meter;
 use crate::operand::*;
 use crate::{
     Constant, Function, Handler, Instruction, Positions, SourcePosition, Span, SwitchTable, Text,
@@ -35,7 +36,10 @@ struct LabelState {
 }
 
 /// Until [`Assembler::finish`], a label is an index into `labels`.
-pub(super) struct Assembler {
+pub(super) struct Assembler<'m> {
+    pub meter: &'m Meter<'m>,
+    /// What has been charged for memory that the finished function will not keep.
+    scratch_bytes: usize,
     pub function: Function,
     /// How many more instructions the unit may have. At zero, all code is dropped.
     pub room: usize,
@@ -52,10 +56,14 @@ pub(super) struct Assembler {
     numbers: FxHashMap<u64, ConstantId>,
 }
 
-impl Assembler {
-    pub(super) fn new(function: Function, room: usize) -> Self {
+impl<'m> Assembler<'m> {
+    pub(super) fn new(function: Function, room: usize, meter: &'m Meter<'m>) -> Self {
+        // In a list that doubles, and with the allocations of its own lists.
+        meter.charge(2 * size_of::<Function>() + 160 + function.name.size());
         let position = (function.span.start, Span::default());
         Self {
+            meter,
+            scratch_bytes: 0,
             positions: vec![SourcePosition {
                 pc: Label(0),
                 offset: position.0,
@@ -71,6 +79,15 @@ impl Assembler {
             position,
             strings: FxHashMap::default(),
             numbers: FxHashMap::default(),
+        }
+    }
+
+    /// Counts memory that the function keeps, and memory that is freed when it is finished.
+    #[inline]
+    fn charge(&mut self, kept: usize, scratch: usize) {
+        self.scratch_bytes += scratch;
+        if !self.meter.charge(kept + scratch) {
+            self.room = 0;
         }
     }
 
@@ -95,6 +112,7 @@ impl Assembler {
             return;
         }
         self.room -= 1;
+        self.charge(size_of::<Instruction>(), size_of::<Instruction>());
         let flow = instruction.flow();
         if flow.may_throw()
             || matches!(instruction, Instruction::Loop { .. } | Instruction::Suspend { .. })
@@ -117,10 +135,12 @@ impl Assembler {
         positions.pop_if(|last| last.pc == pc);
         if positions.last().is_none_or(|last| (last.offset, last.subject) != self.position) {
             positions.push(SourcePosition { pc, offset, subject });
+            self.charge(size_of::<SourcePosition>() / 2, 2 * size_of::<SourcePosition>());
         }
     }
 
     pub(super) fn label(&mut self) -> Label {
+        self.charge(0, 2 * size_of::<LabelState>());
         self.labels.push(LabelState::default());
         Label(self.labels.len() as u32 - 1)
     }
@@ -163,6 +183,7 @@ impl Assembler {
         if let Some((start, true)) = self.protected.pop() {
             let end = self.fix();
             self.labels[target.index()].is_used = true;
+            self.charge(size_of::<Handler>(), size_of::<Handler>());
             self.function.handlers.push(Handler { start, end, target, exception });
         }
         target
@@ -171,6 +192,7 @@ impl Assembler {
     pub(super) fn switch(&mut self, test: Register, first: i32, targets: Vec<Label>) {
         if self.is_reachable {
             targets.iter().for_each(|target| self.labels[target.index()].is_used = true);
+            self.charge(2 * size_of::<SwitchTable>() + size_of_val(targets.as_slice()), 0);
             let table = SwitchId(self.function.switches.len() as u32);
             self.function.switches.push(SwitchTable { first, targets });
             self.emit(Instruction::Switch { test: Use(test), table });
@@ -178,14 +200,19 @@ impl Assembler {
     }
 
     pub(super) fn constant(&mut self, constant: Constant) -> ConstantId {
+        self.charge(size_of::<Constant>() + contents_size(&constant), size_of::<Constant>());
         self.function.constants.push(constant);
         ConstantId(self.function.constants.len() as u32 - 1)
     }
 
     pub(super) fn string(&mut self, text: Text) -> ConstantId {
+        if !self.meter.scan(text.size()) {
+            return ConstantId(0);
+        }
         if let Some(&known) = self.strings.get(&text) {
             return known;
         }
+        self.charge(0, 4 * size_of::<(Text, ConstantId)>());
         let id = self.constant(Constant::String(text.clone()));
         self.strings.insert(text, id);
         id
@@ -195,17 +222,18 @@ impl Assembler {
         if let Some(&known) = self.numbers.get(&value.to_bits()) {
             return known;
         }
+        self.charge(0, 4 * size_of::<(u64, ConstantId)>());
         let id = self.constant(Constant::Number(value));
         self.numbers.insert(value.to_bits(), id);
         id
     }
 
     pub(super) fn finish(self) -> Function {
-        let Self { mut function, labels, positions, .. } = self;
+        let Self { mut function, labels, positions, meter, scratch_bytes, .. } = self;
         let place = |label: Label| Label(labels[label.index()].pc);
         let code = &mut function.code;
         // Going backward, every later jump is final, so one step skips a whole chain of them.
-        for pc in (0..code.len()).rev() {
+        for pc in meter.each((0..code.len()).rev()) {
             let mut instruction = code[pc];
             let is_back_edge = matches!(instruction, Instruction::Loop { .. });
             if let Some(target) = target_of(&mut instruction) {
@@ -226,7 +254,21 @@ impl Assembler {
         function.constants.shrink_to_fit();
         function.children.shrink_to_fit();
         function.handlers.shrink_to_fit();
+        meter.release(scratch_bytes);
         function
+    }
+}
+
+/// The memory that a constant points to.
+fn contents_size(constant: &Constant) -> usize {
+    const ALLOCATION: usize = 32;
+    match constant {
+        Constant::Number(_) => 0,
+        Constant::String(text) => text.size(),
+        Constant::BigInt(digits) => ALLOCATION + digits.len(),
+        Constant::Keys(keys) => ALLOCATION + size_of_val(keys.as_slice()),
+        // Its parts are counted as they are made.
+        Constant::Template(_) => ALLOCATION,
     }
 }
 

@@ -252,9 +252,10 @@ impl<'a> Generator<'a> {
     ) {
         let (window, template) = (self.window(dst), &tagged.quasi);
         let (callee, receiver) = self.callee(&tagged.tag, window, template.span);
-        let texts = template.quasis.iter().map(|quasi| {
+        let texts = template.quasis.iter().map_while(|quasi| {
             let cooked = quasi.value.cooked.map(|cooked| self.text(&cooked, quasi.lone_surrogates));
-            (cooked, self.text(&quasi.value.raw, false))
+            let raw = self.text(&quasi.value.raw, false);
+            self.meter.charge(4 * size_of_val(&raw) + 2 * raw.size() + 32).then_some((cooked, raw))
         });
         let strings = Constant::Template(texts.collect());
         let strings = self.frame.code.constant(strings);

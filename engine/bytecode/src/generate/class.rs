@@ -44,7 +44,7 @@ impl<'a> Generator<'a> {
                 emit!(this, DefineClass { prototype, constructor, heritage: prototype });
                 this.initialize_own(hidden::home(false), |this, dst| this.copy(dst, prototype));
                 this.initialize_own(hidden::home(true), |this, dst| this.copy(dst, constructor));
-                for (index, element) in class.body.body.iter().enumerate() {
+                for (index, element) in this.meter.each(&class.body.body).enumerate() {
                     this.with_temporaries(|this| {
                         assume_named(this, false);
                         let key = this.element_key(element);
@@ -69,7 +69,7 @@ impl<'a> Generator<'a> {
     }
 
     fn private_names(&mut self, class_name: &FunctionName) {
-        for id in self.scopes[self.scope].variables.clone() {
+        for id in self.meter.each(self.scopes[self.scope].variables.clone()) {
             let (name, kind) = (self.scopes[id].name, self.scopes[id].kind);
             let is_brand = name == hidden::brand(false) || name == hidden::brand(true);
             let description = match class_name {
@@ -217,7 +217,7 @@ impl<'a> Generator<'a> {
                     let (key, src) = (this.read_anywhere(brand), this.read_hidden(None));
                     emit!(this, DefinePrivate { object: Register::THIS, key, src, .. });
                 }
-                for (index, element) in elements.iter().enumerate() {
+                for (index, element) in this.meter.each(elements).enumerate() {
                     this.with_temporaries(|this| match element {
                         ClassElement::PropertyDefinition(field) if field.r#static == is_static => {
                             let key = this.scopes.own(members, &hidden::field_key(index));

@@ -89,6 +89,7 @@ impl<'a> Generator<'a> {
             return;
         }
         self.with_temporaries(|this| match expression.without_parentheses() {
+            _ if !this.meter.tick() => {}
             Expression::UnaryExpression(not) if not.operator.is_not() => {
                 this.branch(&not.argument, !when, target)
             }
@@ -96,14 +97,15 @@ impl<'a> Generator<'a> {
                 let deciding = logical.operator.is_or();
                 this.skippable(|this, next| {
                     let decided = if deciding == when { target } else { next };
-                    leading_operands(logical)
+                    this.meter
+                        .each(leading_operands(logical))
                         .for_each(|operand| this.branch(operand, deciding, decided));
                     this.branch(&logical.right, when, target);
                 });
             }
             Expression::SequenceExpression(sequence) => {
                 if let Some((last, others)) = sequence.expressions.split_last() {
-                    others.iter().for_each(|other| this.effect(other));
+                    this.meter.each(others).for_each(|other| this.effect(other));
                     this.branch(last, when, target);
                 }
             }
@@ -166,7 +168,7 @@ impl<'a> Generator<'a> {
 
     pub(super) fn logical(&mut self, logical: &'a ast::LogicalExpression<'a>, dst: Register) {
         self.skippable(|this, end| {
-            for operand in leading_operands(logical) {
+            for operand in this.meter.each(leading_operands(logical)) {
                 this.value_into(operand, dst);
                 this.short_circuit(logical.operator, dst, end);
             }

@@ -160,7 +160,7 @@ impl<'a> Generator<'a> {
         };
         let falls_through = self.frame.code.is_reachable();
         enter(self, FELL_THROUGH, false);
-        for (&(exit, stub), reason) in stubs.iter().zip(THREW + 1..) {
+        for (&(exit, stub), reason) in self.meter.each(&stubs).zip(THREW + 1..) {
             self.bind(stub);
             enter(self, reason, matches!(exit, Exit::Return(_)));
         }
@@ -177,7 +177,7 @@ impl<'a> Generator<'a> {
                 this.frame.code.switch(token, THREW + 1, resumptions.clone());
             }
             emit!(this, Throw { src: value });
-            for ((exit, _), resumption) in stubs.into_iter().zip(resumptions) {
+            for ((exit, _), resumption) in this.meter.each(stubs).zip(resumptions) {
                 this.bind(resumption);
                 this.leave(exit);
             }
@@ -244,7 +244,7 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn close_and_leave(&mut self, iteration: Iteration, stubs: Vec<(Exit, Label)>) {
-        for (exit, stub) in stubs {
+        for (exit, stub) in self.meter.each(stubs) {
             self.bind(stub);
             self.close_iterator(iteration, false);
             self.leave(exit);

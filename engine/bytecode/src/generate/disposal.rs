@@ -44,7 +44,8 @@ impl<'a> Generator<'a> {
         for declaration in
             declarations.into_iter().filter(|declaration| declaration.kind.is_using())
         {
-            for declarator in &declaration.declarations {
+            for declarator in self.meter.each(&declaration.declarations) {
+                self.meter.charge(8 * size_of::<(usize, Resource)>());
                 let resource = Resource {
                     value: self.reserved(),
                     method: self.reserved(),
@@ -92,7 +93,7 @@ impl<'a> Generator<'a> {
                 .for_each(|dst| emit!(self, LoadBoolean { dst, value: false }));
             Awaits { is_needed, has_happened }
         });
-        for &resource in resources.iter().rev() {
+        for &resource in self.meter.each(resources.iter().rev()) {
             self.with_temporaries(|this| this.dispose(resource, awaits, error));
         }
         awaits.into_iter().for_each(|awaits| self.await_if_owed(awaits));

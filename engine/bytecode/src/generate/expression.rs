@@ -104,6 +104,9 @@ impl<'a> Generator<'a> {
         name: &FunctionName,
         dst: Register,
     ) {
+        if !self.meter.tick() {
+            return;
+        }
         let expression = expression.without_parentheses();
         if let Some(literal) = self.fold(expression) {
             return self.load_literal(dst, literal);
@@ -167,7 +170,7 @@ impl<'a> Generator<'a> {
             ),
             Expression::SequenceExpression(sequence) => {
                 if let Some((last, others)) = sequence.expressions.split_last() {
-                    others.iter().for_each(|other| self.effect(other));
+                    self.meter.each(others).for_each(|other| self.effect(other));
                     self.value_into(last, dst);
                 }
             }
@@ -202,10 +205,11 @@ impl<'a> Generator<'a> {
 
     pub(super) fn effect(&mut self, expression: &'a Expression<'a>) {
         self.with_temporaries(|this| match expression.without_parentheses() {
+            _ if !this.meter.tick() => {}
             Expression::AssignmentExpression(assignment) => this.assignment(assignment, None),
             Expression::UpdateExpression(update) => this.update(update, None),
             Expression::SequenceExpression(sequence) => {
-                sequence.expressions.iter().for_each(|part| this.effect(part))
+                this.meter.each(&sequence.expressions).for_each(|part| this.effect(part))
             }
             Expression::ConditionalExpression(choice) => this.choose(
                 &choice.test,

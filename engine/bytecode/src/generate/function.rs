@@ -69,7 +69,7 @@ impl<'a> Generator<'a> {
     ) -> u32 {
         let index = self.functions.len();
         self.functions.push(None);
-        let frame = Frame::new(header, scope, self.frame.code.room);
+        let frame = Frame::new(header, scope, self.frame.code.room, self.meter);
         let mut outer_frame = Box::new(std::mem::replace(&mut self.frame, frame));
         let outer_scope = std::mem::replace(&mut self.scope, scope);
         generate(self);
@@ -91,6 +91,9 @@ impl<'a> Generator<'a> {
         name: &FunctionName,
         generate: impl FnOnce(&mut Self),
     ) {
+        if !self.meter.tick() {
+            return;
+        }
         if let FunctionName::Text(text) = name {
             header.name = text.clone();
         }
@@ -294,7 +297,7 @@ impl<'a> Generator<'a> {
 
     fn parameters(&mut self, parameters: &'a ast::FormalParameters<'a>, list: Option<Register>) {
         let has_dead_zones = self.scopes[self.scope].has_separate_body;
-        for (index, parameter) in (0..).zip(&parameters.items) {
+        for (index, parameter) in (0..).zip(self.meter.each(&parameters.items)) {
             if simple_name(parameter).is_some() && !has_dead_zones {
                 continue;
             }
@@ -327,7 +330,7 @@ impl<'a> Generator<'a> {
     pub(super) fn instantiate_functions(&mut self, due: Due) {
         let first =
             self.scopes[self.scope].functions.partition_point(|function| function.due < due);
-        for index in first.. {
+        for index in self.meter.each(first..) {
             match self.scopes[self.scope].functions.get(index) {
                 Some(&function) if function.due == due => {
                     self.with_temporaries(|this| this.instantiate(function))
@@ -357,7 +360,7 @@ impl<'a> Generator<'a> {
         let parameters =
             self.scopes[scope].parent.filter(|_| self.scopes[scope].kind == ScopeKind::Body);
         let mut undefined = None;
-        for index in 0..self.scopes[scope].variables.len() {
+        for index in self.meter.each(0..self.scopes[scope].variables.len()) {
             let id = self.scopes[scope].variables[index];
             let variable = &self.scopes[id];
             let is_object = variable.name == "arguments" && self.scopes[scope].arguments.is_some();

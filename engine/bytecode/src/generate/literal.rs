@@ -12,7 +12,7 @@ use super::expression::is_anonymous;
 use super::function::FunctionName;
 use crate::analysis::{FunctionSyntax, hidden, sets_prototype};
 use crate::scope_description::ScopeKind;
-use crate::{Constant, FunctionKind, MethodKind, Register, Text};
+use crate::{Constant, FunctionKind, MethodKind, Register, Text, text};
 
 /// The most items that one instruction puts in a literal. The rest are added one by one.
 const MAX_INITIAL_ITEMS: usize = 128;
@@ -98,7 +98,7 @@ impl<'a> Generator<'a> {
                 emit!(this, Add { dst, lhs: dst, rhs, .. });
             });
         };
-        for (index, quasi) in template.quasis.iter().enumerate() {
+        for (index, quasi) in self.meter.each(&template.quasis).enumerate() {
             let cooked = quasi.value.cooked.map_or("", |cooked| cooked.as_str());
             if !cooked.is_empty() || template.expressions.is_empty() {
                 append(self, &|this, dst| {
@@ -134,7 +134,7 @@ impl<'a> Generator<'a> {
             let values = this.consecutive(initial, Self::value_into);
             emit!(this, NewArray { dst: array, values, .. });
         });
-        for element in elements.skip(count) {
+        for element in self.meter.each(elements.skip(count)) {
             self.with_temporaries(|this| match element {
                 Element::Value(value) => {
                     let src = this.value(value);
@@ -161,14 +161,18 @@ impl<'a> Generator<'a> {
             array_index(text).map_or_else(|| Key::Name(self.text(text, has_escapes)), Key::Index)
         };
         Some(match key {
-            PropertyKey::StaticIdentifier(identifier) => Key::Name(identifier.name.as_str().into()),
+            PropertyKey::StaticIdentifier(identifier) => {
+                Key::Name(text::decode(&identifier.name, false, false, self.meter))
+            }
             PropertyKey::StringLiteral(literal) => {
                 classify(&literal.value, literal.lone_surrogates)
             }
             PropertyKey::NumericLiteral(literal) => {
                 classify(ryu_js::Buffer::new().format(literal.value), false)
             }
-            PropertyKey::BigIntLiteral(literal) => classify(&literal.value, false),
+            PropertyKey::BigIntLiteral(literal) if literal.base.is_base_10() => {
+                classify(&literal.value, false)
+            }
             _ => return None,
         })
     }
@@ -287,7 +291,9 @@ impl<'a> Generator<'a> {
             if scope.is_some() {
                 this.initialize_own(hidden::home(false), |this, home| this.copy(home, object));
             }
-            later.iter().for_each(|item| this.with_temporaries(|this| this.property(object, item)));
+            this.meter
+                .each(later)
+                .for_each(|item| this.with_temporaries(|this| this.property(object, item)));
         });
         self.copy(dst, object);
     }

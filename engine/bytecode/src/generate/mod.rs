@@ -48,9 +48,10 @@ use oxc_span::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Analysis, Scopes, VariableId};
+use crate::meter::{Meter, PIECE_BYTES};
 use crate::{
-    CompileError, CompileErrorKind, Constant, ConstantId, ErrorKind, Function, GlobalDeclarations,
-    Label, Register, ScopeId, Source, Text, Unit, text,
+    CompileError, Constant, ConstantId, ErrorKind, Function, GlobalDeclarations, Label, Register,
+    ScopeId, Source, Text, Unit, text,
 };
 use assembler::Assembler;
 use control::Control;
@@ -63,7 +64,7 @@ const FREE_INSTRUCTIONS: usize = 1 << 19;
 
 /// The state of the function that is being compiled.
 struct Frame<'a> {
-    code: Assembler,
+    code: Assembler<'a>,
     registers: Registers,
     /// Its outermost scope.
     scope: ScopeId,
@@ -78,6 +79,7 @@ struct Frame<'a> {
 }
 
 struct Generator<'a> {
+    meter: &'a Meter<'a>,
     source: &'a str,
     scopes: Scopes<'a>,
     hoisted_block_functions: FxHashSet<usize>,
@@ -101,9 +103,9 @@ struct Generator<'a> {
 
 pub(crate) fn generate<'a>(
     analysis: Analysis<'a>,
+    meter: &'a Meter<'a>,
     program: &'a ast::Program<'a>,
     source: Source,
-    budget: usize,
 ) -> Result<Unit, CompileError> {
     let Analysis { scopes, root, mut module, .. } = analysis;
     let (descriptions, described_scopes) = scopes.describe();
@@ -111,6 +113,7 @@ pub(crate) fn generate<'a>(
         top_level::header(&source, program, scopes[root].is_strict, analysis.has_top_level_await);
     let room = FREE_INSTRUCTIONS + INSTRUCTIONS_PER_BYTE * source.text.len();
     let mut generator = Generator {
+        meter,
         source: program.source_text,
         bindings: vec![Binding::default(); scopes.variables.len()],
         scope_registers: vec![None; scopes.scopes.len()],
@@ -121,7 +124,7 @@ pub(crate) fn generate<'a>(
         resources: FxHashMap::default(),
         scope: root,
         last_resolved: Cell::new(None),
-        frame: Frame::new(header, root, room.min(budget)),
+        frame: Frame::new(header, root, room, meter),
         functions: vec![None],
         globals: GlobalDeclarations::default(),
         error: None,
@@ -131,19 +134,12 @@ pub(crate) fn generate<'a>(
     }
     generator.top_level(program, source.goal, &analysis.block_function_vars);
     let Generator { frame, mut functions, globals, error, .. } = generator;
-    if frame.code.room == 0 && budget < room {
-        return Err(CompileError::new(
-            CompileErrorKind::OverBudget,
-            "The source is too large",
-            Span::default(),
-        ));
-    }
     functions[0] = Some(error.map_or_else(|| frame.finish(), Err)?);
-    let mut functions: Vec<_> = functions.into_iter().flatten().collect();
+    let mut functions: Vec<_> = functions.into_iter().map_while(|function| function).collect();
     functions.shrink_to_fit();
-    share_strings(&mut functions);
+    share_strings(&mut functions, meter);
     Ok(Unit {
-        id: source.id(),
+        id: source.id_while(|| meter.scan(PIECE_BYTES)),
         name: source.name,
         source: source.text,
         goal: source.goal,
@@ -160,23 +156,24 @@ pub(crate) fn generate<'a>(
 }
 
 /// Most names are used by many functions.
-fn share_strings(functions: &mut [Function]) {
+fn share_strings(functions: &mut [Function], meter: &Meter) {
     let mut shared = FxHashSet::<Text>::default();
-    for constant in functions.iter_mut().flat_map(|function| &mut function.constants) {
+    for constant in meter.each(functions.iter_mut().flat_map(|function| &mut function.constants)) {
         if let Constant::String(text) = constant {
+            meter.scan(text.size());
             match shared.get(text) {
                 Some(first) => *text = first.clone(),
-                None => _ = shared.insert(text.clone()),
+                None => _ = meter.charge(4 * size_of::<Text>()) && shared.insert(text.clone()),
             }
         }
     }
 }
 
-impl Frame<'_> {
-    fn new(function: Function, scope: ScopeId, room: usize) -> Self {
+impl<'a> Frame<'a> {
+    fn new(function: Function, scope: ScopeId, room: usize, meter: &'a Meter<'a>) -> Self {
         Self {
             registers: Registers::new(function.parameter_count),
-            code: Assembler::new(function, room),
+            code: Assembler::new(function, room, meter),
             scope,
             outer_scope: None,
             generator: None,
@@ -189,6 +186,7 @@ impl Frame<'_> {
     fn finish(self) -> Result<Function, CompileError> {
         let Function { span, feedback_words, .. } = self.code.function;
         match self.registers.count() {
+            _ if self.code.meter.stopped().is_some() => Err(CompileError::stopped()),
             Some(register_count) if feedback_words < u32::MAX && self.code.room != 0 => {
                 Ok(Function { register_count, ..self.code.finish() })
             }
@@ -238,11 +236,11 @@ impl Generator<'_> {
 
     /// The text of a literal.
     fn text(&self, value: &str, has_escapes: bool) -> Text {
-        text::decode(value, has_escapes, self.has_lone_surrogates)
+        text::decode(value, has_escapes, self.has_lone_surrogates, self.meter)
     }
 
     fn name(&mut self, name: &str) -> ConstantId {
-        self.frame.code.string(name.into())
+        self.frame.code.string(text::decode(name, false, false, self.meter))
     }
 
     fn load_string(&mut self, dst: Register, text: Text) {

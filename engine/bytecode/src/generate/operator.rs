@@ -112,6 +112,7 @@ impl<'a> Generator<'a> {
         let mut links: SmallVec<[_; 8]> = smallvec![binary];
         let mut first = binary;
         while let Expression::BinaryExpression(inner) = &first.left
+            && self.meter.tick()
             && type_test(inner).is_none()
             && self.fold(&first.left).is_none()
         {
@@ -124,7 +125,7 @@ impl<'a> Generator<'a> {
             _ if self.is_temporary(lhs) => lhs,
             _ => self.scratch(dst),
         };
-        while let Some(link) = links.pop() {
+        while let Some(link) = links.pop().filter(|_| self.meter.tick()) {
             let result = if links.is_empty() { dst } else { partial };
             self.with_temporaries(|this| {
                 let rhs =

@@ -257,7 +257,7 @@ impl<'a> Generator<'a> {
             emit!(this, RequireCoercible { src: object, property });
         });
         let excluded = self.consecutive(entries.iter().filter(|_| rest.is_some()), |_, _, _| {});
-        for (index, (name, item)) in entries.iter().enumerate() {
+        for (index, (name, item)) in self.meter.each(entries).enumerate() {
             self.with_temporaries(|this| {
                 let key = match name {
                     PropertyName::Shorthand(name) => Key::Name((*name).into()),
@@ -323,7 +323,7 @@ impl<'a> Generator<'a> {
         emit!(self, LoadBoolean { dst: done, value: false });
         let iteration = Iteration { iterator, next, done: Some(done), is_async: false };
         self.closing_on_exit(iteration, |this| {
-            for item in items {
+            for item in this.meter.each(items) {
                 this.destructure_element(item.as_ref(), |this, dst| {
                     let exhausted = this.label();
                     this.step_unless_done(iteration, done, dst, exhausted);
@@ -371,8 +371,8 @@ impl<'a> Generator<'a> {
         iterator: Register,
         next: Register,
     ) {
-        let labels: Vec<_> = items.iter().map(|_| self.label()).collect();
-        for (item, &target) in items.iter().zip(&labels) {
+        let labels: Vec<_> = self.meter.each(items).map(|_| self.label()).collect();
+        for (item, &target) in self.meter.each(items).zip(&labels) {
             self.destructure_element(item.as_ref(), |this, dst| {
                 emit!(this, IteratorStep { dst, iterator, next, .. });
                 emit!(this, JumpIfHole { test: dst, when: true, target, .. });
@@ -381,7 +381,7 @@ impl<'a> Generator<'a> {
         emit!(self, IteratorClose { iterator, next, quietly: false, .. });
         self.skippable(|this, end| {
             this.jump(end);
-            for (item, label) in items.iter().zip(labels) {
+            for (item, label) in this.meter.each(items).zip(labels) {
                 this.bind(label);
                 this.destructure_element(item.as_ref(), |this, dst| {
                     emit!(this, LoadUndefined { dst })

@@ -95,7 +95,7 @@ impl Generator<'_> {
         mut generate: impl FnMut(&mut Self, T, Register),
     ) -> Uses {
         let mut uses = Uses { first: self.frame.registers.next(), count: 0 };
-        for item in items {
+        for item in self.meter.each(items) {
             let register = self.temporary();
             self.with_temporaries(|this| generate(this, item, register));
             uses.count = uses.count.wrapping_add(1);

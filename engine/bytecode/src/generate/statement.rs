@@ -17,11 +17,13 @@ use crate::{Label, Register};
 const MIN_TABLE_CASES: usize = 4;
 /// The most entries that a jump table has for each case.
 const MAX_TABLE_SPREAD: usize = 8;
+/// What a case takes in the lists that are made of them.
+const CASE_BYTES: usize = 48;
 
 impl<'a> Generator<'a> {
     pub(super) fn statements(&mut self, statements: &'a [Statement<'a>]) {
         self.disposing(declarations_in(statements), |this| {
-            for (index, statement) in statements.iter().enumerate() {
+            for (index, statement) in self.meter.each(statements).enumerate() {
                 this.instantiate_functions(Due::Before(index));
                 this.statement(statement);
                 this.note_super_call(statement);
@@ -57,6 +59,9 @@ impl<'a> Generator<'a> {
 
     /// `names` are the labels of a loop.
     fn labeled_statement(&mut self, statement: &'a Statement<'a>, names: &[&'a str]) {
+        if !self.meter.tick() {
+            return;
+        }
         self.at(statement.span());
         if statement.is_iteration_statement()
             || matches!(
@@ -184,6 +189,9 @@ impl<'a> Generator<'a> {
     }
 
     fn switch(&mut self, switch: &'a ast::SwitchStatement<'a>) {
+        if !self.meter.charge(switch.cases.len() * CASE_BYTES) {
+            return;
+        }
         let tests = || switch.cases.iter().filter_map(|case| case.test.as_ref());
         let mut value = self.value(&switch.discriminant);
         tests().for_each(|test| value = self.keep(value, test.span()));
@@ -197,13 +205,14 @@ impl<'a> Generator<'a> {
                     .filter_map(|(case, label)| Some((case.test.as_ref()?, label)))
                     .collect();
                 this.dispatch(value, &tested, default);
-                for (case, label) in cases() {
+                for (case, label) in this.meter.each(cases()) {
                     this.bind(label);
                     this.statements(&case.consequent);
                     this.forget_declarations(&case.consequent);
                 }
             });
         });
+        self.meter.release(switch.cases.len() * CASE_BYTES);
     }
 
     /// The next case can be entered without passing this one's declarations.
@@ -223,7 +232,7 @@ impl<'a> Generator<'a> {
         if let Some((first, targets)) = self.jump_table(cases, default) {
             self.frame.code.switch(value, first, targets);
         } else {
-            for &(test, target) in cases {
+            for &(test, target) in self.meter.each(cases) {
                 self.with_temporaries(|this| {
                     let rhs = this.value(test);
                     emit!(this, JumpIfStrictEqual { lhs: value, rhs, when: true, target, .. });
@@ -288,7 +297,7 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn variables(&mut self, declaration: &'a ast::VariableDeclaration<'a>) {
-        for declarator in &declaration.declarations {
+        for declarator in self.meter.each(&declaration.declarations) {
             let pattern = Pattern::of_binding(&declarator.id, declaration.kind.is_var());
             self.with_temporaries(|this| match &declarator.init {
                 Some(value) if declaration.kind.is_using() => {

@@ -95,8 +95,9 @@ impl<'a> Generator<'a> {
         let external: Vec<_> =
             variables.filter(|&id| self.scopes[id].storage == Storage::External).collect();
         match self.scopes.eval_var_scope(self.scope) {
-            Some(function) => external
-                .into_iter()
+            Some(function) => self
+                .meter
+                .each(external)
                 .for_each(|id| self.with_temporaries(|this| this.declare_in(function, id))),
             None => self.declare_globals(&external, block_function_vars),
         }
@@ -129,7 +130,7 @@ impl<'a> Generator<'a> {
         block_function_vars: &FxHashSet<&'a str>,
     ) {
         self.globals.deletable = self.scopes[self.scope].kind == ScopeKind::Eval;
-        for &id in variables {
+        for &id in self.meter.each(variables) {
             let (text, kind) = (self.scopes[id].name, self.scopes[id].kind);
             let name = self.name(text);
             let list = match kind {

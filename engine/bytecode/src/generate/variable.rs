@@ -76,7 +76,7 @@ impl<'a> Generator<'a> {
         {
             self.bindings[id.index()].register = Some(register);
         }
-        for index in 0..self.scopes[scope].variables.len() {
+        for index in self.meter.each(0..self.scopes[scope].variables.len()) {
             self.allocate(self.scopes[scope].variables[index]);
         }
     }
@@ -253,7 +253,7 @@ impl<'a> Generator<'a> {
         receiver: Option<Register>,
     ) {
         let (found, test, name) = (self.label(), self.temporary(), self.name(text));
-        for &id in objects {
+        for &id in self.meter.each(objects) {
             self.read_into(id, object);
             let is_with = self.scopes[self.scopes[id].scope].kind == ScopeKind::With;
             match receiver {

@@ -125,3 +125,12 @@ pub unsafe fn discard(start: *mut u8, bytes: usize) -> Range<usize> {
         whole > 0 && unsafe { libc::madvise(first, whole, libc::MADV_DONTNEED) } == 0;
     if is_discarded { skipped..skipped + whole } else { 0..0 }
 }
+
+/// Has the C library give the system back the pages that have been freed, which glibc would keep.
+pub fn return_freed() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it changes no allocation that is in use.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}

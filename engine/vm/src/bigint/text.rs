@@ -49,7 +49,18 @@ impl JsBigInt {
         if negative { magnitude.negate(cx) } else { Ok(magnitude) }.map(Some)
     }
 
-    /// The value of a literal's digits, which have no sign, prefix or separator.
+    /// The value of a literal, which has no separator and no `n`.
+    pub(crate) fn parse_literal(cx: &mut Context, text: &[u8]) -> Completion<Self> {
+        let (radix, digits) = match text {
+            [b'0', b'x' | b'X', digits @ ..] => (16, digits),
+            [b'0', b'o' | b'O', digits @ ..] => (8, digits),
+            [b'0', b'b' | b'B', digits @ ..] => (2, digits),
+            digits => (10, digits),
+        };
+        Self::parse_digits(cx, digits, radix)
+    }
+
+    /// The value of digits that have no sign, prefix or separator.
     pub fn parse_digits(cx: &mut Context, digits: &[u8], radix: u32) -> Completion<Self> {
         let bytes = cx.heap.new_scratch(digits.len() as u32)?;
         cx.heap

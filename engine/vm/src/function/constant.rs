@@ -85,7 +85,7 @@ impl Template {
             Constant::Number(number) => Value::number(*number),
             Constant::String(text) => cx.intern_units(units_of(text))?.into(),
             Constant::BigInt(digits) => {
-                cx.unmetered(|cx| JsBigInt::parse_digits(cx, digits.as_bytes(), 10))?.into()
+                cx.unmetered(|cx| JsBigInt::parse_literal(cx, digits.as_bytes()))?.into()
             }
             Constant::Keys(names) => {
                 let keys = cx.heap.new_values(names.len() as u32, Value::UNDEFINED)?;

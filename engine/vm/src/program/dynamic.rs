@@ -12,13 +12,8 @@ use crate::prelude::*;
 /// What stack traces call code that has no file.
 pub const DYNAMIC_NAME: &str = "<anonymous>";
 
-/// A longer source takes too long to compile without a poll.
-const LONG_SOURCE_BYTES: usize = 64 << 10;
-
 /// What compiling takes for a token and one instruction.
 const BYTES_PER_TOKEN: usize = 112;
-/// The instructions that any source may have beyond one for each token.
-const SMALLEST_BUDGET: usize = 256;
 
 /// The memory that the tree and the bytecode of a usual source take, at most.
 pub fn compiler_bytes(text: &str) -> usize {
@@ -34,39 +29,43 @@ pub fn compiler_bytes(text: &str) -> usize {
 impl Context {
     /// Compiles a source, or finds the unit that this isolate or its program already has for it.
     pub fn compile(&mut self, source: &Source) -> Completion<Arc<Unit>> {
+        self.try_compile(source)?.map_err(|error| self.compile_error(&error))
+    }
+
+    /// Like [`Self::compile`], but gives what is wrong with the source rather than throw it.
+    pub fn try_compile(&mut self, source: &Source) -> Completion<Result<Arc<Unit>, CompileError>> {
         self.work(source.text.len() as u64)?;
-        let id = source.id();
+        let id = source.id_while(|| !self.heap.is_interrupted());
+        self.check_limits()?;
         let known = self.interpreter.units.find(id).cloned().or_else(|| self.program.unit(id));
         if let Some(unit) = known.filter(|unit| unit.name == source.name) {
-            return Ok(unit);
+            return Ok(Ok(unit));
         }
         let caller = match source.goal {
             Goal::DirectEval { caller, .. } => self.interpreter.units.find(caller).cloned(),
             _ => None,
         };
-        // A few tokens can stand for many instructions, and then more memory is counted first.
-        let mut bytes = compiler_bytes(&source.text) + SMALLEST_BUDGET * BYTES_PER_TOKEN;
-        let compiled = loop {
-            let _scratch = self.heap.charge(bytes)?;
-            let (is_long, source, caller) =
-                (source.text.len() > LONG_SOURCE_BYTES, source.clone(), caller.clone());
-            let compile =
-                move || compile_within(&source, caller.as_deref(), bytes / BYTES_PER_TOKEN);
-            match if is_long { self.offload(compile)? } else { compile() } {
-                Err(error) if error.kind == CompileErrorKind::OverBudget => bytes *= 2,
-                compiled => break compiled,
-            }
-        };
-        let unit = compiled.map_err(|error| self.compile_error(&error))?;
-        self.charge_for_good(approximate_size(&unit))?;
-        Ok(Arc::new(unit))
+        let (mut scratch, mut verdict) = (Charge::default(), Ok(()));
+        let compiled = compile_within(source, caller.as_deref(), &mut |bytes| {
+            verdict = self.poll().and_then(|()| match bytes > scratch.bytes() {
+                true => Ok(scratch.resize(self, bytes)?),
+                false => Ok(()),
+            });
+            verdict.is_ok()
+        });
+        drop(scratch);
+        verdict?;
+        if let Ok(unit) = &compiled {
+            self.charge_for_good(approximate_size(unit))?;
+        }
+        Ok(compiled.map(Arc::new))
     }
 
     /// Throws the SyntaxError or RangeError of a source that does not compile.
     pub fn compile_error(&mut self, error: &CompileError) -> Thrown {
         match error.kind {
             CompileErrorKind::Syntax | CompileErrorKind::Unfinished => self.syntax_error(error),
-            CompileErrorKind::Limit | CompileErrorKind::OverBudget => self.range_error(error),
+            CompileErrorKind::Limit | CompileErrorKind::Stopped => self.range_error(error),
         }
     }
 
@@ -75,11 +74,16 @@ impl Context {
         Ok(self.heap.charge(units * 2 * char::MAX_LEN_UTF8)?)
     }
 
+    /// The units for a [`Source`]. They end early if the script is to stop, and compiling then fails.
+    pub fn source_units(&self, text: Units<'_>) -> impl Iterator<Item = u16> {
+        text.iter().take_while(|_| !self.heap.is_interrupted())
+    }
+
     /// Compiles a JavaScript string.
     pub fn compile_string(&mut self, text: JsString, goal: Goal) -> Completion<Arc<Unit>> {
         let text = text.flatten(self)?;
         let _copies = self.charge_for_source(text.units(self).len())?;
-        let source = Source::from_utf16(DYNAMIC_NAME, text.units(self).iter(), goal);
+        let source = Source::from_utf16(DYNAMIC_NAME, self.source_units(text.units(self)), goal);
         self.compile(&source)
     }
 }
