@@ -309,6 +309,7 @@ impl<'a> Visit<'a> for Analyzer<'a, '_> {
     fn visit_labeled_statement(&mut self, it: &ast::LabeledStatement<'a>) {
         let name = it.label.name.as_str();
         self.check_identifier(name, it.label.span);
+        self.meter.scan(self.enclosure.labels.len() * (16 + name.len()));
         if self.enclosure.labels.iter().any(|(label, _)| *label == name) {
             self.fail(format!("Label '{name}' has already been declared"), it.label.span);
         }

@@ -142,6 +142,8 @@ impl<'a> Generator<'a> {
                 emit!(self, LoadScoped { dst, scope, depth, slot });
                 (dst, 0, 0)
             }
+            // A stop can come before a variable has its register.
+            _ if self.meter.stopped().is_some() => (Register::THIS, 0, 0),
             _ => unreachable!("the analysis gives a scope to each variable that needs one"),
         }
     }
