@@ -1,7 +1,7 @@
 //! Makes isolates, and runs what their scripts leave to be done.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use seawall_aot::SavedProfile;
 use seawall_aot::internal::HOST_PREFIX;
@@ -9,6 +9,7 @@ use seawall_builtins::tasks::{self, Next};
 use seawall_bytecode::profile::Profile;
 use seawall_bytecode::{Unit, UnitId};
 use seawall_heap::HeapOptions;
+use seawall_sys::sync::LazyLock;
 use seawall_vm::limits::Limits;
 use seawall_vm::native::Library;
 use seawall_vm::prelude::*;

@@ -89,7 +89,7 @@ pub enum BuildError {
     UnknownMachine(String),
     #[error("{} is not a program for {target}; give a seawall runtime that is", path.display())]
     WrongRuntime { path: PathBuf, target: String },
-    #[error("cannot start the compiler's threads: {0}")]
+    #[error("the compiler cannot run: {0}")]
     Threads(String),
     #[error("wasmtime cannot compile the WebAssembly: {0}")]
     Wasmtime(String),
@@ -274,7 +274,12 @@ fn encode_code(
     outputs: &[Output],
     warnings: &mut Vec<String>,
 ) -> Result<Encoded, BuildError> {
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(COMPILER_STACK_BYTES).build();
+    let start_thread = |worker: rayon::ThreadBuilder| {
+        let started =
+            seawall_sys::thread::spawn(c"seawall-build", COMPILER_STACK_BYTES, || worker.run());
+        started.map(drop).map_err(std::io::Error::other)
+    };
+    let pool = rayon::ThreadPoolBuilder::new().spawn_handler(start_thread).build();
     let pool = pool.map_err(|error| BuildError::Threads(error.to_string()))?;
     let (mut encoded, mut portable) = (Encoded::default(), StoredCode::default());
     for output in outputs {

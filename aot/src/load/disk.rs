@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::{env, io};
 
 use seawall_bytecode::Dependency;
+use seawall_sys::sync::Mutex;
 
-use super::files::{Files, joined, lock};
+use super::files::{Files, joined};
 use super::resolver::{Mode, Resolver};
 use super::tsconfig::Projects;
 use super::unresolved::{Miss, Unresolved};
@@ -128,11 +129,11 @@ impl Disk {
 
     fn find_required(&self, importer: &str, dependency: &Dependency) -> Result<String, Miss> {
         let key = (importer.to_owned(), dependency.specifier().to_owned());
-        if let Some(name) = lock(&self.required).names.get(&key) {
+        if let Some(name) = self.required.lock().names.get(&key) {
             return Ok(name.clone());
         }
         let name = self.find(importer, dependency, Mode::Require)?;
-        let mut required = lock(&self.required);
+        let mut required = self.required.lock();
         if required.bytes > REMEMBERED_BYTES {
             *required = Remembered::default();
         }

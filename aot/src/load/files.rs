@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use seawall_sys::sync::Mutex;
 
 /// The largest `package.json` or `tsconfig.json`.
 const MAX_SETTINGS_BYTES: u64 = 4 << 20;
@@ -37,11 +38,11 @@ impl Files {
 
     /// Records that the program depends on a file.
     pub fn note(&self, path: &Path) {
-        lock(&self.used).insert(path.to_owned());
+        self.used.lock().insert(path.to_owned());
     }
 
     pub fn used(&self) -> Vec<PathBuf> {
-        lock(&self.used).iter().cloned().collect()
+        self.used.lock().iter().cloned().collect()
     }
 
     pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
@@ -105,9 +106,4 @@ pub(super) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 /// A folder and those above it, as far as they are in the same package of a `node_modules`.
 pub(super) fn enclosing(folder: &Path) -> impl Iterator<Item = &Path> {
     folder.ancestors().take_while(|at| !at.ends_with("node_modules"))
-}
-
-/// The loader's locks guard only caches and lists, which a panic leaves whole.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

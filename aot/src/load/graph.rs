@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use seawall_bytecode::{Dependency, Goal, TypeScriptOptions, Unit, UnitId};
+use seawall_sys::sync::OnceLock;
 
 use super::files::{joined, with_suffix};
 use super::resolver::{EXTENSIONS, typescript_twin};

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use nodejs_built_in_modules::is_nodejs_builtin_module;
+use seawall_sys::sync::Mutex;
 use url::Url;
 
-use super::files::{Files, OUTSIDE_ROOT, enclosing, joined, lock, with_suffix};
+use super::files::{Files, OUTSIDE_ROOT, enclosing, joined, with_suffix};
 use super::package::{MAX_PATH_BYTES, Package, Target};
 use super::unresolved::{Code, Miss};
 use super::{HOST_PREFIX, urls};
@@ -86,7 +87,7 @@ impl Resolver {
 
     /// A `package.json` outside the root is not there.
     fn package(&self, folder: &Path) -> Result<Option<Arc<Package>>, Miss> {
-        if let Some(known) = lock(&self.packages).get(folder) {
+        if let Some(known) = self.packages.lock().get(folder) {
             return Ok(known.clone());
         }
         let (path, mut package) = (folder.join("package.json"), None);
@@ -99,7 +100,7 @@ impl Resolver {
         }
         // A script can name any number of folders that are not there.
         if folder.is_dir() {
-            lock(&self.packages).insert(folder.to_owned(), package.clone());
+            self.packages.lock().insert(folder.to_owned(), package.clone());
         }
         Ok(package)
     }

@@ -3,12 +3,13 @@
 use std::cell::Cell;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use seawall_bytecode::TypeScriptOptions;
+use seawall_sys::sync::Mutex;
 use serde_json::{Map, Value as Json};
 
-use super::files::{enclosing, joined, lock, with_suffix};
+use super::files::{enclosing, joined, with_suffix};
 use super::resolver::{Mode, Resolver};
 use super::{LoadError, globs, urls};
 
@@ -84,7 +85,7 @@ impl Projects {
 
     fn get(&self, resolver: &Resolver, path: &Path) -> Result<Arc<Project>, Fault> {
         let read = || Layers::read(resolver, path)?.project().map(Arc::new);
-        lock(&self.0).entry(path.to_owned()).or_insert_with(read).clone()
+        self.0.lock().entry(path.to_owned()).or_insert_with(read).clone()
     }
 }
 

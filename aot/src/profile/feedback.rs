@@ -5,7 +5,6 @@
 
 use std::collections::HashMap;
 use std::fmt::Debug;
-use std::sync::LazyLock;
 
 use seawall_bytecode::FunctionId;
 use seawall_bytecode::profile::{
@@ -14,6 +13,7 @@ use seawall_bytecode::profile::{
 };
 use seawall_layout::object::{ElementKind, Slot};
 use seawall_layout::{CellKind, Kinds, KnownFunction};
+use seawall_sys::sync::LazyLock;
 
 use super::names::FunctionName;
 use crate::format::{Stable, stable_enum, stable_struct};

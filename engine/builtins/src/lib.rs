@@ -27,8 +27,7 @@ pub mod tasks;
 mod uri;
 mod web;
 
-use std::sync::LazyLock;
-
+use seawall_sys::sync::LazyLock;
 use seawall_vm::native::{Group, Library};
 
 pub use crate::console::inspect;

@@ -1,11 +1,10 @@
 //! Lines and columns of source offsets.
 
-use std::sync::OnceLock;
-
 use bincode::de::Decoder;
 use bincode::enc::Encoder;
 use bincode::error::{DecodeError, EncodeError};
 use bincode::{Decode, Encode};
+use seawall_sys::sync::OnceLock;
 
 /// The bytes between checkpoints, which bound a lookup's work even in a minified source.
 const STRIDE: usize = 256;

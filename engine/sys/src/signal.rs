@@ -2,7 +2,9 @@
 
 use std::cell::Cell;
 use std::mem::MaybeUninit;
-use std::ptr;
+use std::{io, ptr};
+
+use crate::{Error, Result};
 
 /// Lets this thread handle its own faults, which is how WebAssembly traps. The kernel ends a process
 /// that faults with the signal blocked. Only a thread's first call does anything.
@@ -23,6 +25,12 @@ pub fn unblock_faults() {
         }
         libc::pthread_sigmask(libc::SIG_UNBLOCK, faults.as_ptr(), ptr::null_mut());
     }
+}
+
+/// Runs `handler` on a thread of its own at each Ctrl-C. It is for the command to call, once.
+pub fn on_interrupt(handler: impl FnMut() + Send + 'static) -> Result<()> {
+    ctrlc::set_handler(handler)
+        .map_err(|error| Error::new("handle Ctrl-C", io::Error::other(error)))
 }
 
 /// Makes a write past `RLIMIT_FSIZE` fail, in the whole process. It is for the command to call, not

@@ -5,13 +5,14 @@ use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use seawall_aot::{Build, BuildError, Built};
+use seawall_sys::clock;
 
 use super::arguments::{self, Coverage};
 use super::failure::{Failure, notice, print};
 
 pub fn build(arguments: &arguments::Build) -> Result<(), Failure> {
     let limits = arguments.limits.limits(Default::default());
-    let deadline = limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+    let deadline = limits.timeout.and_then(|timeout| clock::now().checked_add(timeout));
     if would_replace_source(arguments) {
         return Err(Failure::usage("the output would replace the source; name another file"));
     }
@@ -70,7 +71,7 @@ fn compile(build: &Build, deadline: Option<Instant>) -> Result<Built, BuildError
         bar.set_length(total as u64);
         bar.set_position(done as u64);
         match deadline {
-            Some(deadline) if Instant::now() >= deadline => ControlFlow::Break(()),
+            Some(deadline) if clock::now() >= deadline => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),
         }
     });

@@ -2,13 +2,14 @@
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{env, fs};
 
 use rustyline::error::ReadlineError;
 use rustyline::{Config, DefaultEditor};
 use seawall_builtins::tasks;
 use seawall_bytecode::{CompileErrorKind, Goal, Source, compile};
+use seawall_sys::clock;
 use seawall_vm::limits::Limits;
 use seawall_vm::prelude::*;
 use seawall_vm::promise::JsPromise;
@@ -30,7 +31,7 @@ pub fn repl(arguments: &Repl) -> Result<(), Failure> {
     let mut input = Input::new().map_err(Failure::usage)?;
     // The editor installs a handler of its own, which this must replace.
     let script = session.cx.interrupt_handle();
-    ctrlc::set_handler(move || script.interrupt()).map_err(Failure::usage)?;
+    seawall_sys::signal::on_interrupt(move || script.interrupt()).map_err(Failure::usage)?;
 
     if input.is_terminal {
         let version = env!("CARGO_PKG_VERSION");
@@ -93,8 +94,8 @@ fn evaluate(cx: &mut Context, source: &Source) -> Completion<Option<String>> {
 
 /// Nothing runs while the prompt waits, so timers catch up before the next input.
 fn run_due_timers(cx: &mut Context) -> Completion<()> {
-    let start = Instant::now();
-    while start.elapsed() < CATCH_UP_TIME && matches!(tasks::run_next(cx)?, tasks::Next::Ran) {
+    let start = clock::now();
+    while clock::since(start) < CATCH_UP_TIME && matches!(tasks::run_next(cx)?, tasks::Next::Ran) {
         cx.run_jobs()?;
     }
     Ok(())

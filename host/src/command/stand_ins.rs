@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use seawall_aot::LoadError;
 use seawall_aot::internal::{Disk, File, HOST_PREFIX, Sources, Unresolved, module_of};
 use seawall_bytecode::Dependency;
+use seawall_sys::sync::OnceLock;
 use seawall_vm::prelude::*;
 
 use super::failure::Failure;

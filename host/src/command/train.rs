@@ -3,11 +3,12 @@
 use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use seawall_aot::internal::{HostImports, module_of};
 use seawall_aot::{Build, SourceGraph};
+use seawall_sys::sync::OnceLock;
 use seawall_vm::program::Program;
 
 use super::arguments;

@@ -8,6 +8,7 @@ use std::task::{Wake, Waker};
 use std::time::{Duration, Instant, SystemTime};
 
 use seawall_builtins::tasks::{self, Next};
+use seawall_sys::clock;
 use seawall_vm::console::{ConsoleLevel, ConsoleSink};
 use seawall_vm::limits::InterruptHandle;
 use seawall_vm::prelude::*;
@@ -109,10 +110,10 @@ pub(super) fn run<T>(
     options: &CallOptions,
     body: impl FnOnce(&mut Context) -> Result<T, Failed>,
 ) -> Outcome<T> {
-    let start = Instant::now();
+    let start = clock::now();
     cx.contain(|cx| measure(cx, options, start, body)).unwrap_or_else(|damage| Outcome {
         result: Err(Error::stopped(damage, Vec::new())),
-        usage: Usage { time: start.elapsed(), ..Usage::default() },
+        usage: Usage { time: clock::since(start), ..Usage::default() },
     })
 }
 
@@ -156,7 +157,7 @@ fn measure<T>(
         cancelled_timers: tasks::cancel_all(cx) as usize,
         fuel: cx.fuel_used(),
         peak_memory: cx.heap.peak_memory(),
-        time: start.elapsed(),
+        time: clock::since(start),
     };
     Outcome { result, usage }
 }

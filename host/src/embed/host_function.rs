@@ -38,11 +38,13 @@ static DISPATCH: Native = Native::new("", 0, |cx, call| {
             .type_error(format_args!(
                 "The host function {name} cannot be called from a plugin's top level"
             ))),
-        Some(body) => match catch_unwind(AssertUnwindSafe(|| body(cx, call, &name))) {
-            Ok(result) if !cx.is_terminating() => result,
-            Ok(_) => Err(Thrown),
-            Err(panic) => Err(record_panic(cx, &*panic)),
-        },
+        Some(body) => {
+            match catch_unwind(AssertUnwindSafe(|| cx.call_host(|cx| body(cx, call, &name)))) {
+                Ok(result) if !cx.is_terminating() => result,
+                Ok(_) => Err(Thrown),
+                Err(panic) => Err(record_panic(cx, &*panic)),
+            }
+        }
     }
 });
 

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Instant;
 
 use seawall_aot::internal::Disk;
 use seawall_aot::{Artifact, FormatError, LoadError, SourceGraph};
+use seawall_sys::clock;
 use seawall_vm::program::{Program, compiler_bytes};
 
 use super::limits::Limits;
@@ -16,8 +16,8 @@ pub(crate) fn collect(
     root: Option<&Path>,
     limits: Limits,
 ) -> Result<Option<SourceGraph>, LoadError> {
-    let start = Instant::now();
-    let has_time = || limits.0.timeout.is_none_or(|timeout| start.elapsed() < timeout);
+    let start = clock::now();
+    let has_time = || limits.0.timeout.is_none_or(|timeout| clock::since(start) < timeout);
     let affordable = |text: &str| has_time() && fits(compiler_bytes(text), limits);
     let graph = SourceGraph::collect_from(&Disk::confined(path, root)?, &affordable)?;
     Ok(has_time().then_some(graph))

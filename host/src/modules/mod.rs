@@ -6,11 +6,12 @@ mod source_map;
 
 use std::any::Any;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use seawall_aot::LoadError;
 use seawall_aot::internal::{File, Sources, Unresolved, urls};
 use seawall_bytecode::{CompileError, Dependency, Goal, Source, Unit};
+use seawall_sys::sync::Mutex;
 use seawall_vm::module::{Address, Computed, Definition, Loader, Module, Refusal};
 use seawall_vm::prelude::*;
 use seawall_vm::promise::JsPromise;
@@ -19,7 +20,6 @@ pub use self::errors::error_name;
 use self::errors::{exception_of, unresolved_error};
 use self::source_map::SourceMaps;
 use crate::embed::host_function;
-use crate::lock;
 
 /// The native functions that modules get. Each captures the name of its source.
 pub(crate) static GROUPS: &[Group] = &[Group::natives(&[
@@ -121,12 +121,12 @@ impl Modules {
 
     /// What is wrong with a file, if `exception` was thrown for that.
     pub fn take_load_error(&self, exception: Value) -> Option<LoadError> {
-        let (thrown, error) = lock(&self.load_error).take()?;
+        let (thrown, error) = self.load_error.lock().take()?;
         (thrown.get().bits() == exception.bits()).then_some(error)
     }
 
     fn compiled(&self, cx: &mut Context, name: &str) -> Completion<Compiled> {
-        if let Some(compiled) = lock(&self.files).get(name) {
+        if let Some(compiled) = self.files.lock().get(name) {
             return Ok(compiled.clone());
         }
         if host_function::has_module(cx, name) {
@@ -139,7 +139,7 @@ impl Modules {
         };
         // A script can make up any number of these, and each is asked for once.
         if !urls::is_data(name) {
-            lock(&self.files).insert(name.to_owned(), compiled.clone());
+            self.files.lock().insert(name.to_owned(), compiled.clone());
         }
         Ok(compiled)
     }
@@ -174,7 +174,7 @@ impl Modules {
     }
 
     fn throw_for(&self, cx: &mut Context, exception: Value, error: LoadError) -> Thrown {
-        *lock(&self.load_error) = Some((cx.heap.root_value(exception), error));
+        *self.load_error.lock() = Some((cx.heap.root_value(exception), error));
         cx.throw(exception)
     }
 }

@@ -1,15 +1,13 @@
 //! Source maps. One is read when a stack trace first needs it, and ignored if it is not valid.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
 
 use oxc_sourcemap::{SourceMap, Token};
 use seawall_aot::internal::{Sources, join_names, source_map_path, urls};
 use seawall_bytecode::{Goal, Location, Unit, UnitId};
+use seawall_sys::sync::Mutex;
 use serde::Deserialize;
 use url::Url;
-
-use crate::lock;
 
 /// The name of a map and its `sourceRoot` are repeated in the name of each of its sources.
 const MAX_BASE_BYTES: usize = 4096;
@@ -59,7 +57,7 @@ impl SourceMaps {
             let path = source_map_path(&unit.source).map(|path| join_names(&unit.name, &path));
             Mappings::parse(path.as_ref().unwrap_or(&unit.name), &json)
         };
-        lock(&self.0).entry(unit.id).or_insert_with(read).as_ref()?.find(at)
+        self.0.lock().entry(unit.id).or_insert_with(read).as_ref()?.find(at)
     }
 }
 

@@ -41,6 +41,23 @@ fn run_keeps_a_fine_clock() {
 }
 
 #[test]
+fn wasmtime_ignores_the_environment() {
+    let folder = Folder::with(&[("app.js", "console.log(/b+/.exec('abbc')[0])")]);
+    let output = folder.command("run app.js").env("WASMTIME_BACKTRACE_DETAILS", "1").output();
+    Finished::from(output.unwrap()).prints("bb\n");
+}
+
+#[test]
+fn an_output_past_the_limit_on_files_is_an_error() {
+    let folder = Folder::with(&[("app.js", "console.log('a'.repeat(5000))")]);
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", "ulimit -f 1; exec $0 run app.js >out", env!("CARGO_BIN_EXE_seawall")]);
+    let output = shell.current_dir(folder.path("")).output().unwrap();
+    assert!(output.status.code().is_some_and(|status| status != 0), "{output:?}");
+    Finished::from(output).says("too large");
+}
+
+#[test]
 fn waiting_ends_at_the_deadline() {
     run("--timeout 20ms", "setTimeout(Object, 1e9)").exits(3);
     run("--timeout 20ms", "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1e9)")

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::pin::pin;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
 use std::sync::{Arc, Barrier};
 use std::task::{Context, Waker};
 
@@ -42,6 +42,22 @@ fn a_cpu_limit_works_in_a_child() {
         let result = instance.call_with::<()>("spin", &(), &options).result;
         assert!(matches!(result, Err(Error::Stopped { reason: Stop::CpuTime, .. })), "{result:?}");
     });
+}
+
+#[test]
+fn a_script_whose_host_function_forks_is_stopped_in_both_processes() {
+    static CHILD: AtomicI32 = AtomicI32::new(-1);
+    let engine = Engine::builder().function("fork", |_, ()| Ok(CHILD.swap(fork(), SeqCst))).build();
+    let plugin = engine.load("plugin.mjs", "export const spin = () => { fork(); for (;;); }");
+    let mut instance = plugin.unwrap().instantiate().unwrap();
+    let options = CallOptions::new().limits(Limits::default().timeout(Duration::from_secs(1)));
+    let result = instance.call_with::<()>("spin", &(), &options).result;
+    let check = || assert!(matches!(result, Err(Error::Stopped { reason: Stop::Timeout, .. })));
+    match CHILD.load(SeqCst) {
+        0 => exit_after(check),
+        child => wait_for(child),
+    }
+    check();
 }
 
 #[test]

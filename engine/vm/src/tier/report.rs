@@ -4,11 +4,12 @@ use std::fmt;
 use std::fs::File;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{LazyLock, OnceLock};
 use std::time::Instant;
 
 use seawall_bytecode::{FunctionId, Label, SiteId, line_around};
 use seawall_code::{Code, Entry, Exit};
+use seawall_sys::clock;
+use seawall_sys::sync::{LazyLock, OnceLock};
 
 use super::store::Runnable;
 use crate::prelude::*;
@@ -18,7 +19,7 @@ const EXCERPT_REACH: usize = 60;
 
 /// With `SEAWALL_TRACE_TIERS`, when the first event was.
 static TRACE_START: LazyLock<Option<Instant>> =
-    LazyLock::new(|| std::env::var_os("SEAWALL_TRACE_TIERS").map(|_| Instant::now()));
+    LazyLock::new(|| std::env::var_os("SEAWALL_TRACE_TIERS").map(|_| clock::now()));
 static LISTS_DEOPTS: AtomicBool = AtomicBool::new(false);
 static PERF_MAP: OnceLock<File> = OnceLock::new();
 
@@ -44,7 +45,7 @@ fn write_line(mut out: impl Write, line: fmt::Arguments<'_>) {
 /// Writes a line to standard error, if tracing is on.
 pub(super) fn trace(event: fmt::Arguments<'_>) {
     if let Some(start) = *TRACE_START {
-        let milliseconds = start.elapsed().as_secs_f64() * 1e3;
+        let milliseconds = clock::since(start).as_secs_f64() * 1e3;
         write_line(io::stderr(), format_args!("[{milliseconds:9.3} ms] {event}"));
     }
 }

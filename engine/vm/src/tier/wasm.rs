@@ -1,11 +1,12 @@
 //! Runs code that is WebAssembly. A module is linked into an isolate when one of its functions is
 //! first called there, so a fresh isolate pays only for what it uses.
 
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::Arc;
 
 use seawall_code::abi::{self, RuntimeCall};
 use seawall_heap::{Fault, HostCalls, WasmEntry, WasmError, WasmModule};
 use seawall_layout::cage;
+use seawall_sys::sync::{LazyLock, OnceLock};
 
 use super::install::CodeIndex;
 use super::store::Runnable;
@@ -50,6 +51,7 @@ impl StoredModule {
             true => unsafe { WasmModule::from_precompiled(&self.bytes) },
             false => WasmModule::compile(&self.bytes),
         };
+        let _job = self.loaded.get().is_none().then(seawall_sys::fork::postpone);
         self.loaded.get_or_init(|| prepare().ok()).clone()
     }
 
