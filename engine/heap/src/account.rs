@@ -31,6 +31,15 @@ impl Charge {
         self.bytes = bytes;
         Ok(())
     }
+
+    /// Lowers the amount, which never collects.
+    pub fn release(&mut self, bytes: usize) {
+        let bytes = bytes.min(self.bytes);
+        self.bytes -= bytes;
+        if let Some(account) = &self.account {
+            account.fetch_sub(bytes, Relaxed);
+        }
+    }
 }
 
 impl Drop for Charge {
@@ -60,7 +69,7 @@ impl Heap {
     pub fn memory_used(&self) -> usize {
         let stack = (self.granted_stack - cage::STACK) as usize;
         let image = self.image.as_ref().map_or(0, |image| image.bytes);
-        self.cell_bytes() + image + stack + self.charged.load(Relaxed)
+        self.cell_bytes() + image + stack + self.tethers.bytes + self.charged.load(Relaxed)
     }
 
     /// The most memory that has been used since [`Self::reset_peak_memory`].

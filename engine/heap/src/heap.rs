@@ -14,13 +14,14 @@ use crate::mapping::Mapping;
 use crate::roots::Registry;
 use crate::sandbox::Sandbox;
 use crate::space::{Blocks, HEAP_END, LargeSpace, Mortal};
+use crate::tether::Tethers;
 use crate::{Cage, Fault, Image};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct HeapOptions {
     /// The most bytes of cells and charges together.
     pub memory_limit: Option<usize>,
-    /// Collect very often, move every cell that can move, and check the write barrier.
+    /// Collect wherever that may happen, move every cell that can move, and check the write barrier.
     pub stress: bool,
 }
 
@@ -37,6 +38,9 @@ pub struct Heap {
     pub(crate) first_epoch: u32,
     pub(crate) policy: Policy,
     pub(crate) roots: Registry,
+    pub(crate) tethers: Tethers,
+    /// Native code's polls take their slow path while the poll word is no higher than this.
+    pub(crate) poll_floor: u32,
     pub(crate) sandbox: Sandbox,
     /// The bytes of all live [`crate::Charge`]s.
     pub(crate) charged: Arc<AtomicUsize>,
@@ -82,6 +86,8 @@ impl Heap {
             first_epoch: 0,
             policy: Policy::new(options.stress),
             roots: Registry::default(),
+            tethers: Tethers::default(),
+            poll_floor: if options.stress { u32::MAX } else { 0 },
             sandbox: Sandbox::default(),
             charged: Arc::default(),
             memory_limit: options.memory_limit.unwrap_or(usize::MAX),

@@ -31,6 +31,7 @@ mod sandbox;
 mod space;
 mod spares;
 mod strings;
+mod tether;
 
 pub use account::Charge;
 pub use cage::{Cage, HOST_CONTEXT_BYTES};

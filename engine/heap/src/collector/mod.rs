@@ -163,6 +163,7 @@ impl Heap {
             return;
         };
         self.note_extent();
+        self.sever_dead(collection);
         work.roots += self.clear_unused_stack();
 
         if self.policy.is_stressed {
@@ -170,7 +171,7 @@ impl Heap {
         }
         let occupied = self.blocks.free_empty(collection, self.policy.is_stressed);
         self.large.sweep(collection);
-        self.policy.record(collection, &work, self.cell_bytes());
+        self.policy.record(collection, &work, self.cell_bytes() + self.tethers.bytes);
         self.blocks.sweep(occupied, self.policy.expected_growth());
         self.large.release_idle(MAX_IDLE_LARGE_BYTES);
     }

@@ -88,7 +88,7 @@ impl Policy {
         self.next_full_at.saturating_sub(self.old_bytes) + self.nursery + MIB
     }
 
-    /// `used` is what the cells now take.
+    /// `used` is what the cells now take, with all that is tethered to them.
     pub(crate) fn record(&mut self, collection: Collection, work: &Work, used: usize) {
         self.collections += 1;
         self.full_collections += u64::from(collection == Collection::Full);

@@ -103,6 +103,23 @@ impl Heap {
         linked.map(|function| WasmEntry { running, function }).map_err(refused)
     }
 
+    /// Makes a place of the entry table as it was before it was linked.
+    pub fn unlink_entry(&mut self, index: u32) {
+        // SAFETY: it is only dropped by a method that borrows the heap, as this one does.
+        let Some(running) = self.sandbox.running.map(|running| unsafe { running.as_ref() }) else {
+            return;
+        };
+        let mut links = running.links.borrow_mut();
+        if links.entries.get_mut(index as usize).and_then(Option::take).is_some()
+            && let Some(CageImports { table, entry_zero, .. }) = links.cage
+        {
+            let _hold = fork::hold();
+            running
+                .with_store(|store| table.set(store, index.into(), entry_zero.into()))
+                .expect("the table has the place, and is of the function's type");
+        }
+    }
+
     /// Lets the WebAssembly that has been linked call any entry index below `places`.
     pub fn reserve_entries(&mut self, places: u32) -> Result<(), Fault> {
         if self.sandbox.running.is_none() {

@@ -146,7 +146,7 @@ impl Heap {
     /// The result is not to be kept beyond the call that it is wanted for.
     #[inline(always)]
     fn running<'call>(&mut self) -> Result<&'call Running, Fault> {
-        // SAFETY: it is only dropped by `restart`, when no call is under way, or with the heap.
+        // SAFETY: it is only dropped by `unlink_all`, when no call is under way, or with the heap.
         match self.sandbox.running.map(|running| unsafe { running.as_ref() }) {
             Some(running) if !running.has_trapped.get() || !running.caller.get().is_null() => {
                 Ok(running)
@@ -156,12 +156,22 @@ impl Heap {
         }
     }
 
+    /// Drops the store, which is the only way to free a module that has been linked. What is still
+    /// wanted is linked again at its next call. It does nothing, and says so, while WebAssembly runs.
+    pub fn unlink_all(&mut self) -> bool {
+        let Some(running) = self.sandbox.running else { return true };
+        // SAFETY: it has not been dropped.
+        if !unsafe { running.as_ref() }.caller.get().is_null() {
+            return false;
+        }
+        self.sandbox.stop();
+        crate::mapping::release(self.cage, 0..cage::CONTROL);
+        true
+    }
+
     #[cold]
     fn restart(&mut self) -> Result<NonNull<Running>, Fault> {
-        if self.sandbox.running.is_some() {
-            self.sandbox.stop();
-            crate::mapping::release(self.cage, 0..cage::CONTROL);
-        }
+        self.unlink_all();
         Ok(*self.sandbox.running.insert(Running::start(self.cage, &self.shared)?))
     }
 }

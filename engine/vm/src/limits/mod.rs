@@ -264,7 +264,7 @@ impl Context {
         // Unmetered fuel starts so high that only charges for absurd sizes could spend it.
         let left = fuel(&self.heap).wrapping_sub(units.min(1 << 32) as i64);
         set_fuel(&self.heap, left);
-        if left < 0 || self.heap.stack_limit() == 0 { self.check_limits() } else { Ok(()) }
+        if left < 0 || self.heap.wants_poll() { self.poll_slowly() } else { Ok(()) }
     }
 
     /// Does work that an isolate does only once, and so may have been spared by its snapshot or its
@@ -280,7 +280,16 @@ impl Context {
     /// Fails if the script is to stop. It charges nothing.
     #[inline(always)]
     pub fn poll(&mut self) -> Completion<()> {
-        if self.heap.stack_limit() == 0 { self.check_limits() } else { Ok(()) }
+        if self.heap.wants_poll() { self.poll_slowly() } else { Ok(()) }
+    }
+
+    /// A poll of native code may collect, which one of compiled code may not.
+    #[cold]
+    #[inline(never)]
+    fn poll_slowly(&mut self) -> Completion<()> {
+        self.check_limits()?;
+        self.heap.may_collect();
+        Ok(())
     }
 
     /// The slow path of a poll, for when the poll word is zero or the fuel is negative.
