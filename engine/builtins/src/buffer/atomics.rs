@@ -111,12 +111,11 @@ impl Place {
         element::decode(cx, self.elements.element, old)
     }
 
-    /// The Set of those who wait here.
-    fn waiters(self, cx: &mut Context) -> Completion<Collection> {
+    /// The buffer's Map of Sets of those who wait, and this place's key in it.
+    fn waiters(self, cx: &mut Context) -> Completion<(Collection, Value)> {
         let Elements { array, element, .. } = self.elements;
         let offset = array.view().byte_offset(cx) + (self.index << element.size_log2());
-        let by_offset = array.buffer(cx).waiters(cx)?;
-        by_offset.inner(cx, offset.into(), CellKind::Set)
+        Ok((array.buffer(cx).waiters(cx)?, offset.into()))
     }
 }
 
@@ -204,7 +203,9 @@ fn wait_async(cx: &mut Context, call: Call) -> Completion<Value> {
     let value = match plan {
         Err(outcome) => cx.new_string(outcome)?.into(),
         Ok((place, timeout)) => {
-            let (promise, list) = (JsPromise::new(cx)?.object().into(), place.waiters(cx)?);
+            let (promise, (by_offset, offset)) =
+                (JsPromise::new(cx)?.object().into(), place.waiters(cx)?);
+            let list = by_offset.inner(cx, offset, CellKind::Set)?;
             let waiter = JsObject::with_slots(
                 cx,
                 CellKind::HostObject,
@@ -244,12 +245,20 @@ fn notify(cx: &mut Context, call: Call) -> Completion<Value> {
     };
     let mut woken = 0;
     if place.elements.array.buffer(cx).is_shared(cx) {
-        let mut cursor = place.waiters(cx)?.cursor();
+        let (by_offset, offset) = place.waiters(cx)?;
+        let Some(list) = by_offset.get(cx, offset)?.and_then(Value::as_object).map(Collection)
+        else {
+            return Ok(0.into());
+        };
+        let mut cursor = list.cursor();
         while woken < most
             && let Some((waiter, _)) = cursor.step(cx)?
         {
             wake(cx, waiter, "ok")?;
             woken += 1;
+        }
+        if list.size(cx) == 0 {
+            by_offset.delete(cx, offset)?;
         }
     }
     Ok(woken.into())

@@ -84,10 +84,12 @@ impl WeakCollection {
     }
 
     fn place(self, cx: &mut Context, table: Ref, key: Value, value: Value) {
-        let index = probe(cx, table, key, existing_hash(cx, key).unwrap_or(0));
+        // Taking over a deleted entry's place keeps a key that comes and goes from making a run.
+        let index = probe(cx, table, Value::HOLE, existing_hash(cx, key).unwrap_or(0));
+        let was_empty = u32::from(cx.heap.item(table, index).is_undefined());
         cx.heap.store_item(table, index, key);
         cx.heap.store_item(table, index + 1, value);
-        self.0.set_slot(cx, OCCUPIED, (self.0.slot(cx, OCCUPIED).payload() + 1).into());
+        self.0.set_slot(cx, OCCUPIED, (self.0.slot(cx, OCCUPIED).payload() + was_empty).into());
     }
 
     /// Moves the live entries to a table that they fill at most half of.

@@ -135,9 +135,14 @@ impl Inspector {
         show: impl Fn(&mut Self, &mut Context, Value, Value) -> Completion<String>,
     ) -> Completion<Vec<String>> {
         let (mut entries, mut left_out) = (Vec::new(), 0);
+        let is_whole = cursor.index == 0;
         while let Some((key, value)) = cursor.step(cx)? {
             if (entries.len() as u64) < self.options.max_items {
                 entries.push(show(self, cx, key, value)?);
+            } else if is_whole {
+                left_out =
+                    u64::from(cursor.collection.size(cx)).saturating_sub(entries.len() as u64);
+                break;
             } else {
                 left_out += 1;
             }
@@ -154,12 +159,12 @@ impl Inspector {
     ) -> Completion<Vec<String>> {
         let mut entries = Vec::new();
         while (entries.len() as u64) < self.options.max_items
-            && let Some(pair) = params.pair(cx, entries.len() as u32)
+            && let Some(pair) = params.pair(cx, entries.len() as u32)?
         {
             let [name, value] = pair.map(|text| self.part(cx, text.into(), level));
             entries.push(format!("{} => {}", name?, value?));
         }
-        entries.extend(more_items(u64::from(params.len(cx)) - entries.len() as u64));
+        entries.extend(more_items(u64::from(params.len(cx)).saturating_sub(entries.len() as u64)));
         Ok(entries)
     }
 

@@ -4,6 +4,7 @@ mod abort;
 mod clone;
 mod event;
 mod exception;
+mod iso_2022_jp;
 mod listeners;
 mod platform;
 mod search_params;

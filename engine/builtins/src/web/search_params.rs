@@ -20,6 +20,8 @@ const PAIRS: u32 = 1;
 const CHANGED: u32 = 2;
 /// A Map from each name to an array of its cells, once a name is looked for among many; or `undefined`.
 const BY_NAME: u32 = 3;
+/// How many cells of [`PAIRS`] stand for deleted pairs, and have `undefined` for a value.
+const DELETED: u32 = 4;
 
 /// So many pairs are searched one by one.
 const MAX_UNINDEXED: u32 = 16;
@@ -74,25 +76,20 @@ fn list_under_name(cx: &mut Context, by_name: Collection, cell: Value) -> Comple
     by_name.set(cx, name, namesakes.into())
 }
 
-/// A copy of an array without those of `cells` after the first `kept`, which it has in the same order.
-fn without(
-    cx: &mut Context,
-    array: JsObject,
-    cells: &ValueList,
-    kept: u32,
-) -> Completion<JsObject> {
-    let length = array.array_length(cx);
-    cx.work(u64::from(length / 8))?;
-    let (mut rest, mut next) = (ValueList::with_capacity(cx, length)?, kept);
-    for index in 0..length {
-        match array.dense_element(cx, index) {
-            Some(cell) if next >= cells.len() || cell != cells.get(cx, next) => {
-                rest.push(cx, cell)?
-            }
-            _ => next += 1,
+fn is_deleted(cx: &Context, cell: Value) -> bool {
+    cx.heap.item(Ref::new(cell.payload()), 1).is_undefined()
+}
+
+/// The cells of an array that are not deleted.
+fn remaining(cx: &mut Context, array: JsObject) -> Completion<ValueList> {
+    let mut cells = ValueList::new();
+    for index in 0..array.array_length(cx) {
+        cx.work(1)?;
+        if let Some(cell) = array.dense_element(cx, index).filter(|&cell| !is_deleted(cx, cell)) {
+            cells.push(cx, cell)?;
         }
     }
-    rest.to_array(cx)
+    Ok(cells)
 }
 
 /// <https://webidl.spec.whatwg.org/#js-USVString>
@@ -130,9 +127,9 @@ fn take_component(cx: &mut Context, rest: &mut Span, ends: &[u8]) -> Completion<
 pub struct SearchParams(pub JsObject);
 
 impl SearchParams {
-    fn empty_slots(cx: &mut Context) -> Completion<[Value; 4]> {
+    fn empty_slots(cx: &mut Context) -> Completion<[Value; 5]> {
         let pairs = JsObject::new_array(cx, &[])?;
-        Ok([Class::SearchParams.tag(), pairs.into(), Value::FALSE, Value::UNDEFINED])
+        Ok([Class::SearchParams.tag(), pairs.into(), Value::FALSE, Value::UNDEFINED, 0.into()])
     }
 
     pub fn new(cx: &mut Context) -> Completion<Self> {
@@ -150,11 +147,21 @@ impl SearchParams {
     }
 
     pub fn len(self, cx: &Context) -> u32 {
-        object_slot(cx, self.0, PAIRS).array_length(cx)
+        object_slot(cx, self.0, PAIRS).array_length(cx) - self.0.slot(cx, DELETED).payload()
     }
 
-    pub fn pair(self, cx: &Context, index: u32) -> Option<Pair> {
-        object_slot(cx, self.0, PAIRS).dense_element(cx, index).map(|cell| unpack(cx, cell))
+    /// The array of cells, without those of deleted pairs.
+    fn pairs(self, cx: &mut Context) -> Completion<JsObject> {
+        if self.0.slot(cx, DELETED).payload() > 0 {
+            let pairs = remaining(cx, object_slot(cx, self.0, PAIRS))?.to_array(cx)?;
+            self.0.set_slot(cx, PAIRS, pairs.into());
+            self.0.set_slot(cx, DELETED, 0.into());
+        }
+        Ok(object_slot(cx, self.0, PAIRS))
+    }
+
+    pub fn pair(self, cx: &mut Context, index: u32) -> Completion<Option<Pair>> {
+        Ok(self.pairs(cx)?.dense_element(cx, index).map(|cell| unpack(cx, cell)))
     }
 
     fn push(self, cx: &mut Context, pair: Pair) -> Completion<()> {
@@ -168,8 +175,8 @@ impl SearchParams {
 
     /// An array of cells that has all those with this name, in order, if there can be any.
     fn candidates(self, cx: &mut Context, name: JsString) -> Completion<Option<JsObject>> {
-        let pairs = object_slot(cx, self.0, PAIRS);
         if self.0.slot(cx, BY_NAME).is_undefined() {
+            let pairs = self.pairs(cx)?;
             if self.len(cx) <= MAX_UNINDEXED {
                 return Ok(Some(pairs));
             }
@@ -213,12 +220,18 @@ impl SearchParams {
         if cells.len() <= kept {
             return Ok(());
         }
-        let pairs = without(cx, object_slot(cx, self.0, PAIRS), cells, kept)?;
-        self.0.set_slot(cx, PAIRS, pairs.into());
+        for cell in &cells.values(cx)[kept as usize..] {
+            cx.heap.set_item(Ref::new(cell.payload()), 1, Value::UNDEFINED);
+        }
+        let deleted = self.0.slot(cx, DELETED).payload() + cells.len() - kept;
+        self.0.set_slot(cx, DELETED, deleted.into());
+        if deleted > self.len(cx) {
+            self.pairs(cx)?;
+        }
         if let Some(by_name) = self.0.slot(cx, BY_NAME).as_object().map(Collection)
             && let Some(namesakes) = by_name.get(cx, name.into())?.and_then(Value::as_object)
         {
-            match without(cx, namesakes, cells, kept)? {
+            match remaining(cx, namesakes)?.to_array(cx)? {
                 rest if rest.array_length(cx) > 0 => by_name.set(cx, name.into(), rest.into())?,
                 _ => drop(by_name.delete(cx, name.into())?),
             }
@@ -228,14 +241,11 @@ impl SearchParams {
 
     /// Removes every pair, and returns their cells.
     fn take(self, cx: &mut Context) -> Completion<ValueList> {
-        let (pairs, mut cells) = (object_slot(cx, self.0, PAIRS), ValueList::new());
-        while let Some(cell) = pairs.dense_element(cx, cells.len()) {
-            cx.work(1)?;
-            cells.push(cx, cell)?;
-        }
+        let cells = remaining(cx, object_slot(cx, self.0, PAIRS))?;
         let empty = JsObject::new_array(cx, &[])?;
         self.0.set_slot(cx, PAIRS, empty.into());
         self.0.set_slot(cx, BY_NAME, Value::UNDEFINED);
+        self.0.set_slot(cx, DELETED, 0.into());
         self.0.set_slot(cx, CHANGED, Value::TRUE);
         Ok(cells)
     }
@@ -274,7 +284,7 @@ impl SearchParams {
         for index in 0..self.len(cx) {
             let separators = [if index == 0 { "" } else { "&" }, "="];
             for (separator, part) in
-                separators.into_iter().zip(self.pair(cx, index).into_iter().flatten())
+                separators.into_iter().zip(self.pair(cx, index)?.into_iter().flatten())
             {
                 query.push_str(cx, separator)?;
                 cx.work(1)?;
@@ -398,7 +408,7 @@ fn for_each(cx: &mut Context, call: Call) -> Completion<Value> {
     if !cx.is_callable(callback) {
         return Err(wrong_argument(cx, "callback", "of type function", callback));
     }
-    while let Some([name, value]) = params.pair(cx, index) {
+    while let Some([name, value]) = params.pair(cx, index)? {
         cx.work(1)?;
         cx.call(callback, call.argument(1), &[value.into(), name.into(), call.this()])?;
         index += 1;
@@ -416,7 +426,7 @@ fn iterate(cx: &mut Context, call: Call, kind: IterationKind) -> Completion<Valu
 fn next(cx: &mut Context, call: Call) -> Completion<Value> {
     let iterator = Class::SearchParamsIterator.this(cx, call)?;
     let index = iterator.slot(cx, INDEX).payload();
-    let Some([name, value]) = SearchParams(object_slot(cx, iterator, SOURCE)).pair(cx, index)
+    let Some([name, value]) = SearchParams(object_slot(cx, iterator, SOURCE)).pair(cx, index)?
     else {
         return cx.next_result(None);
     };

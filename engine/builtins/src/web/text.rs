@@ -1,12 +1,13 @@
 //! `TextEncoder`, `TextDecoder`, `atob` and `btoa`. <https://encoding.spec.whatwg.org/#api>
 
 use base64::engine::general_purpose::STANDARD;
-use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Decoder, DecoderResult, Encoding, ISO_2022_JP, UTF_8, UTF_16BE, UTF_16LE};
 use seawall_layout::object::TypedElement::Uint8;
 use seawall_vm::buffer::{ArrayBuffer, Span, TypedArray, View};
 use seawall_vm::prelude::*;
 
 use super::exception::throw_dom;
+use super::iso_2022_jp::Shift;
 use super::{
     Class, coded_error, flag, getter, instantiate, method, require_arguments, wrong_argument,
 };
@@ -52,6 +53,8 @@ const IGNORES_BOM: u32 = 3;
 const AT_START: u32 = 4;
 /// A buffer of the stream's bytes that are not decoded yet, or `undefined`.
 const PENDING: u32 = 5;
+/// The bits of the [`Shift`] that those come in, for a stream of ISO-2022-JP.
+const SHIFT: u32 = 6;
 
 /// How many bytes or code units are converted between two looks at the limits.
 const BLOCK: usize = 1024;
@@ -142,8 +145,7 @@ pub fn from_utf8(cx: &mut Context, bytes: Span) -> Completion<JsString> {
     if bytes.bytes(cx).is_ascii() {
         return bytes.to_latin1(cx);
     }
-    let decoder = UTF_8.new_decoder_without_bom_handling();
-    let mut run = Run { decoder, is_fatal: false, text: StringBuilder::new() };
+    let mut run = Run::new(UTF_8, Shift::default(), false);
     run.feed(cx, bytes, true)?;
     run.text.finish(cx)
 }
@@ -183,6 +185,7 @@ fn construct_decoder(cx: &mut Context, call: Call) -> Completion<Value> {
         ignores_bom.into(),
         Value::TRUE,
         Value::UNDEFINED,
+        Shift::default().bits().into(),
     ];
     Ok(instantiate(cx, call, Intrinsic::TextDecoderPrototype, &slots)?.into())
 }
@@ -227,11 +230,13 @@ fn decode(cx: &mut Context, call: Call) -> Completion<Value> {
     this.set_slot(cx, PENDING, Value::UNDEFINED);
     this.set_slot(cx, AT_START, Value::TRUE);
 
-    let decoder = encoding.new_decoder_without_bom_handling();
-    let mut run =
-        Run { decoder, is_fatal: this.slot(cx, FATAL) == Value::TRUE, text: StringBuilder::new() };
+    let shift = Shift::from_bits(this.slot(cx, SHIFT).payload());
+    this.set_slot(cx, SHIFT, Shift::default().bits().into());
+
+    let mut run = Run::new(encoding, shift, this.slot(cx, FATAL) == Value::TRUE);
     if is_stream {
         let rest = run.feed_whole_characters(cx, input)?;
+        this.set_slot(cx, SHIFT, run.shift.bits().into());
         let rest = joined(cx, rest, Span::EMPTY)?;
         this.set_slot(cx, PENDING, rest.into());
         this.set_slot(cx, AT_START, (at_start && run.text.is_empty()).into());
@@ -254,9 +259,29 @@ struct Run {
     decoder: Decoder,
     is_fatal: bool,
     text: StringBuilder,
+    shift: Shift,
+    /// The bytes that have been fed.
+    position: u32,
+    /// The last point at which the decoder had no state, in the input and in the text.
+    stateless: (u32, u32),
 }
 
 impl Run {
+    fn new(encoding: &'static Encoding, shift: Shift, is_fatal: bool) -> Self {
+        let mut decoder = encoding.new_decoder_without_bom_handling();
+        if encoding == ISO_2022_JP {
+            _ = decoder.decode_to_utf16_without_replacement(&shift.prelude(), &mut [0; 8], false);
+        }
+        Self {
+            decoder,
+            is_fatal,
+            text: StringBuilder::new(),
+            shift,
+            position: 0,
+            stateless: (0, 0),
+        }
+    }
+
     fn feed(&mut self, cx: &mut Context, mut input: Span, is_last: bool) -> Completion<()> {
         let mut block = [0; BLOCK];
         loop {
@@ -268,6 +293,7 @@ impl Run {
             cx.work(read as u64 / 16)?;
             self.text.push_units(cx, Units::Utf16(&block[..written]))?;
             input = input.after(read as u32);
+            self.position += read as u32;
             match result {
                 DecoderResult::InputEmpty => return Ok(()),
                 DecoderResult::OutputFull => {}
@@ -281,8 +307,10 @@ impl Run {
                         &message,
                     ));
                 }
-                DecoderResult::Malformed(..) => {
-                    self.text.push(cx, char::REPLACEMENT_CHARACTER as u16)?
+                DecoderResult::Malformed(_, read_beyond) => {
+                    self.text.push(cx, char::REPLACEMENT_CHARACTER as u16)?;
+                    let end = self.position.saturating_sub(read_beyond.into());
+                    self.stateless = (end, self.text.len());
                 }
             }
         }
@@ -300,15 +328,21 @@ impl Run {
             let end = if is_half_pair { even - 2 } else { even };
             return self.feed(cx, input.first(end), true).map(|()| input.after(end));
         }
-        let (mut fed, mut stateless) = (0, (0, 0));
+        if self.decoder.encoding() == ISO_2022_JP {
+            let mut end = 0;
+            while let Some(length) = self.shift.pass(input.after(end).bytes(cx)) {
+                end += length;
+                cx.poll()?;
+            }
+            return self.feed(cx, input.first(end), true).map(|()| input.after(end));
+        }
         for end in input.len().saturating_sub(LONGEST_CHARACTER)..=input.len() {
-            self.feed(cx, input.first(end).after(fed), false)?;
-            fed = end;
+            self.feed(cx, input.first(end).after(self.position), false)?;
             if self.decoder.latin1_byte_compatible_up_to(&[]).is_some() {
-                stateless = (end, self.text.len());
+                self.stateless = (end, self.text.len());
             }
         }
-        self.text.truncate(stateless.1);
-        Ok(input.after(stateless.0))
+        self.text.truncate(self.stateless.1);
+        Ok(input.after(self.stateless.0))
     }
 }
