@@ -3,8 +3,19 @@
 use std::process::Command;
 
 #[test]
+fn long_lived_instances_stay_flat_in_every_tier() {
+    let output = Command::new(env!("CARGO_BIN_EXE_soak"))
+        .args(["flat", "--calls", "12000"])
+        .output()
+        .unwrap();
+    assert!(output.status.success() && output.stdout.ends_with(b"is flat\n"), "{output:?}");
+}
+
+#[test]
 fn fresh_instances_answer_rightly_among_failures_and_leave_nothing_behind() {
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_soak")).args(["--instances", "20000"]).output().unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_soak"))
+        .args(["fresh", "--instances", "20000"])
+        .output()
+        .unwrap();
     assert!(output.status.success() && output.stdout.ends_with(b"memory is flat\n"), "{output:?}");
 }
