@@ -107,6 +107,11 @@ for (let n = 1; ; n += n) try { eval('let a;'.repeat(n)); } catch {}
 for (let n = 0; ; n++) eval(`(() => ${n})`)();
 for (let n = 0; ; n++) try { new RegExp('(?:a|b)'.repeat(100000) + n).test(''); } catch {}
 for (let n = 0; ; n++) try { new RegExp('\\p{L}'.repeat(2000) + n, 'iu').test('€'); } catch {}
+for (let n = 0; ; n++) try { new RegExp('a'.repeat(1000000) + n, 'i').test('€'); } catch {}
+for (let n = 0; ; n++) try { new RegExp(`(?<=${'é'.repeat(500000)})${n}`).test(''); } catch {}
+for (let n = 0; ; n++) try { new RegExp(('(?:a|'.repeat(999) + ')*'.repeat(999)).repeat(100) + n).test(''); } catch {}
+for (let n = 0; ; n++) try { new RegExp(`(?:${'(?<a>x)|'.repeat(20000)})${'\\k<a>'.repeat(100000)}${n}`).test(''); } catch {}
+const all = Array.from({ length: 50000 }, (_, i) => String.fromCodePoint(0x10000 + i * 7919 % 500000 * 2)).join(''); for (let n = 0; ; n++) new RegExp(`${'(?:'.repeat(9)}[${all}]?${')*'.repeat(9)}${n}`, 'iu').test('€');
 for (let n = 0; ; n++) try { new RegExp('\\p{RGI_Emoji}'.repeat(20) + n, 'v').test('€'); } catch {}
 for (let n = 0; ; n++) try { new RegExp(`[${'\\p{L}--'.repeat(500)}a]${n}`, 'iv').test('€'); } catch {}
 for (let n = 3n; ; ) n *= n;

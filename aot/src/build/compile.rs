@@ -10,7 +10,7 @@ use seawall_bytecode::{Unit, UnitId};
 use seawall_code::{MatcherBatch, Request, StoredCode, Tier};
 use seawall_codegen::{CompileError, Target, WasmFunction};
 use seawall_heap::WasmModule;
-use seawall_regexp::Flags;
+use seawall_regexp::{Allowance, Flags};
 
 use super::BuildError;
 use super::plan::Job;
@@ -116,7 +116,9 @@ impl Compilations<'_> {
             let source =
                 Some(&pattern.source).filter(|source| source.len() <= HotPattern::MAX_LENGTH)?;
             let words =
-                seawall_regexp::compile(source, flags, pattern.is_wide, &|| false).ok()?.words;
+                seawall_regexp::compile(source, flags, pattern.is_wide, Allowance::UNLIMITED)
+                    .ok()?
+                    .words;
             (words.len() <= HotPattern::MAX_WORDS).then_some(words)
         };
         let programs: Vec<_> = self

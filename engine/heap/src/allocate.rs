@@ -11,6 +11,11 @@ use crate::{Fault, Heap};
 const MAX_CELL_BYTES: u64 = (1 << 31) + (1 << 16);
 
 impl Heap {
+    /// It is `usize::MAX` if there is none.
+    pub fn memory_limit(&self) -> usize {
+        self.memory_limit
+    }
+
     /// Uninitialized room for cells, in a multiple of 8 bytes. It must be filled with whole, valid
     /// cells before the next allocation, and with only one if it is above [`MAX_INLINE_BYTES`].
     #[inline(always)]

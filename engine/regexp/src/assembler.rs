@@ -44,6 +44,13 @@ impl Assembler {
         }
     }
 
+    /// Its memory, with room for its lists to grow and for a copy of the program.
+    pub(crate) fn working_bytes(&self) -> usize {
+        let tables = (self.constants.len() + self.guards.len()) * 2 * size_of::<(Guard, u32)>();
+        let program = size_of_val(&self.front[..]) + size_of_val(&self.code[..]);
+        tables + 3 * program + size_of_val(&self.labels[..]) + size_of_val(&self.jumps[..])
+    }
+
     pub(crate) fn set_header(&mut self, index: usize, value: u32) {
         self.front[index] = value;
     }

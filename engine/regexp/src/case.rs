@@ -74,15 +74,25 @@ impl Cases {
         self.indices((character, character)).next().map_or(character, |at| self.0[at].canonical)
     }
 
+    /// The entries of a set's characters, found from whichever of the two lists is shorter.
+    fn members(&self, set: &CharSet) -> impl Iterator<Item = usize> {
+        let (ranges, entries) = match set.ranges() {
+            few if few.len() < self.0.len() => (few, 0),
+            _ => (&[][..], self.0.len()),
+        };
+        let tested = (0..entries).filter(|&index| set.contains(self.0[index].character));
+        ranges.iter().flat_map(|&range| self.indices(range)).chain(tested)
+    }
+
     /// The number of characters that [`Self::close`] looks at.
     pub(crate) fn closing_cost(&self, set: &CharSet) -> usize {
-        set.ranges().iter().map(|&range| self.indices(range).len()).sum()
+        self.members(set).count()
     }
 
     /// Adds every character that is alike with one in `set`.
     pub(crate) fn close(&self, set: &CharSet) -> CharSet {
         let mut ranges = set.ranges().to_vec();
-        for index in set.ranges().iter().flat_map(|&range| self.indices(range)) {
+        for index in self.members(set) {
             // A later member of the set goes on round the ring by itself.
             let mut other = &self.0[self.0[index].next];
             while !set.contains(other.character) {

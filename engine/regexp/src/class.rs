@@ -2,18 +2,16 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use oxc_regular_expression::ast::{
-    self, CharacterClassContents as Contents, CharacterClassContentsKind as Operator,
-    CharacterClassEscapeKind as Escape,
-};
-
 use crate::case::Cases;
+use crate::meter::Meter;
 use crate::set::CharSet;
+use crate::tree::{self, Escape, EscapeKind, Member, Operator, Property};
 use crate::{Flags, PatternError, property};
 
 /// The most ranges and characters that a pattern's classes may involve. A short escape can stand
 /// for thousands, so the pattern's length does not bound this.
 const MAX_WORK: usize = 1 << 21;
+const MAX_UNMERGED_RANGES: usize = 1 << 14;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Class {
@@ -37,8 +35,8 @@ impl Class {
 
 /// Under the `i` flag, every class that this returns has all the cases of its characters, and its
 /// strings are in canonical case.
-#[derive(Default)]
 pub(crate) struct Evaluator<'a> {
+    meter: &'a Meter<'a>,
     properties: HashMap<(&'a str, Option<&'a str>), Class>,
     work: usize,
 }
@@ -46,9 +44,18 @@ pub(crate) struct Evaluator<'a> {
 type Evaluated<T = Class> = Result<T, PatternError>;
 
 impl<'a> Evaluator<'a> {
-    fn charge(&mut self, work: usize) -> Evaluated<()> {
+    pub(crate) fn new(meter: &'a Meter<'a>) -> Self {
+        Self { meter, properties: HashMap::new(), work: 0 }
+    }
+
+    /// Counts work on so many ranges, and room for them.
+    pub(crate) fn charge(&mut self, work: usize) -> Evaluated<()> {
         self.work += work;
-        if self.work > MAX_WORK { Err(PatternError::TooLarge) } else { Ok(()) }
+        if self.work > MAX_WORK {
+            Err(PatternError::TooLarge)
+        } else {
+            self.meter.take(work * size_of::<(u32, u32)>())
+        }
     }
 
     pub(crate) fn with_cases(&mut self, set: CharSet, flags: Flags) -> Evaluated<CharSet> {
@@ -61,63 +68,58 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(crate) fn escape(&mut self, escape: Escape, flags: Flags) -> Evaluated<CharSet> {
-        let set = match escape {
-            Escape::D | Escape::NegativeD => CharSet::digits(),
-            Escape::S | Escape::NegativeS => CharSet::white_space(),
-            Escape::W | Escape::NegativeW => self.with_cases(CharSet::word_characters(), flags)?,
+        let set = match escape.kind {
+            EscapeKind::Digit => CharSet::digits(),
+            EscapeKind::Space => CharSet::white_space(),
+            EscapeKind::Word => self.with_cases(CharSet::word_characters(), flags)?,
         };
-        let is_negated =
-            matches!(escape, Escape::NegativeD | Escape::NegativeS | Escape::NegativeW);
-        Ok(if is_negated { set.complement() } else { set })
+        Ok(if escape.negated { set.complement() } else { set })
     }
 
-    pub(crate) fn property(
-        &mut self,
-        escape: &ast::UnicodePropertyEscape<'a>,
-        flags: Flags,
-    ) -> Evaluated {
-        let key = (escape.name.as_str(), escape.value.map(|value| value.as_str()));
+    pub(crate) fn property(&mut self, escape: &'a Property, flags: Flags) -> Evaluated {
+        let key = (escape.name.as_str(), escape.value.as_deref());
         let mut class = match self.properties.get(&key) {
             Some(class) => class.clone(),
             None => {
                 let class = property::lookup(key.0, key.1)
                     .ok_or_else(|| PatternError::Syntax("Invalid property name".to_owned()))?;
+                self.meter.take(class.size() * size_of::<(u32, u32)>())?;
                 self.properties.entry(key).or_insert(class).clone()
             }
         };
         self.charge(class.size())?;
         // `v` negates after it adds the other cases, and `u` before.
         let negates_last = flags.contains(Flags::UNICODE_SETS);
-        if escape.negative && !negates_last {
+        if escape.negated && !negates_last {
             class.characters = class.characters.complement();
         }
         class.characters = self.with_cases(class.characters, flags)?;
-        if escape.negative && negates_last {
+        if escape.negated && negates_last {
             class.characters = class.characters.complement();
         }
         class.strings = class.strings.into_iter().map(|text| canonical(text, flags)).collect();
         Ok(class)
     }
 
-    pub(crate) fn class(&mut self, class: &ast::CharacterClass<'a>, flags: Flags) -> Evaluated {
-        let mut result = match class.kind {
-            Operator::Union => self.union(&class.body, flags)?,
-            Operator::Intersection => self.narrow(&class.body, true, flags)?,
-            Operator::Subtraction => self.narrow(&class.body, false, flags)?,
+    pub(crate) fn class(&mut self, class: &'a tree::Class, flags: Flags) -> Evaluated {
+        let mut result = match class.operator {
+            Operator::Union => self.union(&class.members, flags)?,
+            Operator::Intersection => self.narrow(&class.members, true, flags)?,
+            Operator::Subtraction => self.narrow(&class.members, false, flags)?,
         };
-        if class.negative {
+        if class.negated {
             result.characters = result.characters.complement();
         }
         Ok(result)
     }
 
     /// Keeps of the first operand what is in every other one, or what is in none.
-    fn narrow(&mut self, operands: &[Contents<'a>], keep_shared: bool, flags: Flags) -> Evaluated {
+    fn narrow(&mut self, operands: &'a [Member], keep_shared: bool, flags: Flags) -> Evaluated {
         let mut operands = operands.chunks(1);
         let mut result = self.union(operands.next().unwrap_or_default(), flags)?;
         for operand in operands {
             let other = self.union(operand, flags)?;
-            self.charge(result.size())?;
+            self.charge(result.size() + 1)?;
             result.characters = match keep_shared {
                 true => result.characters.intersection(&other.characters),
                 false => result.characters.difference(&other.characters),
@@ -127,36 +129,46 @@ impl<'a> Evaluator<'a> {
         Ok(result)
     }
 
-    fn union(&mut self, members: &[Contents<'a>], flags: Flags) -> Evaluated {
+    fn union(&mut self, members: &'a [Member], flags: Flags) -> Evaluated {
         let (mut written, mut evaluated) = (Vec::new(), Vec::new());
         let mut strings = BTreeSet::new();
+        let mut merged_length = 0;
+        self.meter.check(4 * members.len() * size_of::<(u32, u32)>())?;
         for member in members {
-            let class = match member {
-                Contents::Character(character) => {
-                    written.push((character.value, character.value));
+            let class = match *member {
+                Member::Character(only) => {
+                    written.push((only, only));
                     continue;
                 }
-                Contents::CharacterClassRange(range) => {
-                    written.push((range.min.value, range.max.value));
+                Member::Range(first, last) => {
+                    written.push((first, last));
                     continue;
                 }
-                Contents::ClassStringDisjunction(disjunction) => {
-                    for string in &disjunction.body {
-                        let text: Vec<u32> = string.body.iter().map(|each| each.value).collect();
+                Member::Strings(ref texts) => {
+                    for text in texts {
+                        self.meter.take(4 * size_of::<Vec<u32>>() + size_of_val(&text[..]))?;
                         match text[..] {
                             [only] => written.push((only, only)),
-                            _ => drop(strings.insert(canonical(text, flags))),
+                            _ => drop(strings.insert(canonical(text.clone(), flags))),
                         }
                     }
                     continue;
                 }
-                Contents::CharacterClassEscape(escape) => self.escape(escape.kind, flags)?.into(),
-                Contents::UnicodePropertyEscape(escape) => self.property(escape, flags)?,
-                Contents::NestedCharacterClass(nested) => self.class(nested, flags)?,
+                Member::Escape(escape) => self.escape(escape, flags)?.into(),
+                Member::Property(ref escape) => self.property(escape, flags)?,
+                Member::Class(ref nested) => self.class(nested, flags)?,
             };
             self.charge(class.size())?;
             evaluated.extend_from_slice(class.characters.ranges());
-            strings.extend(class.strings);
+            // Sorting cannot be interrupted, so repeats are not left to pile up.
+            if evaluated.len() > 2 * merged_length + MAX_UNMERGED_RANGES {
+                evaluated = CharSet::new(evaluated).ranges().to_vec();
+                merged_length = evaluated.len();
+            }
+            for text in class.strings {
+                self.meter.check(0)?;
+                strings.insert(text);
+            }
         }
         evaluated.extend_from_slice(self.with_cases(CharSet::new(written), flags)?.ranges());
         Ok(Class { characters: CharSet::new(evaluated), strings })

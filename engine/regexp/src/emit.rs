@@ -8,17 +8,17 @@ use seawall_layout::regexp::{UNBOUNDED, flag, header, op};
 use crate::assembler::{Assembler, Label};
 use crate::case::Cases;
 use crate::guard::Guard;
+use crate::meter::Meter;
 use crate::node::{Characters, Kind, Node, Pattern, Repeat, Unit};
-use crate::search;
 use crate::set::{CharSet, MAX_CODE_POINT};
+use crate::{PatternError, search};
 
 /// With this many alternatives, a table finds the first that could match.
 const MIN_SWITCH_CASES: usize = 4;
 
-/// The program is of no use once `is_interrupted` has said so.
-pub(crate) fn emit(pattern: &Pattern, is_interrupted: &dyn Fn() -> bool) -> Vec<u32> {
+pub(crate) fn emit(pattern: &Pattern, meter: &Meter<'_>) -> Result<Vec<u32>, PatternError> {
     let mut emitter = Emitter {
-        is_interrupted,
+        meter,
         pattern,
         out: Assembler::new(),
         register_count: 2 * pattern.group_count,
@@ -27,11 +27,12 @@ pub(crate) fn emit(pattern: &Pattern, is_interrupted: &dyn Fn() -> bool) -> Vec<
     let place = Place { follow: Guard::ALL, backward: false, once: !pattern.has_backreferences };
     emitter.node(&pattern.root, place);
     let Emitter { mut out, register_count, .. } = emitter;
+    meter.check(out.working_bytes())?;
     out.instruction(op::MATCH, 0, &[]);
     out.set_header(header::GROUPS, pattern.group_count);
     out.set_header(header::REGISTERS, register_count);
     search::describe(pattern, &mut out);
-    out.finish()
+    Ok(out.finish())
 }
 
 /// A node's surroundings.
@@ -64,13 +65,18 @@ type Side = (Guard, Label);
 
 struct Emitter<'a> {
     pattern: &'a Pattern,
-    is_interrupted: &'a dyn Fn() -> bool,
+    meter: &'a Meter<'a>,
     out: Assembler,
     register_count: u32,
     folding: Option<u32>,
 }
 
 impl Emitter<'_> {
+    /// Once it is true it stays so, and the program is of no use.
+    fn must_stop(&self) -> bool {
+        self.meter.check(self.out.working_bytes()).is_err()
+    }
+
     fn register(&mut self) -> u32 {
         self.register_count += 1;
         self.register_count - 1
@@ -93,7 +99,7 @@ impl Emitter<'_> {
     }
 
     fn node(&mut self, node: &Node, place: Place) {
-        if (self.is_interrupted)() {
+        if self.must_stop() {
             return;
         }
         self.out.step_if_due();
@@ -146,6 +152,9 @@ impl Emitter<'_> {
     fn text(&mut self, units: &[Unit], place: Place) {
         if place.backward {
             for unit in units.iter().rev() {
+                if self.must_stop() {
+                    return;
+                }
                 self.out.step_if_due();
                 self.with_set(op::DIRECTED_SET, flag::BACKWARD, &unit.to_set());
             }
@@ -213,6 +222,9 @@ impl Emitter<'_> {
         let end = self.out.label();
         let mut earlier = Guard::NONE;
         for (index, choice) in choices.iter().enumerate() {
+            if self.must_stop() {
+                return;
+            }
             let next = entries.get(index + 1);
             self.out.bind(entries[index]);
             if let Some(&next) = next {

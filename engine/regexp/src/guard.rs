@@ -20,8 +20,11 @@ impl Guard {
     pub(crate) const ALL: Self = Self { bits: [u64::MAX; 4], at_end: true };
 
     pub(crate) fn of(set: &CharSet) -> Self {
+        // All the ranges from `HIGH` up are alike here.
+        let low = set.ranges().partition_point(|range| range.0 < HIGH.into());
         set.ranges()
             .iter()
+            .take(low + 1)
             .fold(Self::NONE, |guard, &(first, last)| guard | Self::range(first, last))
     }
 

@@ -1,7 +1,7 @@
 //! Internal to Seawall: compiles patterns to the guest matcher's bytecode.
 //!
 //! ```text
-//! pattern ─ prepare ─► text ─ oxc ─► syntax tree ─ lower ─► nodes ─ emit, search ─► program
+//! pattern ─ parse ─► tree ─ lower ─► nodes ─ emit, search ─► program
 //! ```
 //!
 //! A program is for one width of subject, so the Latin-1 one drops every character above 255.
@@ -14,19 +14,21 @@ mod emit;
 mod flags;
 mod guard;
 mod lower;
+mod meter;
 mod node;
-mod prepare;
+mod parse;
 mod property;
 mod search;
 mod set;
+mod tree;
 
 use corosensei::stack::DefaultStack;
-use oxc_allocator::Allocator;
-use oxc_regular_expression::{LiteralParser, Options, ast};
 use seawall_layout::regexp::header;
 
 pub use flags::Flags;
-use prepare::Prepared;
+pub use meter::Allowance;
+use meter::Meter;
+use parse::Outline;
 
 /// The most code units in a pattern.
 pub const MAX_PATTERN_LENGTH: usize = 1 << 20;
@@ -39,6 +41,8 @@ pub const MAX_GROUPS: u32 = 32_767;
 const SHALLOW_DEPTH: usize = 6;
 /// Several times what an unoptimized build needs.
 const STACK_BYTES_PER_LEVEL: usize = 32 << 10;
+/// What an optimized build touches.
+const USED_STACK_BYTES_PER_LEVEL: usize = 2 << 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PatternError {
@@ -50,6 +54,8 @@ pub enum PatternError {
     TooDeep,
     #[error("Interrupted")]
     Interrupted,
+    #[error("Out of memory")]
+    OutOfMemory,
 }
 
 /// A name, and the groups that have it. At most one of them takes part in a match.
@@ -67,62 +73,63 @@ pub struct Compiled {
     pub names: Vec<GroupName>,
 }
 
-/// An estimate of the memory that [`check`] or [`compile`] takes while it runs.
-pub const fn working_bytes(pattern_length: usize) -> usize {
-    pattern_length.saturating_mul(256)
+/// About the most memory that decoding a literal's text and [`check`]ing it take.
+pub fn checking_bytes(text: &str) -> usize {
+    let may_have_names = text.contains('<');
+    text.len().saturating_mul(if may_have_names { 64 } else { 12 })
 }
 
-/// Reports a pattern's early errors.
+/// Reports a pattern's early errors. It keeps nothing but the names of groups and properties.
 pub fn check(pattern: &[u16], flags: Flags) -> Result<(), PatternError> {
-    with_tree(&prepare::prepare(pattern, flags)?, flags, |_| Ok(()))
+    check_within(pattern, flags, Allowance::UNLIMITED)
+}
+
+pub fn check_within(
+    pattern: &[u16],
+    flags: Flags,
+    allowance: Allowance<'_>,
+) -> Result<(), PatternError> {
+    let meter = Meter::new(allowance);
+    with_stack(pattern, flags, &meter, |outline| {
+        parse::parse(pattern, flags, outline, &meter, false).map(drop)
+    })
 }
 
 /// Compiles a pattern for UTF-16 subjects if `wide`, and otherwise for Latin-1 ones.
-///
-/// It gives up soon after `is_interrupted` turns true, which must then stay so.
 pub fn compile(
     pattern: &[u16],
     flags: Flags,
     wide: bool,
-    is_interrupted: &dyn Fn() -> bool,
+    allowance: Allowance<'_>,
 ) -> Result<Compiled, PatternError> {
-    let prepared = prepare::prepare(pattern, flags)?;
-    let mut words = with_tree(&prepared, flags, |tree| {
-        Ok(emit::emit(&lower::lower(tree, flags, wide, is_interrupted)?, is_interrupted))
+    let meter = Meter::new(allowance);
+    let (mut words, names) = with_stack(pattern, flags, &meter, |outline| {
+        let tree = parse::parse(pattern, flags, outline, &meter, true)?;
+        Ok((emit::emit(&lower::lower(&tree, flags, wide, &meter)?, &meter)?, tree.names.all))
     })?;
-    if is_interrupted() {
-        return Err(PatternError::Interrupted);
-    }
     let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
     let identity = xxhash_rust::xxh3::xxh3_64(&bytes);
     words[header::IDENTITY..][..2].copy_from_slice(&[identity as u32, (identity >> 32) as u32]);
-    Ok(Compiled { words, names: prepared.names })
+    Ok(Compiled { words, names })
 }
 
-/// Parses a pattern and hands its tree to `consume`, on a stack that is deep enough for both.
-fn with_tree<T>(
-    prepared: &Prepared,
+/// Runs `work` on a stack that is deep enough to make, walk and drop the pattern's tree.
+fn with_stack<T>(
+    pattern: &[u16],
     flags: Flags,
-    consume: impl FnOnce(&ast::Pattern<'_>) -> Result<T, PatternError>,
+    meter: &Meter<'_>,
+    work: impl FnOnce(Outline) -> Result<T, PatternError>,
 ) -> Result<T, PatternError> {
-    let parse = || {
-        let allocator = Allocator::default();
-        let grammar = match flags {
-            flags if flags.contains(Flags::UNICODE_SETS) => Some("v"),
-            flags if flags.contains(Flags::UNICODE) => Some("u"),
-            _ => None,
-        };
-        match LiteralParser::new(&allocator, &prepared.text, grammar, Options::default()).parse() {
-            Ok(tree) => consume(&tree),
-            Err(error) => {
-                let message = error.message.trim_start_matches("Invalid regular expression: ");
-                Err(PatternError::Syntax(message.to_owned()))
-            }
-        }
-    };
-    if prepared.depth <= SHALLOW_DEPTH {
-        return parse();
+    if pattern.len() > MAX_PATTERN_LENGTH {
+        return Err(PatternError::TooLarge);
     }
-    let stack = DefaultStack::new((prepared.depth + SHALLOW_DEPTH) * STACK_BYTES_PER_LEVEL);
-    corosensei::on_stack(stack.map_err(|_| PatternError::TooDeep)?, parse)
+    let outline = Outline::of(pattern, flags);
+    if outline.depth <= SHALLOW_DEPTH {
+        return work(outline);
+    } else if outline.depth > MAX_DEPTH {
+        return Err(PatternError::TooDeep);
+    }
+    meter.take(outline.depth * USED_STACK_BYTES_PER_LEVEL)?;
+    let stack = DefaultStack::new((outline.depth + SHALLOW_DEPTH) * STACK_BYTES_PER_LEVEL);
+    corosensei::on_stack(stack.map_err(|_| PatternError::TooDeep)?, || work(outline))
 }

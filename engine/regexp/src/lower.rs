@@ -1,24 +1,24 @@
-//! Turns oxc's tree into nodes for one width of subject.
+//! Turns the tree into nodes for one width of subject.
 
 use std::cmp::Reverse;
 
-use oxc_regular_expression::ast::{
-    self, BoundaryAssertionKind as Boundary, LookAroundAssertionKind as Look, Term,
-};
-use seawall_layout::regexp::UNBOUNDED;
-
 use crate::class::{Class, Evaluator};
+use crate::meter::Meter;
 use crate::node::{Characters, Kind, Node, Pattern, Repeat, Unit};
 use crate::set::{CharSet, MAX_CODE_POINT};
+use crate::tree::{Alternatives, Escape, EscapeKind, Names, Term, Tree};
 use crate::{Flags, PatternError};
 
 type Lowered = Result<Node, PatternError>;
 
+/// A node in a list that has room to grow, and what is kept for it while it is emitted.
+const NODE_BYTES: usize = 2 * size_of::<Node>() + 32;
+
 pub(crate) fn lower(
-    tree: &ast::Pattern<'_>,
+    tree: &Tree,
     flags: Flags,
     wide: bool,
-    is_interrupted: &dyn Fn() -> bool,
+    meter: &Meter<'_>,
 ) -> Result<Pattern, PatternError> {
     let unicode = flags.is_unicode();
     let max_character = match (wide, unicode) {
@@ -26,10 +26,10 @@ pub(crate) fn lower(
         (true, false) => 0xFFFF,
         (true, true) => MAX_CODE_POINT,
     };
-    let classes = Evaluator::default();
     let mut lowering = Lowering {
-        is_interrupted,
-        classes,
+        meter,
+        names: &tree.names,
+        classes: Evaluator::new(meter),
         max_character,
         group_count: 1,
         has_backreferences: false,
@@ -40,7 +40,8 @@ pub(crate) fn lower(
 }
 
 struct Lowering<'a> {
-    is_interrupted: &'a dyn Fn() -> bool,
+    meter: &'a Meter<'a>,
+    names: &'a Names,
     classes: Evaluator<'a>,
     max_character: u32,
     group_count: u32,
@@ -48,16 +49,38 @@ struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    fn disjunction(&mut self, disjunction: &ast::Disjunction<'a>, flags: Flags) -> Lowered {
-        let mut choices = Vec::with_capacity(disjunction.body.len());
-        for alternative in &disjunction.body {
+    fn disjunction(&mut self, alternatives: &'a Alternatives, flags: Flags) -> Lowered {
+        self.meter.take(alternatives.len() * NODE_BYTES)?;
+        let mut choices = Vec::with_capacity(alternatives.len());
+        for terms in alternatives {
             let mut items = Vec::new();
-            for term in &alternative.body {
-                append(&mut items, self.term(term, flags)?);
+            for term in terms {
+                let node = self.term(term, flags)?;
+                self.append(&mut items, node)?;
             }
             choices.push(sequence(items));
+            self.meter.check(0)?;
         }
         Ok(self.alternatives(choices))
+    }
+
+    /// Adds to a sequence, and joins neighbouring text.
+    fn append(&self, items: &mut Vec<Node>, node: Node) -> Result<(), PatternError> {
+        let node = surrogate_pair(&node).unwrap_or(node);
+        if let Kind::Text(more) = &node.kind
+            && let Some(Node { kind: Kind::Text(mut units), .. }) =
+                items.pop_if(|last| matches!(last.kind, Kind::Text(_)))
+        {
+            units.extend_from_slice(more);
+            items.push(Node::new(Kind::Text(units)));
+            return self.meter.take(2 * size_of_val(&more[..]));
+        }
+        let ranges =
+            if let Kind::Characters(it) = &node.kind { size_of_val(it.set.ranges()) } else { 0 };
+        // The first has been counted as its alternative.
+        let bytes = if items.is_empty() { 0 } else { NODE_BYTES };
+        items.push(node);
+        self.meter.take(bytes + ranges)
     }
 
     fn alternatives(&self, mut choices: Vec<Node>) -> Node {
@@ -75,82 +98,87 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn term(&mut self, term: &Term<'a>, flags: Flags) -> Lowered {
-        if (self.is_interrupted)() {
-            return Err(PatternError::Interrupted);
-        }
-        let kind = match term {
-            Term::Character(character) => return self.character(character.value, flags),
-            Term::Dot(_) => {
+    fn term(&mut self, term: &'a Term, flags: Flags) -> Lowered {
+        let multiline = flags.contains(Flags::MULTILINE);
+        let kind = match *term {
+            Term::Character(character) => return self.character(character, flags),
+            Term::Dot => {
                 let excluded = match flags.contains(Flags::DOT_ALL) {
                     true => CharSet::default(),
                     false => CharSet::line_terminators(),
                 };
                 return Ok(self.characters(excluded.complement()));
             }
-            Term::CharacterClassEscape(escape) => {
-                return self.classes.escape(escape.kind, flags).map(|set| self.characters(set));
+            Term::Escape(escape) => {
+                return self.classes.escape(escape, flags).map(|set| self.characters(set));
             }
-            Term::UnicodePropertyEscape(escape) => {
+            Term::Property(ref escape) => {
                 return self.classes.property(escape, flags).and_then(|all| self.class(all, flags));
             }
-            Term::CharacterClass(class) => {
+            Term::Class(ref class) => {
                 return self.classes.class(class, flags).and_then(|all| self.class(all, flags));
             }
-            Term::IgnoreGroup(group) => {
-                return self.disjunction(&group.body, modified(flags, group.modifiers.as_ref()));
+            Term::Group { ref body, added, removed } => {
+                return self.disjunction(body, (flags | added) - removed);
             }
-            Term::Quantifier(quantifier) => return self.quantifier(quantifier, flags),
-            Term::BoundaryAssertion(assertion) => self.boundary(&assertion.kind, flags)?,
-            Term::LookAroundAssertion(look) => Kind::Look {
-                body: Box::new(self.disjunction(&look.body, flags)?),
-                backward: matches!(look.kind, Look::Lookbehind | Look::NegativeLookbehind),
-                negated: matches!(look.kind, Look::NegativeLookahead | Look::NegativeLookbehind),
-            },
-            Term::CapturingGroup(group) => {
+            Term::Repeat { ref body, min, max, greedy } => {
+                return self.repeat(body, (min, max), greedy, flags);
+            }
+            Term::NamedReference(ref name) => return self.named_reference(name, flags),
+            Term::Reference(group) => self.reference(group, flags),
+            Term::Start if multiline => Kind::LineStart,
+            Term::Start => Kind::InputStart,
+            Term::End if multiline => Kind::LineEnd,
+            Term::End => Kind::InputEnd,
+            Term::WordBoundary { negated } => {
+                let word = Escape { kind: EscapeKind::Word, negated: false };
+                Kind::WordBoundary { word: self.classes.escape(word, flags)?, negated }
+            }
+            Term::Look { ref body, backward, negated } => {
+                Kind::Look { body: Box::new(self.disjunction(body, flags)?), backward, negated }
+            }
+            Term::Capture(ref body) => {
                 let index = self.group_count;
                 self.group_count += 1;
-                Kind::Group(index, Box::new(self.disjunction(&group.body, flags)?))
-            }
-            Term::IndexedReference(reference) => {
-                self.has_backreferences = true;
-                let ignore_case = flags.contains(Flags::IGNORE_CASE);
-                Kind::Backreference { group: reference.index, ignore_case }
-            }
-            // `prepare` has replaced each valid one.
-            Term::NamedReference(_) => {
-                return Err(PatternError::Syntax("Invalid named reference".to_owned()));
+                Kind::Group(index, Box::new(self.disjunction(body, flags)?))
             }
         };
         Ok(Node::new(kind))
     }
 
-    fn boundary(&mut self, boundary: &Boundary, flags: Flags) -> Result<Kind, PatternError> {
-        let multiline = flags.contains(Flags::MULTILINE);
-        Ok(match boundary {
-            Boundary::Start if multiline => Kind::LineStart,
-            Boundary::Start => Kind::InputStart,
-            Boundary::End if multiline => Kind::LineEnd,
-            Boundary::End => Kind::InputEnd,
-            Boundary::Boundary | Boundary::NegativeBoundary => Kind::WordBoundary {
-                word: self.classes.escape(ast::CharacterClassEscapeKind::W, flags)?,
-                negated: *boundary == Boundary::NegativeBoundary,
-            },
-        })
+    fn reference(&mut self, group: u32, flags: Flags) -> Kind {
+        self.has_backreferences = true;
+        Kind::Backreference { group, ignore_case: flags.contains(Flags::IGNORE_CASE) }
     }
 
-    fn quantifier(&mut self, quantifier: &ast::Quantifier<'a>, flags: Flags) -> Lowered {
+    /// A reference to a group that took no part matches nothing, so only the live one counts.
+    fn named_reference(&mut self, name: &str, flags: Flags) -> Lowered {
+        let (groups, mut items) = (&self.names.all[self.names.indices[name]].groups, Vec::new());
+        self.classes.charge(groups.len())?;
+        for &group in groups {
+            let node = Node::new(self.reference(group, flags));
+            self.append(&mut items, node)?;
+        }
+        Ok(sequence(items))
+    }
+
+    fn repeat(
+        &mut self,
+        body: &'a Term,
+        (min, max): (u32, u32),
+        greedy: bool,
+        flags: Flags,
+    ) -> Lowered {
         let first_group = self.group_count;
-        let body = self.term(&quantifier.body, flags)?;
-        let count = |count: u64| u32::try_from(count).unwrap_or(UNBOUNDED);
-        let (min, max) = (count(quantifier.min), quantifier.max.map_or(UNBOUNDED, count));
+        let body = self.term(body, flags)?;
+        self.meter.take(NODE_BYTES)?;
         // An optional iteration must consume something, and a required one that cannot is like the last.
         let consumes = body.max_length > 0 && !body.never_matches();
         Ok(match if consumes { (min, max) } else { (min.min(1), min.min(1)) } {
             (_, 0) => Node::empty(),
             (1, 1) => body,
             _ => {
-                let (greedy, groups) = (quantifier.greedy, first_group..self.group_count);
+                let groups = first_group..self.group_count;
                 Node::new(Kind::Repeat(Box::new(Repeat { body, min, max, greedy, groups })))
             }
         })
@@ -173,6 +201,7 @@ impl<'a> Lowering<'a> {
 
     /// The longest member that matches comes first.
     fn class(&mut self, class: Class, flags: Flags) -> Lowered {
+        self.meter.take(class.strings.len() * NODE_BYTES)?;
         let mut strings = Vec::from_iter(class.strings);
         strings.sort_by_key(|text| Reverse(text.len()));
         let has_empty = strings.pop_if(|text| text.is_empty()).is_some();
@@ -180,40 +209,14 @@ impl<'a> Lowering<'a> {
         for text in strings {
             let mut items = Vec::new();
             for character in text {
-                append(&mut items, self.character(character, flags)?);
+                let node = self.character(character, flags)?;
+                self.append(&mut items, node)?;
             }
             choices.push(sequence(items));
         }
         choices.push(self.characters(class.characters));
         choices.extend(has_empty.then(Node::empty));
         Ok(self.alternatives(choices))
-    }
-}
-
-fn modified(mut flags: Flags, modifiers: Option<&ast::Modifiers>) -> Flags {
-    let Some(modifiers) = modifiers else { return flags };
-    for (modifier, flag) in [
-        (ast::Modifier::I, Flags::IGNORE_CASE),
-        (ast::Modifier::M, Flags::MULTILINE),
-        (ast::Modifier::S, Flags::DOT_ALL),
-    ] {
-        let is_enabled = flags.contains(flag) || modifiers.enabling.contains(modifier);
-        flags.set(flag, is_enabled && !modifiers.disabling.contains(modifier));
-    }
-    flags
-}
-
-/// Adds to a sequence, and joins neighbouring text.
-fn append(items: &mut Vec<Node>, node: Node) {
-    let node = surrogate_pair(&node).unwrap_or(node);
-    if let Kind::Text(more) = &node.kind
-        && let Some(Node { kind: Kind::Text(mut units), .. }) =
-            items.pop_if(|last| matches!(last.kind, Kind::Text(_)))
-    {
-        units.extend_from_slice(more);
-        items.push(Node::new(Kind::Text(units)));
-    } else {
-        items.push(node);
     }
 }
 
@@ -233,5 +236,9 @@ fn sequence(mut items: Vec<Node>) -> Node {
             code_points: false,
         }));
     }
-    if items.len() == 1 { items.remove(0) } else { Node::new(Kind::Sequence(items)) }
+    if items.len() == 1 {
+        return items.remove(0);
+    }
+    items.shrink_to_fit();
+    Node::new(Kind::Sequence(items))
 }

@@ -3,11 +3,36 @@
 use icu_properties::props::{BasicEmoji, GeneralCategory, GeneralCategoryGroup, Script};
 use icu_properties::script::ScriptWithExtensions;
 use icu_properties::{CodePointMapData, CodePointSetData, EmojiSetData, PropertyParser};
+use oxc_allocator::Allocator;
+use oxc_regular_expression::ast::Term;
+use oxc_regular_expression::{LiteralParser, Options};
 
 use crate::class::Class;
 use crate::set::{CharSet, MAX_CODE_POINT};
+use crate::tree::Property;
 
 static RECOMMENDED_EMOJI: &str = include_str!(concat!(env!("OUT_DIR"), "/emoji.txt"));
+
+/// `text` is like `p{Lu}`. ICU4X knows more names than ECMA-262 allows, so oxc's lists decide.
+pub(crate) fn parse(text: &str, allows_strings: bool) -> Option<Property> {
+    let inside = text.get(1..)?.strip_prefix('{')?.strip_suffix('}')?;
+    if !inside.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_=".contains(&byte)) {
+        return None;
+    }
+    let (allocator, escape) = (Allocator::default(), format!("\\{text}"));
+    let grammar = Some(if allows_strings { "v" } else { "u" });
+    let pattern =
+        LiteralParser::new(&allocator, &escape, grammar, Options::default()).parse().ok()?;
+    let [Term::UnicodePropertyEscape(found)] = &pattern.body.body.first()?.body[..] else {
+        return None;
+    };
+    Some(Property {
+        name: found.name.to_string(),
+        value: found.value.map(|value| value.to_string()),
+        negated: found.negative,
+        has_strings: found.strings,
+    })
+}
 
 pub(crate) fn lookup(name: &str, value: Option<&str>) -> Option<Class> {
     let script = |value| PropertyParser::<Script>::new().get_strict(value);

@@ -135,7 +135,16 @@ impl Study {
                     false => ends,
                 }
             }
-            Kind::Sequence(items) => items.iter().fold(starts, |at, item| self.walk(item, at)),
+            Kind::Sequence(items) => {
+                let mut at = starts;
+                for item in items {
+                    at = self.walk(item, at);
+                    if at & !FAR == 0 {
+                        break;
+                    }
+                }
+                at
+            }
             Kind::Alternatives(choices) => {
                 choices.iter().fold(0, |ends, choice| ends | self.walk(choice, starts))
             }

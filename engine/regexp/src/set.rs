@@ -10,7 +10,8 @@ pub(crate) struct CharSet(Vec<(u32, u32)>);
 
 impl CharSet {
     pub(crate) fn new(mut ranges: Vec<(u32, u32)>) -> Self {
-        ranges.sort_unstable();
+        // Most lists are a few sorted runs, which a stable sort only has to merge.
+        ranges.sort_by_key(|range| range.0);
         ranges.dedup_by(|next, kept| {
             let touches = next.0 <= kept.1 + 1;
             if touches {

@@ -76,7 +76,9 @@ impl<'a> Analyzer<'a, '_> {
 
     pub(super) fn check_regexp(&mut self, literal: &ast::RegExpLiteral<'a>) {
         let text = &literal.regex.pattern.text;
-        if !self.meter.foresee(seawall_regexp::working_bytes(text.len())) {
+        if !self.meter.foresee(seawall_regexp::checking_bytes(text))
+            || !self.meter.steps(text.len())
+        {
             return;
         }
         let pattern = text::decode(text, false, self.source.has_lone_surrogates, self.meter);

@@ -1,13 +1,16 @@
 //! Runs compiled patterns in the guest.
 
 mod differential;
+mod grammar;
 
 use std::ops::Range;
 
 use seawall_heap::{Heap, HeapOptions};
 use seawall_layout::regexp::{Status, header, scratch};
 use seawall_layout::{Ref, cell};
-use seawall_regexp::{Compiled, Flags, MAX_DEPTH, MAX_PATTERN_LENGTH, PatternError, check};
+use seawall_regexp::{
+    Allowance, Compiled, Flags, MAX_DEPTH, MAX_PATTERN_LENGTH, PatternError, check,
+};
 
 type Groups = Vec<Option<Range<usize>>>;
 
@@ -20,7 +23,7 @@ fn flags(letters: &str) -> Flags {
 }
 
 fn compile(pattern: &[u16], flags: Flags, wide: bool) -> Result<Compiled, PatternError> {
-    seawall_regexp::compile(pattern, flags, wide, &|| false)
+    seawall_regexp::compile(pattern, flags, wide, Allowance::UNLIMITED)
 }
 
 struct Matcher {
@@ -177,10 +180,34 @@ fn compiling_can_be_interrupted_at_any_point() {
     for allowed in 0..8 {
         let polls = std::cell::Cell::new(0);
         let is_interrupted = || polls.replace(polls.get() + 1) >= allowed;
-        let result =
-            seawall_regexp::compile(&utf16("(a|bc)*d"), Flags::empty(), false, &is_interrupted);
+        let result = seawall_regexp::compile(
+            &utf16("(a|bc)*d"),
+            Flags::empty(),
+            false,
+            Allowance { is_interrupted: &is_interrupted, ..Allowance::UNLIMITED },
+        );
         assert_eq!(result.err(), Some(PatternError::Interrupted));
     }
+}
+
+#[test]
+fn what_a_short_pattern_stands_for_counts_as_memory() {
+    let within = |text: &str, bytes| {
+        let allowance = Allowance { bytes, ..Allowance::UNLIMITED };
+        seawall_regexp::compile(&utf16(text), flags("v"), true, allowance).map(drop)
+    };
+    let namesakes = format!("(?:{}){}", ["(?<a>x)"; 200].join("|"), r"\k<a>".repeat(200));
+    for text in [r"\p{L}".repeat(400), r"\p{RGI_Emoji}".repeat(3), namesakes] {
+        assert_eq!(within(&text, 1 << 20), Err(PatternError::OutOfMemory));
+        assert_eq!(within(&text, 32 << 20), Ok(()));
+    }
+}
+
+#[test]
+fn checking_a_long_pattern_keeps_nothing() {
+    let text = utf16(&r"(?:a|[b-d]\p{L})*".repeat(50_000));
+    let allowance = Allowance { bytes: 1024, ..Allowance::UNLIMITED };
+    assert_eq!(seawall_regexp::check_within(&text, flags("u"), allowance), Ok(()));
 }
 
 #[test]

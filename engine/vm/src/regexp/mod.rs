@@ -1,5 +1,6 @@
 //! RegExp objects, their compiled patterns, and calls of the guest's matcher.
 
+mod cache;
 mod compiled;
 mod matches;
 mod pattern;

@@ -3,8 +3,9 @@
 use seawall_heap::{Charge, Fault};
 use seawall_layout::regexp::{HIGH, bitmap_position, header};
 use seawall_layout::{Ref, cell};
-use seawall_regexp::{Flags, GroupName, MAX_PATTERN_LENGTH, PatternError};
+use seawall_regexp::{Allowance, Flags, GroupName, MAX_PATTERN_LENGTH, PatternError};
 
+use super::cache;
 use crate::handle::define_handle;
 use crate::prelude::*;
 
@@ -20,9 +21,9 @@ const SEAL: u32 = 22;
 const GENUINE: u16 = 0x5EA1;
 const BYTES: u32 = 24;
 
-const CACHE_ENTRIES: u32 = 256;
-/// The cache keeps its patterns alive, so it takes none that is longer.
-const MAX_CACHED_LENGTH: u32 = 4096;
+/// The memory that the pattern compiler is given at first, and more for each code unit if that is free.
+const FIRST_WORKING_BYTES: usize = 8 << 10;
+const WORKING_BYTES_PER_UNIT: usize = 256;
 /// The most of a source that an error message shows.
 const MAX_SHOWN_LENGTH: usize = 500;
 
@@ -42,7 +43,7 @@ impl Pattern {
     pub fn new(cx: &mut Context, source: JsString, flags: Flags) -> Completion<Self> {
         cx.work(source.len(cx).into())?;
         Self::obtain(cx, source, flags, |cx, pattern| {
-            pattern.process(cx, |_, source, flags| seawall_regexp::check(source, flags))
+            pattern.process(cx, seawall_regexp::check_within)
         })
     }
 
@@ -65,20 +66,7 @@ impl Pattern {
         flags: Flags,
         check: impl FnOnce(&mut Context, Self) -> Completion<()>,
     ) -> Completion<Self> {
-        let cache = match cx.root(Root::RegExpCache).as_reference() {
-            Some(cache) => cache,
-            None => {
-                let cache = cx.heap.new_refs(CACHE_ENTRIES)?;
-                cx.set_root(Root::RegExpCache, Value::cell(cache));
-                cache
-            }
-        };
-        let entry = (source.hash(cx)? ^ u32::from(flags.bits())) % CACHE_ENTRIES;
-        let cached = Self(cx.heap.ref_item(cache, entry));
-        if !cached.0.is_null()
-            && cached.flags(cx) == flags
-            && cached.source(cx).equals(cx, source)?
-        {
+        if let Some(cached) = cache::find(cx, source, flags)? {
             return Ok(cached);
         }
         let pattern = Self(cx.heap.new_record(CellKind::Record, REFERENCES, BYTES)?);
@@ -86,10 +74,17 @@ impl Pattern {
         cx.heap.set_u8(pattern.0, FLAGS, flags.bits());
         cx.heap.set_u16(pattern.0, SEAL, GENUINE);
         check(cx, pattern)?;
-        if source.len(cx) <= MAX_CACHED_LENGTH {
-            cx.heap.store_ref_item(cache, entry, pattern.0);
-        }
+        cache::insert(cx, pattern)?;
         Ok(pattern)
+    }
+
+    /// About the memory that it keeps alive.
+    pub(super) fn bytes(self, cx: &Context) -> u32 {
+        let programs = [PROGRAMS, PROGRAMS + 4].map(|field| cx.heap.reference(self.0, field));
+        let programs = programs.into_iter().filter(|it| !it.is_null()).map(|it| cx.heap.length(it));
+        programs
+            .chain([self.source(cx).len(cx).saturating_mul(2)])
+            .fold(2 * BYTES, u32::saturating_add)
     }
 
     #[inline]
@@ -144,9 +139,10 @@ impl Pattern {
 
     #[cold]
     fn compile(self, cx: &mut Context, wide: bool) -> Completion<Program> {
-        let compiled = self.process(cx, |cx, source, flags| {
-            seawall_regexp::compile(source, flags, wide, &|| cx.heap.is_interrupted())
+        let compiled = self.process(cx, |source, flags, allowance| {
+            seawall_regexp::compile(source, flags, wide, allowance)
         })?;
+        let _words: Charge = cx.heap.charge(size_of_val(&compiled.words[..]))?;
         cx.poll()?;
         if cx.heap.is_immortal(self.0) {
             cx.compiled_patterns.push(self);
@@ -159,12 +155,14 @@ impl Pattern {
             cx.heap.set_u32(program, cell::ITEMS + 4 * index, word);
         }
         cx.heap.store_ref(self.0, PROGRAMS + 4 * u32::from(wide), program);
+        cache::note_growth(cx, self, cx.heap.length(program))?;
         Ok(Program(program))
     }
 
     fn store_names(self, cx: &mut Context, names: &[GroupName]) -> Completion<()> {
         let mut list = ValueList::new();
         for GroupName { name, groups } in names {
+            cx.poll()?;
             let key = cx.key(name)?;
             for &group in groups {
                 list.push(cx, key.raw())?;
@@ -177,24 +175,46 @@ impl Pattern {
     }
 
     /// Hands the source to the pattern compiler, and throws its error.
+    ///
+    /// The compiler may be on a stack that the collector does not know, so it cannot charge as it goes.
+    /// When its memory runs out, it starts again with more.
     fn process<T>(
         self,
         cx: &mut Context,
-        run: impl FnOnce(&Context, &[u16], Flags) -> Result<T, PatternError>,
+        run: impl Fn(&[u16], Flags, Allowance<'_>) -> Result<T, PatternError>,
     ) -> Completion<T> {
         cx.check_stack()?;
         let (source, flags) = (self.source(cx).flatten(cx)?, self.flags(cx));
         // One unit too many is enough to be refused.
         let length = (source.len(cx) as usize).min(MAX_PATTERN_LENGTH + 1);
-        let _memory: Charge = cx.heap.charge(seawall_regexp::working_bytes(length))?;
-        run(cx, &Vec::from_iter(source.units(cx).iter().take(length)), flags).map_err(|error| {
-            if error == PatternError::Interrupted {
-                return Fault::Interrupted.into();
+        let mut memory: Charge = cx.heap.charge(2 * length)?;
+        let units = Vec::from_iter(source.units(cx).iter().take(length));
+        let mut bytes =
+            FIRST_WORKING_BYTES + (WORKING_BYTES_PER_UNIT * length).min(free_bytes(cx) / 2);
+        let error = loop {
+            memory.resize(&mut cx.heap, 2 * length + bytes)?;
+            match run(
+                &units,
+                flags,
+                Allowance { bytes, is_interrupted: &|| cx.heap.is_interrupted() },
+            ) {
+                Ok(result) => return Ok(result),
+                Err(PatternError::OutOfMemory) => {
+                    // All that is free is tried before a collection is asked for more.
+                    let most = bytes + free_bytes(cx);
+                    bytes = (4 * bytes).min(most.max(bytes + bytes / 4));
+                }
+                Err(PatternError::Interrupted) => return Err(Fault::Interrupted.into()),
+                Err(error) => break error,
             }
-            let source = source.preview(cx, MAX_SHOWN_LENGTH);
-            cx.syntax_error(format_args!("Invalid regular expression: /{source}/{flags}: {error}"))
-        })
+        };
+        let source = source.preview(cx, MAX_SHOWN_LENGTH);
+        Err(cx.syntax_error(format_args!("Invalid regular expression: /{source}/{flags}: {error}")))
     }
+}
+
+fn free_bytes(cx: &Context) -> usize {
+    cx.heap.memory_limit().min(isize::MAX as usize).saturating_sub(cx.heap.memory_used())
 }
 
 /// The `Bytes` of a compiled pattern.
