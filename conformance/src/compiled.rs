@@ -1,5 +1,7 @@
 //! One function from either back end, for the test programs that stand in for the JIT.
 
+use std::sync::LazyLock;
+
 use anyhow::{Context, Result};
 use seawall_code::{Code, Request};
 use seawall_codegen::{Target, WasmFunction};
@@ -13,13 +15,11 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    /// With no `target`, it is WebAssembly.
-    pub fn new(request: &Request, target: Option<&Target>) -> Result<Self> {
-        match target {
-            Some(target) => {
-                Ok(Self { code: seawall_codegen::compile(request, target)?, module: None })
-            }
-            None => Self::in_own_module(seawall_codegen::compile_to_wasm(request)?),
+    pub fn new(request: &Request, is_wasm: bool) -> Result<Self> {
+        static HOST: LazyLock<Target> = LazyLock::new(Target::host);
+        match is_wasm {
+            true => Self::in_own_module(seawall_codegen::compile_to_wasm(request)?),
+            false => Ok(Self { code: seawall_codegen::compile(request, &HOST)?, module: None }),
         }
     }
 
@@ -32,7 +32,8 @@ impl Compiled {
     pub fn answer(self, job: Job) {
         match self.module {
             Some(module) => job.finish_in(&module, self.code),
-            None => job.finish(self.code),
+            // SAFETY: `new` had the compiler make it, for this machine.
+            None => unsafe { job.finish(self.code) },
         }
     }
 }

@@ -96,7 +96,8 @@ unsafe fn add_code(
         uncompiled.push(Arc::clone(&module));
         Ok(module)
     };
-    stored.machine_code.into_iter().for_each(|code| program.code.add(Arc::new(code)));
+    // SAFETY: the caller trusts the section, which is for this engine and machine.
+    stored.machine_code.into_iter().for_each(|code| unsafe { program.code.add(Arc::new(code)) });
     for batch in stored.batches {
         let module = open(batch.module)?;
         batch.code.into_iter().for_each(|code| program.code.add_in(&module, Arc::new(code)));

@@ -10,7 +10,6 @@ use anyhow::Result;
 use seawall::internal::{Jit as Mode, Stress};
 use seawall_bytecode::{FunctionId, Unit, line_around};
 use seawall_code::Request;
-use seawall_codegen::Target;
 use seawall_conformance::compiled::Compiled;
 use seawall_jit::{Jit, JitOptions};
 use seawall_vm::tier::{Compiler, Job, Policy};
@@ -27,8 +26,7 @@ pub struct Made(Mutex<HashMap<Subject, Vec<(Request, Compiled)>>>);
 
 pub struct HastyCompiler {
     policy: Policy,
-    /// `None` for WebAssembly.
-    target: Option<Target>,
+    is_wasm: bool,
     script: Arc<Unit>,
     made: Arc<Made>,
     counts: Mutex<HashMap<FunctionId, u32>>,
@@ -48,7 +46,7 @@ impl HastyCompiler {
             policy = Policy { warm_up: 6, warm_up_per_instruction: 0, patience: 12, ..policy };
         }
         let (counts, failure) = Default::default();
-        Self { policy, target: (!options.wasm).then(Target::host), script, made, counts, failure }
+        Self { policy, is_wasm: options.wasm, script, made, counts, failure }
     }
 
     /// Why a compilation was abandoned, if one was.
@@ -58,11 +56,11 @@ impl HastyCompiler {
 
     fn compile(&self, request: Request) -> Result<Compiled> {
         let mut made = self.made.0.lock().expect("a panic ends the worker");
-        let made = made.entry((request.function, self.target.is_some())).or_default();
+        let made = made.entry((request.function, !self.is_wasm)).or_default();
         if let Some((_, code)) = made.iter().find(|(earlier, _)| is_same(earlier, &request)) {
             return Ok(code.clone());
         }
-        let code = Compiled::new(&request, self.target.as_ref())?;
+        let code = Compiled::new(&request, self.is_wasm)?;
         made.push((request, code.clone()));
         Ok(code)
     }

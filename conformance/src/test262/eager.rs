@@ -7,7 +7,6 @@ use std::thread;
 
 use seawall_bytecode::{FunctionId, UnitId};
 use seawall_code::{Entry, Request, Tier};
-use seawall_codegen::Target;
 use seawall_conformance::compiled::Compiled;
 use seawall_jit::{Jit, JitOptions};
 use seawall_vm::regexp::MatcherJob;
@@ -19,20 +18,19 @@ type CodeByEntry = HashMap<(FunctionId, Entry), Compiled>;
 
 pub struct EagerCompiler {
     jit: Arc<Jit>,
-    /// `None` for WebAssembly.
-    target: Option<Target>,
+    is_wasm: bool,
     harness: Mutex<HashMap<UnitId, CodeByEntry>>,
 }
 
 impl EagerCompiler {
     pub fn new(stress_deopt: bool, wasm: bool) -> Self {
         let jit = Jit::new(JitOptions { eager: true, stress_deopt, stress_types: true, wasm });
-        Self { jit, target: (!wasm).then(Target::host), harness: Mutex::default() }
+        Self { jit, is_wasm: wasm, harness: Mutex::default() }
     }
 
     /// The test may have used up most of its own stack.
     fn compile(&self, request: &Request) -> Option<Compiled> {
-        let compile = || Compiled::new(request, self.target.as_ref()).ok();
+        let compile = || Compiled::new(request, self.is_wasm).ok();
         let builder = thread::Builder::new().stack_size(STACK_BYTES);
         thread::scope(|scope| builder.spawn_scoped(scope, compile).ok()?.join().ok()?)
     }

@@ -61,7 +61,8 @@ fn code_goes_through_bincode_and_runs_in_another_isolate() -> Result<()> {
 
     let (code, _): (Code, _) = bincode::decode_from_slice(&bytes, config)?;
     let program = Program::default();
-    program.code.add(Arc::new(code));
+    // SAFETY: the compiler has just made it, for this machine.
+    unsafe { program.code.add(Arc::new(code)) };
     let (second, answer) = run(program, &[&clutter, &script])?;
     assert_eq!(answer, "sum 6000");
     assert_eq!((second.stats.precompiled, second.stats.compiled), (1, 0));

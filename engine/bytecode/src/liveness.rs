@@ -44,10 +44,20 @@ pub struct Liveness {
 
 impl Liveness {
     pub fn of(function: &Function) -> Self {
+        Self::until(function, || false).expect("nothing stops it")
+    }
+
+    /// Gives up as soon as `must_stop` says so.
+    pub fn until(function: &Function, must_stop: impl Fn() -> bool) -> Option<Self> {
         let mut liveness = Self { before: vec![RegisterSet::empty(function); function.code.len()] };
         let has_loop = function.code.iter().any(|op| matches!(op, Instruction::Loop { .. }));
-        while liveness.sweep_backward(function) && has_loop {}
-        liveness
+        while liveness.sweep_backward(function, &must_stop)? && has_loop {}
+        Some(liveness)
+    }
+
+    /// The memory that a function's liveness takes.
+    pub fn bytes(function: &Function) -> usize {
+        function.code.len() * (size_of::<RegisterSet>() + usize::from(function.register_count) / 8)
     }
 
     pub fn before(&self, pc: Label) -> &RegisterSet {
@@ -79,9 +89,16 @@ impl Liveness {
     }
 
     /// Returns whether anything changed.
-    fn sweep_backward(&mut self, function: &Function) -> bool {
+    fn sweep_backward(
+        &mut self,
+        function: &Function,
+        must_stop: impl Fn() -> bool,
+    ) -> Option<bool> {
         let mut changed = false;
         for (index, instruction) in function.code.iter().enumerate().rev() {
+            if index % 16 == 0 && must_stop() {
+                return None;
+            }
             let mut live = self.across(function, Label(index as u32));
             instruction.roles(|role| {
                 if let Role::Use(register) = role {
@@ -91,6 +108,6 @@ impl Liveness {
             changed |= live != self.before[index];
             self.before[index] = live;
         }
-        changed
+        Some(changed)
     }
 }

@@ -62,6 +62,19 @@ pub struct Code {
     pub call_sites: Vec<CallSite>,
 }
 
+impl Code {
+    /// The memory that it takes, apart from the copy of its instructions that runs.
+    pub fn bytes(&self) -> usize {
+        let body = if let Body::Machine(code) = &self.body { code.len() } else { 0 };
+        size_of::<Self>()
+            + body
+            + size_of_val(&self.links[..])
+            + size_of_val(&self.exits[..])
+            + size_of_val(&self.call_sites[..])
+            + self.exit_states.iter().map(ExitState::bytes).sum::<usize>()
+    }
+}
+
 /// Where in the bytecode a compiled frame is, for stack traces and error messages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub struct CallSite {

@@ -80,6 +80,22 @@ pub struct ExitState {
 }
 
 impl ExitState {
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        /// What the allocator adds to each list.
+        const LIST_BYTES: usize = 16;
+        let frames = self.frames.iter().map(|frame| {
+            size_of::<ExitFrame>() + frame.registers.capacity() * size_of::<(Register, Recipe)>()
+        });
+        let cells = self.cells.iter().map(|cell| match cell {
+            VirtualCell::Values(words) | VirtualCell::Object { words, .. } => {
+                size_of::<VirtualCell>() + size_of_val(&words[..])
+            }
+            VirtualCell::Arguments { .. } => size_of::<VirtualCell>(),
+        });
+        size_of::<Self>() + frames.chain(cells).map(|bytes| bytes + 2 * LIST_BYTES).sum::<usize>()
+    }
+
     /// Has each word read from the place that `places` gives for its index.
     pub fn renumber_words(&mut self, places: &[u32]) {
         let mut renumber = |recipe: &mut Recipe| {

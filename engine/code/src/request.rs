@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use seawall_bytecode::profile::Profile;
+use seawall_bytecode::profile::{Profile, SiteProfile};
 use seawall_bytecode::{Function, FunctionId, Unit, UnitId};
 
 use crate::{Entry, Tier};
@@ -25,6 +25,16 @@ pub struct Request {
 }
 
 impl Request {
+    /// About the memory that it takes. Its units are shared, and are not counted.
+    pub fn bytes(&self) -> usize {
+        const FUNCTION_BYTES: usize = 1024;
+        // A tree's nodes are not full, and many sites have a list of cases.
+        const SITE_BYTES: usize = 2 * size_of::<SiteProfile>() + 64;
+        let functions = self.profile.functions.values();
+        FUNCTION_BYTES
+            + functions.map(|it| FUNCTION_BYTES + it.sites.len() * SITE_BYTES).sum::<usize>()
+    }
+
     pub fn bytecode(&self, function: FunctionId) -> Option<&Function> {
         self.units.get(&function.unit)?.functions.get(function.index as usize)
     }

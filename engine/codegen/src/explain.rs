@@ -5,7 +5,7 @@ use std::fmt;
 use seawall_code::Request;
 use seawall_optimizer::Phase;
 
-use crate::{CompileError, Target, native};
+use crate::{Budget, CompileError, Cost, Target, native};
 
 pub struct Explanation {
     /// They end with the machine code, unless there is an error.
@@ -25,6 +25,8 @@ fn compile(
     phases: &mut Vec<Phase>,
 ) -> Result<(), CompileError> {
     let optimized = seawall_optimizer::explain(request, phases)?;
+    let size = optimized.function.size(&Budget::default())?;
+    Cost::of_machine_code(&size).fit(Cost::MOST_IN_A_BUILD)?;
     let mut listing = String::new();
     native::emit(&optimized.function, target, Some(&mut listing))?;
     phases.push(Phase::of_text("machine code", listing));

@@ -13,6 +13,7 @@ const NORMAL: Policy = Policy {
     patience: 1000,
     max_discards: 30,
     link_cost: 0,
+    earning_rate: 1,
     is_eager: false,
     stress_guards: false,
     stress_types: false,
@@ -26,6 +27,7 @@ const EAGER: Policy = Policy {
     patience: 0,
     max_discards: 12,
     link_cost: 0,
+    earning_rate: 1,
     is_eager: true,
     stress_guards: false,
     stress_types: false,
@@ -34,8 +36,10 @@ const EAGER: Policy = Policy {
 /// An isolate's first module needs a store, the guest's instance and an entry table.
 const WASM_LINK_COST: u32 = 100;
 
-pub(crate) fn for_options(options: JitOptions) -> Policy {
+/// A program that runs all the time earns enough to keep all its `threads` busy.
+pub(crate) fn for_options(options: JitOptions, threads: usize) -> Policy {
     Policy {
+        earning_rate: threads as u32,
         stress_guards: options.stress_deopt,
         stress_types: options.stress_types,
         link_cost: if options.wasm && !options.eager { WASM_LINK_COST } else { 0 },

@@ -28,7 +28,8 @@ impl Compiler for Recorder {
             .lock()
             .unwrap()
             .push(bincode::encode_to_vec(&code, bincode::config::standard()).unwrap());
-        job.finish(code);
+        // SAFETY: the compiler has just made it, for this machine.
+        unsafe { job.finish(code) };
     }
 }
 
@@ -75,7 +76,8 @@ fn code_from_one_isolate_runs_in_another_after_bincode() {
     for bytes in recorder.0.lock().unwrap().iter() {
         let (code, _): (Code, _) =
             bincode::decode_from_slice(bytes, bincode::config::standard()).unwrap();
-        program.code.add(Arc::new(code));
+        // SAFETY: the compiler made it above, for this machine.
+        unsafe { program.code.add(Arc::new(code)) };
     }
     let mut second = isolate(&program, None);
     eval(&mut second, "var other = Array.from({ length: 500 }, (_, i) => ({ ['key' + i]: i }))");

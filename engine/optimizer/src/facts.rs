@@ -59,6 +59,10 @@ fn push_bounded<T>(list: &mut Vec<T>, item: T) {
 }
 
 impl Facts {
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.truths[..]) + size_of_val(&self.kinds[..]) + size_of_val(&self.memos[..])
+    }
+
     pub fn kinds(&self, graph: &Graph, value: NodeId) -> KindSet {
         let tested = self.kinds.iter().rev().find(|(subject, _)| *subject == value);
         graph.kinds(value) & tested.map_or(KindSet::all(), |&(_, kinds)| kinds)

@@ -3,6 +3,7 @@
 //! It reads bytecode and a profile, never a heap, and produces the [`low`] IR that back ends share.
 #![forbid(unsafe_code)]
 
+mod budget;
 mod builder;
 mod facts;
 mod graph;
@@ -17,6 +18,7 @@ mod verify;
 use seawall_bytecode::FunctionId;
 use seawall_code::{CallSite, Exit, ExitState, Link, Request};
 
+pub use crate::budget::{Budget, Overrun, Poll};
 use crate::graph::Graph;
 use crate::graph::drawing::Draftsman;
 pub use crate::graph::drawing::{Drawing, DrawnBlock, DrawnInput, DrawnNode};
@@ -31,6 +33,8 @@ pub enum Error {
     UnknownEntry,
     #[error("the graph is malformed after {phase}: {fault}")]
     Malformed { phase: &'static str, fault: String },
+    #[error(transparent)]
+    Overrun(#[from] Overrun),
 }
 
 /// One function in low IR, with the tables that its [`seawall_code::Code`] carries.
@@ -56,37 +60,43 @@ impl Phase {
     }
 }
 
-pub fn optimize(request: &Request) -> Result<Optimized, Error> {
-    run(request, None)
+pub fn optimize(request: &Request, budget: &Budget) -> Result<Optimized, Error> {
+    run(request, budget, None)
 }
 
 /// Optimizes, and appends each phase's result to `report`.
 pub fn explain(request: &Request, report: &mut Vec<Phase>) -> Result<Optimized, Error> {
-    run(request, Some(report))
+    run(request, &Budget::default(), Some(report))
 }
 
-fn run(request: &Request, mut report: Option<&mut Vec<Phase>>) -> Result<Optimized, Error> {
+fn run(
+    request: &Request,
+    budget: &Budget,
+    mut report: Option<&mut Vec<Phase>>,
+) -> Result<Optimized, Error> {
     let mut draftsman = Draftsman::default();
     let mut finish = |phase: &'static str, graph: &Graph| {
+        graph.check_budget()?;
         if let Some(report) = &mut report {
-            let schedule = Schedule::of(graph);
+            let schedule = Schedule::of(graph)?;
             let drawing = Some(draftsman.draw(graph, &schedule));
             report.push(Phase { name: phase, listing: graph.listing(&schedule), drawing });
         }
         if cfg!(debug_assertions) {
             verify::verify(graph).map_err(|fault| Error::Malformed { phase, fault })?;
         }
-        Ok(())
+        Ok::<(), Error>(())
     };
 
-    let mut graph = builder::build(request)?;
+    let mut graph = builder::build(request, budget)?;
     finish("graph", &graph)?;
     for pass in passes::PIPELINE {
         if (pass.run)(&mut graph) {
             finish(pass.name, &graph)?;
         }
+        graph.check_budget()?;
     }
-    let optimized = lower::lower(request, &graph, &Schedule::of(&graph));
+    let optimized = lower::lower(request, &graph, &Schedule::of(&graph)?)?;
     if let Some(report) = report {
         let links = optimized.links.iter().enumerate();
         let links = links.map(|(index, link)| format!("link{index} = {link:?}\n")).collect();

@@ -2,6 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
+use crate::budget::Overrun;
 use crate::graph::{BlockId, Class, Flow, Graph, NodeId, Op};
 
 /// The most operations that are repeated at each use of a cheap node.
@@ -17,11 +18,11 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    pub fn of(graph: &Graph) -> Self {
+    pub fn of(graph: &Graph) -> Result<Self, Overrun> {
         let flow = Flow::of(graph);
         let nodes = graph.needed_nodes(&flow, |_| true);
         let is_placed = placed_nodes(graph, &nodes);
-        let homes = choose_blocks(graph, &flow, &nodes, &is_placed);
+        let homes = choose_blocks(graph, &flow, &nodes, &is_placed)?;
 
         let mut floating = SecondaryMap::<BlockId, Vec<NodeId>>::new();
         for &node in nodes.iter().filter(|&&node| is_placed[node]) {
@@ -33,6 +34,7 @@ impl Schedule {
         let mut visited_in = SecondaryMap::<NodeId, Option<BlockId>>::new();
         let mut stack = Vec::new();
         for &block in &flow.order {
+            graph.check_budget()?;
             let mut order = Vec::new();
             let (end, body) =
                 graph[block].chain.split_last().expect("a reachable block has an end");
@@ -56,7 +58,7 @@ impl Schedule {
             }
             blocks[block] = order;
         }
-        Self { flow, blocks }
+        Ok(Self { flow, blocks })
     }
 }
 
@@ -96,7 +98,7 @@ fn choose_blocks(
     flow: &Flow,
     nodes: &[NodeId],
     is_placed: &SecondaryMap<NodeId, bool>,
-) -> SecondaryMap<NodeId, Option<BlockId>> {
+) -> Result<SecondaryMap<NodeId, Option<BlockId>>, Overrun> {
     let mut homes = SecondaryMap::<NodeId, Option<BlockId>>::new();
     let note_use = |homes: &mut SecondaryMap<NodeId, Option<BlockId>>, node: NodeId, block| {
         if is_off_chain(graph.op(node)) {
@@ -107,6 +109,7 @@ fn choose_blocks(
     // The dominator depth of the first block in which a node could be.
     let mut earliest = SecondaryMap::<NodeId, u32>::new();
     for &block in &flow.order {
+        graph.check_budget()?;
         for &phi in &graph[block].phis {
             earliest[phi] = flow.dominator_depth(block);
             for (&input, &predecessor) in graph[phi].inputs.iter().zip(&graph[block].predecessors) {
@@ -124,6 +127,7 @@ fn choose_blocks(
     }
     for node in loose.rev() {
         let Some(mut home) = homes[node] else { continue };
+        graph.check_budget()?;
         if is_placed[node] && !graph[home].is_cold {
             let outside = flow.loops_around(home).filter_map(|header| flow.dominator(header));
             home = outside
@@ -134,5 +138,5 @@ fn choose_blocks(
         homes[node] = Some(home);
         graph[node].operands().for_each(|operand| note_use(&mut homes, operand, home));
     }
-    homes
+    Ok(homes)
 }

@@ -13,6 +13,12 @@ pub fn since(start: Instant) -> Duration {
     start.elapsed()
 }
 
+/// A steady clock that ticks every few milliseconds, and is several times cheaper to read than [`now`].
+#[inline]
+pub fn coarse() -> Duration {
+    read(libc::CLOCK_MONOTONIC_COARSE)
+}
+
 /// The time since 1970. It jumps when the system's clock is set.
 pub fn since_1970() -> Duration {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
@@ -41,9 +47,14 @@ impl CpuClock {
 
     /// The CPU time that the thread has used, or zero if it has ended.
     pub fn read(self) -> Duration {
-        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-        // SAFETY: the pointer is to a local.
-        unsafe { libc::clock_gettime(self.0, &mut time) };
-        Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+        read(self.0)
     }
+}
+
+#[inline]
+fn read(clock: libc::clockid_t) -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a local.
+    unsafe { libc::clock_gettime(clock, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }

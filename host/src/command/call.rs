@@ -27,6 +27,8 @@ pub fn call(arguments: &Call) -> Result<(), Failure> {
     arguments.tuning.start()?;
     let limits = Limits(arguments.limits.limits(Limits::default().0));
     let mut caller = load(arguments, limits)
+        // The process ends sooner than a dropped engine's threads would.
+        .inspect(|plugin| std::mem::forget(plugin.clone()))
         .and_then(|plugin| Caller::new(plugin, &arguments.plugin_options.export))
         .inspect_err(|failure| report_failed_load(failure, arguments.envelope))?;
     caller.is_fresh = arguments.fresh;

@@ -18,6 +18,7 @@ use super::host_function::{self, Body, Caller, HostResult};
 use super::limits::Limits;
 use super::loader::{Loaded, ModuleLoader};
 use super::plugin::Plugin;
+use super::priming::Classroom;
 use super::untrusted;
 use crate::isolate::Runtime;
 use crate::precompiled::load_artifact;
@@ -35,7 +36,8 @@ pub enum Level {
 
 pub(super) type Console = Arc<dyn Fn(Level, &str) + Send + Sync>;
 
-/// Loads plugins. Clones are cheap, and share one compile thread.
+/// Loads plugins. Clones are cheap, and share the JIT's threads. Those end when the last clone, plugin
+/// and instance is dropped, which waits for them.
 ///
 /// Loading runs a plugin's top level, under the engine's limits.
 #[derive(Clone)]
@@ -48,6 +50,7 @@ pub(super) struct Shared {
     pub console: Option<Console>,
     pub tiering: Tiering,
     pub runtime: Runtime,
+    pub classroom: Classroom,
 }
 
 /// Sets up an [`Engine`].
@@ -160,6 +163,7 @@ impl EngineBuilder {
             limits,
             console,
             runtime: runtime(&tiering),
+            classroom: Classroom::default(),
             tiering,
         }))
     }

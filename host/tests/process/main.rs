@@ -3,6 +3,8 @@
 //! Each test changes only a child of its own. The others run beside it, so every fork here is also
 //! one from a process whose other threads are using the engine.
 
+#[cfg(feature = "compiler")]
+mod background;
 mod chance;
 mod fork;
 #[cfg(feature = "compiler")]

@@ -16,12 +16,18 @@ use wasm_encoder::{
 };
 
 use self::program::Program;
+use crate::Cost;
 use crate::wasm::memory_import;
 
 const ATTEMPT_TYPE: u32 = 0;
 const STEP_TYPE: u32 = 1;
 /// The only imported function.
 const GUEST_STEP: u32 = 0;
+
+/// What a program adds to the compiling of its module.
+pub fn matcher_cost(words: &[u32]) -> Cost {
+    Cost::of_matcher(writer::write(Program(words)).byte_len())
+}
 
 /// A module that exports each program under its index.
 pub fn assemble_matchers<'a>(programs: impl IntoIterator<Item = &'a [u32]>) -> Vec<u8> {

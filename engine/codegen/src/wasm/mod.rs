@@ -20,7 +20,7 @@ use self::body::Emitted;
 pub(crate) use self::body::at;
 pub use self::module::assemble;
 pub(crate) use self::module::memory_import;
-use crate::CompileError;
+use crate::{CompileError, WasmCost};
 
 /// What WebAssembly's validators accept of one function.
 const MAX_BODY_BYTES: usize = 7_654_321;
@@ -32,17 +32,21 @@ const MAX_LOCALS: u32 = 5000;
 pub struct WasmFunction {
     code: Code,
     emitted: Emitted,
+    cost: WasmCost,
 }
 
 impl WasmFunction {
     pub(crate) fn new(
         emitted: Emitted,
+        cost: WasmCost,
         code: impl FnOnce(Body) -> Code,
     ) -> Result<Self, CompileError> {
         match emitted.function.byte_len() {
-            bytes @ ..=MAX_BODY_BYTES => {
-                Ok(Self { code: code(Body::Wasm { export: 0, bytes: bytes as u32 }), emitted })
-            }
+            bytes @ ..=MAX_BODY_BYTES => Ok(Self {
+                code: code(Body::Wasm { export: 0, bytes: bytes as u32 }),
+                emitted,
+                cost,
+            }),
             bytes => Err(CompileError::TooMuchWasm(bytes)),
         }
     }
@@ -50,13 +54,18 @@ impl WasmFunction {
     pub fn code(&self) -> &Code {
         &self.code
     }
+
+    pub fn cost(&self) -> WasmCost {
+        self.cost
+    }
 }
 
-pub(crate) fn emit(function: &low::Function) -> Result<Emitted, CompileError> {
+/// Also gives the number of its locals.
+pub(crate) fn emit(function: &low::Function) -> Result<(Emitted, u32), CompileError> {
     let steps = structure::structure(function);
     let locals = locals::Locals::assign(function, &steps);
     if locals.count() > MAX_LOCALS {
         return Err(CompileError::FrameTooLarge(locals.count() * 8));
     }
-    Ok(body::emit(function, &steps, &locals))
+    Ok((body::emit(function, &steps, &locals), locals.count()))
 }

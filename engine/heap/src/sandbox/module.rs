@@ -33,6 +33,20 @@ impl WasmModule {
         Module::from_binary(engine()?, wasm).map(Self::new).map_err(WasmError::of)
     }
 
+    /// As [`Self::compile`], but with an engine of its own, whose buffers are freed afterwards.
+    #[cfg(feature = "compiler")]
+    pub fn compile_apart(wasm: &[u8], optimizes: bool) -> Result<Self, WasmError> {
+        let _hold = fork::postpone();
+        let mut config = engine()?.config().clone();
+        if !optimizes {
+            config.cranelift_opt_level(wasmtime::OptLevel::None);
+        }
+        let compiled =
+            wasmtime::Engine::new(&config).and_then(|apart| apart.precompile_module(wasm));
+        // SAFETY: wasmtime has just made the bytes.
+        unsafe { Self::from_precompiled(&compiled.map_err(WasmError::of)?) }
+    }
+
     /// It always fails, since this build has no compiler.
     #[cfg(not(feature = "compiler"))]
     pub fn compile(_: &[u8]) -> Result<Self, WasmError> {
@@ -85,6 +99,10 @@ impl WasmModule {
     pub fn bytes(&self) -> usize {
         let image = self.module.image_range();
         image.end.addr() - image.start.addr()
+    }
+
+    pub fn function_count(&self) -> usize {
+        self.functions.len()
     }
 
     /// Where an exported function's machine code is.

@@ -11,6 +11,9 @@ use crate::facts::Facts;
 use crate::graph::{BlockId, Inputs, NodeId, Op};
 use crate::types::{KindSet, Type};
 
+/// So many paths are merged without a look at the budget.
+const FEW_PATHS: usize = 8;
+
 /// The abstract state at the end of one open block.
 #[derive(Clone)]
 pub(super) struct Path {
@@ -28,6 +31,10 @@ impl Path {
     pub fn new(block: BlockId, registers: Vec<NodeId>) -> Self {
         let facts = Facts::default();
         Self { block, registers, facts, checkpoint: None, has_acted: false, is_dead: false }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&self.registers[..]) + self.facts.bytes()
     }
 
     /// Takes the path, and leaves a dead one.
@@ -102,6 +109,7 @@ impl Builder<'_> {
             target = further;
         }
         let path = self.path.take();
+        self.waiting_bytes += path.bytes();
         self.frame_mut().waiting.entry(target).or_default().push(path);
     }
 
@@ -131,6 +139,7 @@ impl Builder<'_> {
             thrown.registers.clone_from(&caller.registers);
         }
         thrown.registers[handler.exception.index()] = self.graph.constant(Value::UNDEFINED);
+        self.waiting_bytes += thrown.bytes();
         self.frames[depth].thrown.entry(handler.target).or_default().push(thrown);
     }
 
@@ -140,6 +149,8 @@ impl Builder<'_> {
         frame.pc = pc;
         let (waiting, thrown) = (frame.waiting.remove(&pc), frame.thrown.remove(&pc));
         if waiting.is_some() || thrown.is_some() {
+            let arrived = waiting.iter().chain(&thrown).flatten();
+            let bytes = arrived.map(Path::bytes).sum::<usize>();
             let mut paths = waiting.unwrap_or_default();
             if !self.path.is_dead {
                 paths.push(self.path.take());
@@ -150,6 +161,7 @@ impl Builder<'_> {
                 paths.push(self.path.take());
             }
             self.merge(paths);
+            self.waiting_bytes -= bytes;
         }
         self.path.has_acted = false;
     }
@@ -172,6 +184,9 @@ impl Builder<'_> {
         let mut registers = vec![self.graph.constant(Value::UNDEFINED); paths[0].registers.len()];
         let analysis = Rc::clone(&self.frame().analysis);
         for register in analysis.liveness.before(self.frame().pc).iter() {
+            if paths.len() > FEW_PATHS && self.is_over_budget(0) {
+                return;
+            }
             let values: Inputs =
                 paths.iter().map(|path| path.registers[register.index()]).collect();
             let value = self.graph.phi(block, &values);
@@ -211,6 +226,9 @@ impl Builder<'_> {
     fn go_on_from_all(&mut self, mut paths: Vec<Path>, block: BlockId) {
         let mut merged = Path { block, ..paths.swap_remove(0) };
         for path in &paths {
+            if paths.len() > FEW_PATHS && self.graph.is_over_budget(0) {
+                break;
+            }
             merged.facts.meet(&self.graph, &path.facts);
             merged.checkpoint = merged.checkpoint.filter(|&state| path.checkpoint == Some(state));
         }

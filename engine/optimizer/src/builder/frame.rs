@@ -11,6 +11,7 @@ use seawall_bytecode::{
 use seawall_code::{CallSite, Resumption, Tier};
 
 use super::{Builder, Path};
+use crate::Overrun;
 use crate::graph::{FrameLayout, NodeId, Op};
 
 /// A site whose guards have failed this often is compiled without any.
@@ -56,23 +57,32 @@ pub(super) struct Frame<'a> {
 }
 
 impl<'a> Builder<'a> {
+    pub fn analyze(&mut self, id: FunctionId, function: &Function) -> Result<(), Overrun> {
+        if self.analyses.contains_key(&id) {
+            return Ok(());
+        }
+        self.analysis_bytes += Liveness::bytes(function) + function.code.len();
+        self.is_over_budget(0);
+        self.graph.check_budget()?;
+        let Some(liveness) = Liveness::until(function, || self.graph.is_over_budget(0)) else {
+            return self.graph.check_budget();
+        };
+        let loops =
+            function.code.iter().zip(0..).filter_map(|(instruction, pc)| match instruction {
+                Instruction::Loop { header } => Some((*header, Label(pc))),
+                _ => None,
+            });
+        let mut is_target = vec![false; function.code.len()];
+        for pc in (0..function.code.len() as u32).map(Label) {
+            function.targets(pc, |target| is_target[target.index()] = true);
+        }
+        self.analyses.insert(id, Rc::new(Analysis { liveness, loops: loops.collect(), is_target }));
+        Ok(())
+    }
+
+    /// The function has been analyzed.
     pub fn push_frame(&mut self, id: FunctionId, function: &'a Function, caller: Option<Caller>) {
-        let analysis = self.analyses.entry(id).or_insert_with(|| {
-            let loops =
-                function.code.iter().zip(0..).filter_map(|(instruction, pc)| match instruction {
-                    Instruction::Loop { header } => Some((*header, Label(pc))),
-                    _ => None,
-                });
-            let mut is_target = vec![false; function.code.len()];
-            for pc in (0..function.code.len() as u32).map(Label) {
-                function.targets(pc, |target| is_target[target.index()] = true);
-            }
-            Rc::new(Analysis {
-                liveness: Liveness::of(function),
-                loops: loops.collect(),
-                is_target,
-            })
-        });
+        let analysis = &self.analyses[&id];
         let is_speculative = self.request.tier == Tier::Speculative;
         self.frames.push(Frame {
             id,

@@ -69,6 +69,10 @@ impl Builder<'_> {
     /// Builds the body of a closure's function in place of a call, and ends the call's paths.
     pub fn inline(&mut self, id: FunctionId, call: &Invocation, instance: Option<Instance>) {
         let function = self.request.bytecode(id).expect("only a function with bytecode is inlined");
+        if self.analyze(id, function).is_err() {
+            self.path.is_dead = true;
+            return;
+        }
         self.inlined_size += function.code.len();
         let undefined = self.graph.constant(Value::UNDEFINED);
         let mut registers = vec![undefined; function.register_count.into()];

@@ -91,7 +91,7 @@ impl Builder<'_> {
         };
         let first = self.graph.int32(table.first);
         let index = self.graph.pure(Op::Int(IntOp::Subtract), &[index, first]);
-        if self.path.is_dead {
+        if self.path.is_dead || self.is_over_budget(self.path.bytes() * table.targets.len()) {
             return;
         }
         let targets = table.targets.iter().copied().chain([self.frame().pc.next()]);
@@ -99,6 +99,7 @@ impl Builder<'_> {
             self.split(Op::Switch, index, table.targets.len() + 1).into_iter().zip(targets)
         {
             self.path = path;
+            self.is_over_budget(0);
             self.goto(target);
         }
     }

@@ -9,17 +9,20 @@ use seawall_code::{ExitReason, Tier};
 use seawall_layout::Value;
 
 use super::{Builder, Path};
+use crate::Overrun;
 use crate::graph::{BlockId, NodeId, Op, Repr};
 use crate::types::{KindSet, Type};
 
 /// The most nodes that the first iteration of a loop may add.
 const MAX_PEELED_NODES: usize = 900;
+/// The builder recurses for each level, and later phases visit all the loops around a node.
+const MAX_LOOP_DEPTH: u32 = 100;
 
 impl Builder<'_> {
     /// Builds `start..end`. If that is the body of the loop at `header`, the path is left at the back edge.
     pub fn build_range(&mut self, start: Label, end: usize, header: Option<Label>) {
         let mut pc = start;
-        while pc.index() < end {
+        while pc.index() < end && !self.is_over_budget(0) {
             let site = SiteId { function: self.frame().id, pc };
             self.graph.origins.push((self.graph.nodes.next_key(), site));
             self.arrive(pc);
@@ -67,6 +70,15 @@ impl Builder<'_> {
     }
 
     fn build_loop(&mut self, header: Label, last: Label) {
+        if self.open_loops == MAX_LOOP_DEPTH {
+            return self.graph.budget.give_up(Overrun::Depth);
+        }
+        self.open_loops += 1;
+        self.build_iterations(header, last);
+        self.open_loops -= 1;
+    }
+
+    fn build_iterations(&mut self, header: Label, last: Label) {
         self.touch_arguments_in_loop(header, last);
         if self.request.tier == Tier::Speculative && !self.is_peeling {
             self.peel(header, last);
@@ -174,7 +186,9 @@ impl Builder<'_> {
         for frame in &mut self.frames {
             frame.returned.retain(|(path, _)| is_kept(path));
             for paths in [&mut frame.waiting, &mut frame.thrown] {
-                paths.values_mut().for_each(|paths| paths.retain(is_kept));
+                let discarded =
+                    paths.values_mut().flat_map(|it| it.extract_if(.., |it| !is_kept(it)));
+                self.waiting_bytes -= discarded.map(|path| path.bytes()).sum::<usize>();
                 paths.retain(|_, paths| !paths.is_empty());
             }
         }

@@ -44,10 +44,10 @@ use seawall_layout::{Tag, Value};
 use self::control::Path;
 use self::frame::{Analysis, Frame};
 use self::links::Links;
-use crate::Error;
 use crate::facts::Verdict;
 use crate::graph::{Class, Graph, NodeId, Op, Parameter, Places};
 use crate::types::KindSet;
+use crate::{Budget, Error};
 
 struct Builder<'a> {
     request: &'a Request,
@@ -69,9 +69,15 @@ struct Builder<'a> {
     is_peeling: bool,
     /// The last instruction that is compiled, if the rest of the function is left to the interpreter.
     last_compiled: Option<Label>,
+    /// The loops that are being built, each inside the last.
+    open_loops: u32,
+    /// The memory of `analyses`.
+    analysis_bytes: usize,
+    /// The memory of the paths that wait in `frames`.
+    waiting_bytes: usize,
 }
 
-pub(crate) fn build(request: &Request) -> Result<Graph, Error> {
+pub(crate) fn build(request: &Request, budget: &Budget) -> Result<Graph, Error> {
     let function =
         request.bytecode(request.function).ok_or(Error::UnknownFunction(request.function))?;
     let start = match request.entry {
@@ -79,7 +85,7 @@ pub(crate) fn build(request: &Request) -> Result<Graph, Error> {
         Entry::At(label) if label.index() < function.code.len() => label,
         Entry::At(_) => return Err(Error::UnknownEntry),
     };
-    let mut graph = Graph::default();
+    let mut graph = Graph::within(budget.clone());
     let undefined = graph.constant(Value::UNDEFINED);
     let path = Path::new(graph.add_block(), vec![undefined; function.register_count.into()]);
     let mut builder = Builder {
@@ -96,7 +102,11 @@ pub(crate) fn build(request: &Request) -> Result<Graph, Error> {
         peeling_obstacles: 0,
         is_peeling: false,
         last_compiled: None,
+        open_loops: 0,
+        analysis_bytes: 0,
+        waiting_bytes: 0,
     };
+    builder.analyze(request.function, function)?;
     builder.push_frame(request.function, function, None);
     builder.frame_mut().pc = start;
     match request.entry {
@@ -111,6 +121,14 @@ pub(crate) fn build(request: &Request) -> Result<Graph, Error> {
 }
 
 impl Builder<'_> {
+    /// Whether to stop, rather than take `more_bytes`. If so the path is dead, and so is each later one.
+    fn is_over_budget(&mut self, more_bytes: usize) -> bool {
+        let is_over =
+            self.graph.is_over_budget(self.analysis_bytes + self.waiting_bytes + more_bytes);
+        self.path.is_dead |= is_over;
+        is_over
+    }
+
     fn take_arguments(&mut self) {
         let function = self.frame().function;
         let mut take = |register: Register, parameter, kinds: KindSet| {

@@ -9,6 +9,9 @@ struct Standing {
     is_reachable: bool,
     dominator: Option<BlockId>,
     dominator_depth: u32,
+    /// A dominator whose distance depends on the depth alone. The distances are those of a skew-binary
+    /// list, so any dominator is a logarithmic number of steps away.
+    far_dominator: Option<BlockId>,
     /// The header of the innermost loop that holds the block.
     header: Option<BlockId>,
     /// For a header, the header of the loop around its own.
@@ -36,6 +39,7 @@ impl Flow {
                     is_reachable: true,
                     dominator,
                     dominator_depth,
+                    far_dominator: dominator.map(|up| flow.far_dominator_below(up)),
                     ..Standing::default()
                 };
                 flow.order.push(block);
@@ -81,11 +85,30 @@ impl Flow {
     }
 
     pub fn common_dominator(&self, mut a: BlockId, mut b: BlockId) -> BlockId {
+        let near = |block| self.dominator(block).unwrap_or(Graph::ENTRY);
         while a != b {
-            let later = if a > b { &mut a } else { &mut b };
-            *later = self.dominator(*later).unwrap_or(Graph::ENTRY);
+            if self.dominator_depth(a) < self.dominator_depth(b) {
+                std::mem::swap(&mut a, &mut b);
+            }
+            let (far_a, far_b, depth) = (self.far(a), self.far(b), self.dominator_depth(b));
+            if self.dominator_depth(a) > depth {
+                a = if self.dominator_depth(far_a) >= depth { far_a } else { near(a) };
+            } else {
+                (a, b) = if far_a == far_b { (near(a), near(b)) } else { (far_a, far_b) };
+            }
         }
         a
+    }
+
+    fn far(&self, block: BlockId) -> BlockId {
+        self.blocks[block].far_dominator.unwrap_or(Graph::ENTRY)
+    }
+
+    /// The far dominator of the blocks whose nearest is `up`.
+    fn far_dominator_below(&self, up: BlockId) -> BlockId {
+        let (far, farther) = (self.far(up), self.far(self.far(up)));
+        let [first, second, third] = [up, far, farther].map(|it| self.dominator_depth(it));
+        if first - second == second - third { farther } else { up }
     }
 
     pub fn loop_depth(&self, block: BlockId) -> u32 {

@@ -24,6 +24,7 @@ pub(crate) use flow::Flow;
 pub(crate) use memory::{ElementKinds, Field, Layout, Place, Places};
 pub(crate) use op::{Checked, Class, FloatOp, IntOp, Op, Parameter, Repr, Target, typed_repr};
 
+use crate::budget::{Budget, Overrun};
 use crate::rules;
 use crate::types::{KindSet, Numbers, Type, type_of};
 
@@ -103,6 +104,9 @@ pub(crate) struct Graph {
     pub origins: Vec<(NodeId, SiteId)>,
     forwarded: SecondaryMap<NodeId, Option<NodeId>>,
     numbered: FxHashMap<(Op, Inputs), NodeId>,
+    pub budget: Budget,
+    /// The inputs of all the nodes that have been made.
+    input_count: usize,
 }
 
 impl std::ops::Index<NodeId> for Graph {
@@ -135,6 +139,27 @@ impl std::ops::IndexMut<BlockId> for Graph {
 
 impl Graph {
     pub const ENTRY: BlockId = BlockId(0);
+
+    pub fn within(budget: Budget) -> Self {
+        Self { budget, ..Self::default() }
+    }
+
+    /// Its memory, with that of the tables that a phase keeps for its nodes and blocks.
+    pub fn bytes(&self) -> usize {
+        self.nodes.len() * (size_of::<Node>() + 96)
+            + self.input_count * 12
+            + self.blocks.len() * (size_of::<Block>() + 192)
+            + self.origins.len() * size_of::<(NodeId, SiteId)>()
+    }
+
+    /// Whether a phase that holds `other_bytes` besides the graph is to stop.
+    pub fn is_over_budget(&self, other_bytes: usize) -> bool {
+        self.budget.is_spent(self.bytes().saturating_add(other_bytes))
+    }
+
+    pub fn check_budget(&self) -> Result<(), Overrun> {
+        self.budget.check(self.bytes())
+    }
 
     pub fn op(&self, node: NodeId) -> Op {
         self[node].op
@@ -180,6 +205,7 @@ impl Graph {
     /// Makes a node as it is given, which is not yet on the chain.
     pub fn add(&mut self, op: Op, inputs: &[NodeId]) -> NodeId {
         let ty = type_of(self, op, inputs);
+        self.input_count += inputs.len();
         let inputs = inputs.into();
         self.nodes.push(Node { op, inputs, state: None, site: 0, is_caught: false, ty })
     }

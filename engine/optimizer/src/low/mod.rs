@@ -5,10 +5,13 @@
 mod faults;
 mod listing;
 mod prune;
+mod size;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use seawall_code::abi::RuntimeCall;
 use smallvec::SmallVec;
+
+pub use self::size::Size;
 
 /// An instruction, and its result if it has one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -16,7 +16,7 @@ impl End {
         }
     }
 
-    fn for_each_operand(&self, mut visit: impl FnMut(Value)) {
+    pub(super) fn for_each_operand(&self, mut visit: impl FnMut(Value)) {
         match self {
             Self::Jump(edge) => edge.arguments.iter().copied().for_each(visit),
             Self::Branch { condition, if_true, if_false } => {

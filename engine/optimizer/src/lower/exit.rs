@@ -8,6 +8,7 @@ use seawall_layout::{Tag, Value as JsValue, cage};
 use super::Lowering;
 use super::emit::fixed;
 use super::tails::{self, Tail, Word};
+use crate::Overrun;
 use crate::graph::{Layout, NodeId, Op, Repr};
 use crate::low::{Binary, BlockId, Compare, Type, Value};
 
@@ -21,6 +22,8 @@ pub(super) struct Exits {
 
     /// One for each of `states`.
     unfinished: Vec<Tail>,
+    /// The memory of `states` and `unfinished`.
+    pub bytes: usize,
 }
 
 /// One state on its way to being an [`ExitState`].
@@ -71,6 +74,7 @@ impl Lowering<'_> {
         let (block, exit) = self.exit_block();
         self.aside(block, |this| {
             let (described, words) = this.describe_state(state);
+            this.exits.bytes += described.bytes() + 2 * size_of_val(&words[..]);
             this.exits.states.push(described);
             this.exits.unfinished.push(Tail { block: this.current, exit, words });
         });
@@ -86,14 +90,15 @@ impl Lowering<'_> {
     }
 
     /// Ends every exit, once all are known.
-    pub fn finish_exits(&mut self) {
+    pub fn finish_exits(&mut self) -> Result<(), Overrun> {
         let mut tails = std::mem::take(&mut self.exits.unfinished);
         let (deoptimize, exit) = self.exit_block();
-        tails::put_common_words_first(&mut tails, &mut self.exits.states);
-        self.write_tails(tails, deoptimize);
+        tails::put_common_words_first(&mut tails, &mut self.exits.states, self.graph)?;
+        self.write_tails(tails, deoptimize)?;
         self.start(deoptimize);
         let result = self.runtime(RuntimeCall::Deoptimize, &[exit], false);
         self.epilogue(result);
+        Ok(())
     }
 
     /// Says how to make the state's values, and from which words.
@@ -110,6 +115,7 @@ impl Lowering<'_> {
             frames.push(ExitFrame { site: layout.site, resumption: layout.resumption, registers });
         }
         frames.reverse();
+        frames.shrink_to_fit();
         (ExitState { frames, cells: description.cells }, description.words)
     }
 

@@ -20,10 +20,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use seawall_code::{CallSite, Request};
 
 use self::exit::Exits;
-use crate::Optimized;
 use crate::graph::{self, Graph, NodeId, Op, Repr};
 use crate::low::{Block, BlockId, End, Function, Type, Value};
 use crate::schedule::Schedule;
+use crate::{Optimized, Overrun};
 
 struct Lowering<'a> {
     request: &'a Request,
@@ -46,7 +46,11 @@ struct Lowering<'a> {
     asserted: FxHashSet<NodeId>,
 }
 
-pub(crate) fn lower(request: &Request, graph: &Graph, schedule: &Schedule) -> Optimized {
+pub(crate) fn lower(
+    request: &Request,
+    graph: &Graph,
+    schedule: &Schedule,
+) -> Result<Optimized, Overrun> {
     let mut function = Function::default();
     let mut lowering = Lowering {
         request,
@@ -64,17 +68,17 @@ pub(crate) fn lower(request: &Request, graph: &Graph, schedule: &Schedule) -> Op
         asserted: FxHashSet::default(),
     };
     lowering.prologue(schedule);
-    lowering.body(schedule);
-    lowering.finish_exits();
+    lowering.body(schedule)?;
+    lowering.finish_exits()?;
     lowering.function.prune();
     let Lowering { function, exits, call_sites, .. } = lowering;
-    Optimized {
+    Ok(Optimized {
         function,
         links: graph.links.clone(),
         exits: exits.exits,
         exit_states: exits.states,
         call_sites,
-    }
+    })
 }
 
 fn low_type(repr: Repr) -> Type {
@@ -100,10 +104,15 @@ fn logged_on_every_edge(
 }
 
 impl Lowering<'_> {
-    fn body(&mut self, schedule: &Schedule) {
+    fn check_budget(&self) -> Result<(), Overrun> {
+        self.graph.budget.check(self.graph.bytes() + self.function.bytes() + self.exits.bytes)
+    }
+
+    fn body(&mut self, schedule: &Schedule) -> Result<(), Overrun> {
         let graph = self.graph;
         let mut blocks = FxHashMap::default();
         for &block in &schedule.flow.order {
+            self.check_budget()?;
             let low = if graph[block].is_cold { self.cold_block() } else { self.block() };
             for &phi in &graph[block].phis {
                 self.values[phi] = Some(self.parameter(low, low_type(graph.repr(phi))));
@@ -114,11 +123,13 @@ impl Lowering<'_> {
 
         let mut logged_at_end = FxHashMap::<graph::BlockId, Vec<NodeId>>::default();
         for &block in &schedule.flow.order {
+            self.check_budget()?;
             self.logged = logged_on_every_edge(graph, block, &logged_at_end);
             self.start(blocks[&block]);
             let (&end, nodes) = schedule.blocks[block].split_last().expect("a block has an end");
             self.assert_phis(block);
             for (index, &node) in nodes.iter().enumerate() {
+                self.check_budget()?;
                 if graph.op(node).floats() {
                     self.values[node] = Some(self.compute(node));
                     continue;
@@ -133,6 +144,7 @@ impl Lowering<'_> {
             self.block_end(block, end, successors);
             logged_at_end.insert(block, std::mem::take(&mut self.logged));
         }
+        Ok(())
     }
 
     fn block_end(&mut self, block: graph::BlockId, end: NodeId, successors: Vec<BlockId>) {

@@ -12,6 +12,8 @@ use seawall_layout::cage;
 
 use super::Lowering;
 use super::emit::fixed;
+use crate::Overrun;
+use crate::graph::Graph;
 use crate::low::{BlockId, Type, Value};
 
 /// A shared block costs about as much as so many stores.
@@ -31,10 +33,15 @@ pub(super) struct Tail {
     pub words: Vec<Word>,
 }
 
-pub(super) fn put_common_words_first(tails: &mut [Tail], states: &mut [ExitState]) {
+pub(super) fn put_common_words_first(
+    tails: &mut [Tail],
+    states: &mut [ExitState],
+    graph: &Graph,
+) -> Result<(), Overrun> {
     let mut counts = FxHashMap::<Word, u32>::default();
     tails.iter().flat_map(|tail| &tail.words).for_each(|&it| *counts.entry(it).or_default() += 1);
     for (tail, state) in tails.iter_mut().zip(states) {
+        graph.check_budget()?;
         let rank = |(&word, index)| (Reverse(counts[&word]), word, index);
         let mut ranked: Vec<_> = tail.words.iter().zip(0..).map(rank).collect();
         ranked.sort_unstable();
@@ -44,15 +51,21 @@ pub(super) fn put_common_words_first(tails: &mut [Tail], states: &mut [ExitState
         }
         state.renumber_words(&places);
     }
+    Ok(())
 }
 
 impl Lowering<'_> {
-    pub fn write_tails(&mut self, mut tails: Vec<Tail>, deoptimize: BlockId) {
+    pub fn write_tails(
+        &mut self,
+        mut tails: Vec<Tail>,
+        deoptimize: BlockId,
+    ) -> Result<(), Overrun> {
         tails.sort_by(|left, right| left.words.cmp(&right.words));
         // Tails that start alike, the block that they go on to, and how many words that leaves to others.
         let mut groups = vec![(&tails[..], deoptimize, 0)];
         while let Some((group, mut next, mut written)) = groups.pop() {
             let (Some(first), Some(last)) = (group.first(), group.last()) else { continue };
+            self.check_budget()?;
             let common = first.words.iter().zip(&last.words).take_while(|(a, b)| a == b).count();
             if (common - written) * (group.len() - 1) >= LEAST_SAVED_STORES {
                 let (block, exit) = self.exit_block();
@@ -67,12 +80,14 @@ impl Lowering<'_> {
                     continue;
                 }
                 for tail in part {
+                    self.check_budget()?;
                     self.current = tail.block;
                     self.write_words(&tail.words, written);
                     self.jump(next, &[tail.exit]);
                 }
             }
         }
+        Ok(())
     }
 
     fn write_words(&mut self, words: &[Word], skipped: usize) {

@@ -30,6 +30,13 @@ struct Cells {
     by_node: BTreeMap<NodeId, Cell>,
 }
 
+impl Cells {
+    fn bytes(&self) -> usize {
+        let words = |cell: &Cell| if let Cell::Virtual(words) = cell { words.len() } else { 0 };
+        self.by_node.values().map(|cell| 2 * size_of::<(NodeId, Cell)>() + 4 * words(cell)).sum()
+    }
+}
+
 pub(super) fn run(graph: &mut Graph) -> bool {
     let mut chain = graph.blocks.iter().flat_map(|block| &block.chain);
     if !chain.any(|&node| allocates(graph.op(node))) {
@@ -39,10 +46,11 @@ pub(super) fn run(graph: &mut Graph) -> bool {
         graph,
         refresher: Refresher::default(),
         ends: SecondaryMap::new(),
+        end_bytes: 0,
         descriptions: FxHashMap::default(),
     };
     for block in analysis.graph.block_ids() {
-        if !analysis.graph[block].chain.is_empty() {
+        if !analysis.graph[block].chain.is_empty() && !analysis.is_over_budget() {
             analysis.visit_block(block);
         }
     }
@@ -57,12 +65,18 @@ struct Analysis<'a> {
     graph: &'a mut Graph,
     /// Marks the first nodes of cells, and what floats on them.
     refresher: Refresher,
+    /// Kept for a block until its last successor has been entered.
     ends: SecondaryMap<BlockId, Option<Cells>>,
+    end_bytes: usize,
     /// What stands for a state or a cell in frame states, until a cell changes.
     descriptions: FxHashMap<NodeId, NodeId>,
 }
 
 impl Analysis<'_> {
+    fn is_over_budget(&self) -> bool {
+        self.graph.is_over_budget(self.end_bytes)
+    }
+
     fn visit_block(&mut self, block: BlockId) {
         let mut cells = self.enter(block);
         cells.block = block;
@@ -72,6 +86,9 @@ impl Analysis<'_> {
         let end = chain.pop().expect("a reachable block has an end");
         self.graph[block].chain.push(end);
         for node in chain {
+            if self.is_over_budget() {
+                return;
+            }
             self.refresher.operands(self.graph, node);
             if !self.absorb(&mut cells, node) {
                 self.make_operands_real(&mut cells, node);
@@ -87,7 +104,17 @@ impl Analysis<'_> {
                 self.graph[phi].inputs[edge] = self.real(&mut cells, input);
             }
         }
-        self.ends[block] = Some(cells);
+        if self.graph[block].successors.iter().any(|&successor| successor > block) {
+            self.end_bytes += cells.bytes();
+            self.ends[block] = Some(cells);
+        }
+    }
+
+    fn cells_on_edge(&mut self, from: BlockId, to: BlockId) -> Option<Cells> {
+        if self.graph[from].successors.iter().rev().any(|&successor| successor > to) {
+            return self.ends[from].clone();
+        }
+        self.ends[from].take().inspect(|cells| self.end_bytes -= cells.bytes())
     }
 
     fn append(&mut self, block: BlockId, node: NodeId) {
@@ -259,7 +286,8 @@ impl Analysis<'_> {
     fn enter(&mut self, block: BlockId) -> Cells {
         let predecessors = self.graph[block].predecessors.clone();
         let earlier = predecessors.iter().filter(|&&predecessor| predecessor < block);
-        let mut paths: Vec<Cells> = earlier.filter_map(|&it| self.ends[it].clone()).collect();
+        let mut paths: Vec<Cells> =
+            earlier.filter_map(|&it| self.cells_on_edge(it, block)).collect();
         if self.graph.is_loop(block) {
             for cell in paths[0].by_node.keys().copied().collect::<Vec<_>>() {
                 self.materialize(&mut paths[0], cell);
@@ -281,7 +309,12 @@ impl Analysis<'_> {
         };
         loop {
             let before = count_real(paths);
-            shared.iter().for_each(|&cell| self.reconcile(paths, cell));
+            for &cell in &shared {
+                if self.is_over_budget() {
+                    return Cells { block, by_node: BTreeMap::new() };
+                }
+                self.reconcile(paths, cell);
+            }
             if count_real(paths) == before {
                 break;
             }

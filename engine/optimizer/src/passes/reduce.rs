@@ -16,13 +16,18 @@ const MAX_SWEEPS: u32 = 4;
 pub(super) fn run(graph: &mut Graph) -> bool {
     let mut loops_changed = true;
     for _ in 0..MAX_SWEEPS {
-        if !(remove_redundant_phis(graph) || loops_changed) {
+        if graph.is_over_budget(0) || !(remove_redundant_phis(graph) || loops_changed) {
             break;
         }
         let writes = loop_writes(graph);
-        Sweep { graph, refresher: Refresher::default(), arriving: SecondaryMap::new() }
-            .run(&writes);
-        loops_changed = writes != loop_writes(graph);
+        Sweep {
+            graph,
+            refresher: Refresher::default(),
+            arriving: SecondaryMap::new(),
+            arriving_bytes: 0,
+        }
+        .run(&writes);
+        loops_changed = !graph.is_over_budget(0) && writes != loop_writes(graph);
     }
     true
 }
@@ -43,7 +48,9 @@ fn forward_redundant_phis(graph: &mut Graph, block: BlockId) -> bool {
 
 fn remove_redundant_phis(graph: &mut Graph) -> bool {
     let mut rounds = 0;
-    while graph.block_ids().filter(|&block| forward_redundant_phis(graph, block)).count() > 0 {
+    while !graph.is_over_budget(0)
+        && graph.block_ids().filter(|&block| forward_redundant_phis(graph, block)).count() > 0
+    {
         rounds += 1;
     }
     rounds > 0
@@ -83,13 +90,21 @@ struct Sweep<'a> {
     refresher: Refresher,
     /// What holds on all the edges into a block that have been seen so far.
     arriving: SecondaryMap<BlockId, Option<Facts>>,
+    arriving_bytes: usize,
 }
 
 impl Sweep<'_> {
     fn run(mut self, loop_writes: &FxHashMap<BlockId, Places>) {
         self.arriving[Graph::ENTRY] = Some(Facts::default());
         for block in self.graph.block_ids() {
-            let Some(mut facts) = self.arriving[block].take() else {
+            let copies = self.graph[block].successors.len();
+            let arrived = self.arriving[block].take();
+            let bytes = arrived.as_ref().map_or(0, Facts::bytes);
+            self.arriving_bytes -= bytes;
+            if self.graph.is_over_budget(self.arriving_bytes + copies * bytes) {
+                return;
+            }
+            let Some(mut facts) = arrived else {
                 self.keep_successor(block, None);
                 self.graph[block].phis.clear();
                 self.graph[block].chain.clear();
@@ -100,15 +115,18 @@ impl Sweep<'_> {
             } else if let Some(&written) = loop_writes.get(&block) {
                 facts.forget(written);
             }
-            let end = self.reduce_chain(block, &mut facts);
+            let Some(end) = self.reduce_chain(block, &mut facts) else { return };
             self.fold_branch(block, end, &facts);
             self.leave(block, end, facts);
         }
     }
 
-    /// Returns the node that now ends the block.
-    fn reduce_chain(&mut self, block: BlockId, facts: &mut Facts) -> NodeId {
+    /// Returns the node that now ends the block, unless the budget runs out.
+    fn reduce_chain(&mut self, block: BlockId, facts: &mut Facts) -> Option<NodeId> {
         for node in std::mem::take(&mut self.graph[block].chain) {
+            if self.graph.is_over_budget(self.arriving_bytes) {
+                return None;
+            }
             self.refresher.operands(self.graph, node);
             match (facts.visit(self.graph, node), self.graph.op(node)) {
                 (Verdict::Replace(earlier), _) => self.graph.forward(node, earlier),
@@ -122,7 +140,7 @@ impl Sweep<'_> {
                 _ => self.graph[block].chain.push(node),
             }
         }
-        *self.graph[block].chain.last().expect("a reachable block has an end")
+        Some(*self.graph[block].chain.last().expect("a reachable block has an end"))
     }
 
     fn fold_branch(&mut self, block: BlockId, end: NodeId, facts: &Facts) {
@@ -155,6 +173,9 @@ impl Sweep<'_> {
         let successors = self.graph[block].successors.clone();
         let copies = std::iter::repeat_n(facts, successors.len());
         for (index, (successor, mut facts)) in successors.into_iter().zip(copies).enumerate() {
+            if index > 1 && self.graph.is_over_budget(self.arriving_bytes) {
+                return;
+            }
             let edge = self.graph.predecessor_index(block, successor);
             for phi in self.graph[successor].phis.clone() {
                 let input = self.graph.input(phi, edge);
@@ -163,10 +184,13 @@ impl Sweep<'_> {
             if self.graph.op(end) == Op::Branch {
                 facts.learn(self.graph, self.graph.input(end, 0), index == 0);
             }
-            match &mut self.arriving[successor] {
-                Some(others) => others.meet(self.graph, &facts),
-                none => *none = Some(facts),
+            if let Some(mut others) = self.arriving[successor].take() {
+                self.arriving_bytes -= others.bytes();
+                others.meet(self.graph, &facts);
+                facts = others;
             }
+            self.arriving_bytes += facts.bytes();
+            self.arriving[successor] = Some(facts);
         }
     }
 }

@@ -13,6 +13,9 @@ pub(super) fn run(graph: &mut Graph) -> bool {
     let mut changed = false;
     for &block in &flow.order {
         for (index, phi) in graph[block].phis.clone().into_iter().enumerate() {
+            if graph.is_over_budget(0) {
+                return true;
+            }
             let ty = graph.ty(phi);
             let (unbox, rebox, ty) = match ty.kinds.unboxed_tag() {
                 _ if graph.repr(phi) != Repr::Tagged => continue,
@@ -72,7 +75,7 @@ fn mixed_number_phis(graph: &Graph, flow: &Flow) -> FxHashSet<NodeId> {
         };
         let kept: FxHashSet<_> =
             mixed.iter().copied().filter(|&phi| graph[phi].inputs.iter().all(is_plain)).collect();
-        if kept.len() == mixed.len() {
+        if kept.len() == mixed.len() || graph.is_over_budget(0) {
             return kept;
         }
         mixed = kept;

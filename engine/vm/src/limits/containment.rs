@@ -15,7 +15,13 @@ impl Context {
     ///
     /// Compiled WebAssembly can leave anything in the cage, so all that reads it afterwards runs here.
     pub fn contain<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> Result<T, Termination> {
-        panic::catch_unwind(AssertUnwindSafe(|| body(self))).map_err(|payload| {
+        let run = || {
+            crate::tier::start_earning(self);
+            let result = body(self);
+            crate::tier::finish_entry(self);
+            result
+        };
+        panic::catch_unwind(AssertUnwindSafe(run)).map_err(|payload| {
             take_unwinding_fault();
             self.interpreter.abandon_frames();
             self.heap.set_word(cage::COMPILED_FRAME, 0);

@@ -45,6 +45,16 @@ pub(super) struct Deadlines {
     pub cpu: Option<(CpuClock, Duration)>,
 }
 
+impl super::Context {
+    /// The earliest that a time limit can stop the running script.
+    pub(crate) fn earliest_stop(&self) -> Option<Instant> {
+        let Deadlines { wall, cpu } = self.limits.armed?;
+        let by_cpu =
+            cpu.and_then(|(cpu, end)| clock::now().checked_add(end.saturating_sub(cpu.read())));
+        wall.into_iter().chain(by_cpu).min()
+    }
+}
+
 /// What other threads can see of an isolate.
 pub(super) struct Alarm {
     state: Mutex<AlarmState>,

@@ -24,6 +24,7 @@ const MAX_CALLEE_LENGTH: usize = 300;
 const MAX_CALLEE_DEPTH: u32 = 7;
 /// Callees are profiled, nearest first, until they have this many instructions in all.
 const CALLEE_BUDGET: usize = 6000;
+const POLL_INTERVAL: u32 = 1024;
 
 /// The shapes that a profile's ids stand for in this isolate. No two have the same id.
 pub struct Witnesses {
@@ -84,6 +85,9 @@ impl Collector {
         if template.existing_feedback(cage).is_some() {
             cx.in_realm(template.realm(cx), |cx| {
                 for pc in (0..template.function(cx).code.len() as u32).map(Label) {
+                    if pc.0 % POLL_INTERVAL == POLL_INTERVAL - 1 {
+                        cx.poll()?;
+                    }
                     let seen = site::read(cx, self, template, pc)?;
                     if matches!(seen, Some(SiteProfile::Call(_)))
                         && subject_of(cx, template, pc)?

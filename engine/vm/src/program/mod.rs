@@ -14,7 +14,7 @@ pub use dynamic::{DYNAMIC_NAME, compiler_bytes};
 pub use loaded::{FunctionIndex, LoadedUnit, Units};
 
 use crate::regexp::MatcherStore;
-use crate::tier::CodeStore;
+use crate::tier::{Account, CodeStore};
 
 /// It holds nothing of any heap, and only ever grows.
 #[derive(Default)]
@@ -23,6 +23,7 @@ pub struct Program {
     profile: Mutex<Profile>,
     pub code: CodeStore,
     pub matchers: MatcherStore,
+    pub account: Arc<Account>,
 }
 
 impl Program {

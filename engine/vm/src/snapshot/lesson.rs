@@ -30,6 +30,7 @@ impl Translator<'_> {
             }
         }
         for pc in (0..template.function(self.cx).code.len() as u32).map(Label) {
+            self.cx.poll()?;
             if let Some(subject) = subject_of(self.cx, template, pc)?
                 && let Some(seen) = subject_of(self.donor, twin, pc)?
             {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use rustc_hash::FxHashSet;
@@ -10,10 +11,10 @@ use seawall_layout::Ref;
 
 use super::Snapshot;
 use super::translate::Translator;
-use crate::limits::Limits;
+use crate::limits::{InterruptHandle, Limits};
 use crate::prelude::*;
 use crate::program::FunctionIndex;
-use crate::tier::prime;
+use crate::tier::{Shares, prime};
 
 /// An isolate that never runs script. It learns from *donors*: isolates that have run, and that
 /// started from its first snapshot or from one of its own.
@@ -28,6 +29,8 @@ pub struct Primer {
     common: Option<FxHashSet<Ref>>,
     /// It learns no more once it uses this much.
     memory_limit: usize,
+    /// They end a lesson that overruns, and with it the primer.
+    limits: Limits,
     /// An estimate of each function's calls and back edges in all isolates, since its last promotion.
     heat: FxHashMap<FunctionIndex, u64>,
     /// The functions that donors ran.
@@ -38,8 +41,10 @@ impl Primer {
     /// `cx` has just been made from `first`. The hints may take about `budget` bytes.
     pub fn new(first: &Snapshot, mut cx: Box<Context>, budget: usize) -> Self {
         prime::forget_exits(&mut cx);
+        prime::move_to_background(&mut cx, Shares::UNLIMITED);
         Self {
             memory_limit: cx.heap.memory_used().saturating_add(budget),
+            limits: Limits::default(),
             cx,
             first_image: Arc::clone(&first.image),
             common: None,
@@ -50,7 +55,24 @@ impl Primer {
 
     /// Has it link only code that counts fuel, from now on.
     pub fn meter(&mut self) {
-        self.cx.start_limits(&Limits { fuel: Some(u64::MAX), ..Limits::default() });
+        if self.limits.fuel.replace(u64::MAX).is_none() {
+            self.cx.start_limits(&self.limits);
+        }
+    }
+
+    /// Limits the next lesson to `cpu_time`, and to `spare_bytes` beyond the hints' budget. The JIT's
+    /// work for it is limited as for an isolate with these `shares`.
+    pub fn start_limits(
+        &mut self,
+        cpu_time: Duration,
+        spare_bytes: usize,
+        shares: Shares,
+    ) -> InterruptHandle {
+        self.limits.cpu_time = Some(cpu_time);
+        self.limits.memory = Some(self.memory_limit.saturating_add(spare_bytes));
+        self.cx.start_limits(&self.limits);
+        prime::move_to_background(&mut self.cx, shares);
+        self.cx.interrupt_handle()
     }
 
     /// Takes a donor's feedback, as that of `weight` isolates like it, and asks for the code of what
@@ -60,6 +82,7 @@ impl Primer {
             self.meter();
         }
         donor.start_limits(&Limits::default());
+        prime::move_to_background(donor, Shares::UNLIMITED);
         let Self { cx, memory_limit, heat, used, common, .. } = self;
         let common = &*common.get_or_insert_with(|| {
             let mut cells = cx.heap.reachable_cells();
@@ -78,6 +101,7 @@ impl Primer {
             }
             let mut translator = Translator::new(cx, donor, common);
             for twin in translator.donor.templates_with_feedback() {
+                translator.cx.poll()?;
                 if translator.cx.heap.memory_used() < *memory_limit
                     && let Some(template) = translator.template(twin)?
                 {
@@ -92,7 +116,7 @@ impl Primer {
             }
             drop(translator);
 
-            has_changed |= prime::review(cx, donor)? | prime::receive(cx)?;
+            has_changed |= prime::review(cx, donor)? | prime::receive(cx, *memory_limit)?;
             let activity = |&(template, twin): &_| prime::activity(cx, template, donor, twin);
             let activities: Vec<u64> = functions.iter().map(activity).collect();
             let weight =
@@ -101,6 +125,7 @@ impl Primer {
                 if cx.heap.memory_used() >= *memory_limit {
                     break;
                 }
+                cx.poll()?;
                 let index = template.index(cx.heap.cage());
                 if prime::has_code(donor, twin) {
                     has_changed |= prime::adopt(cx, template)?;

@@ -4,7 +4,7 @@ use seawall_code::abi::{EntryPoint, HostContext, RuntimeCall};
 use seawall_code::cold_call_stub;
 use seawall_heap::HOST_CONTEXT_BYTES;
 
-use super::{CodeIndex, enter, install, runtime};
+use super::{CodeIndex, enter, install, promote, runtime};
 use crate::prelude::*;
 
 const _: () = assert!(size_of::<HostContext>() <= HOST_CONTEXT_BYTES);
@@ -53,6 +53,7 @@ pub(super) fn set_entry_table(cx: &mut Context, table: EntryTable) {
 /// Brings compiled code up to date with the thread and the limits that script is about to run under.
 #[inline]
 pub(crate) fn prepare_entry(cx: &mut Context) {
+    super::start_earning(cx);
     if cx.is_metered() && !cx.tiers.is_metered {
         install::uninstall_unmetered(cx);
     }
@@ -61,6 +62,15 @@ pub(crate) fn prepare_entry(cx: &mut Context) {
         // SAFETY: the host context has been written, and compiled code only reads it.
         unsafe { (*host_context(cx.heap.base())).native_stack_limit = cx.native_stack_limit() };
     }
+}
+
+/// Pays the program for the time that script has run. If a limit has stopped it, it waits for no code.
+#[inline]
+pub(crate) fn finish_entry(cx: &mut Context) {
+    if cx.is_terminating() {
+        promote::stop_waiting(cx);
+    }
+    super::earn(cx);
 }
 
 fn write_host_context(cx: &mut Context) {

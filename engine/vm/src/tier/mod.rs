@@ -12,11 +12,13 @@
 //! - Only one realm's functions are compiled, because a call between compiled functions does not
 //!   switch realms.
 
+mod account;
 mod deoptimize;
 mod enter;
 mod exits;
 mod host;
 mod install;
+mod order;
 pub(crate) mod prime;
 mod promote;
 mod report;
@@ -27,19 +29,25 @@ mod walk;
 pub(crate) mod wasm;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 use seawall_bytecode::Label;
 use seawall_bytecode::profile::Profile;
-use seawall_heap::{Cage, Charge};
+use seawall_code::Entry;
+use seawall_heap::{Cage, Charge, Heap};
 use seawall_layout::{Ref, cage};
 use smallvec::SmallVec;
 
+pub use self::account::{Account, Shares};
+pub(crate) use self::account::{Holding, earn, start_earning};
 pub(crate) use self::enter::{call_compiled, enter_at};
 use self::host::EntryTable;
-pub(crate) use self::host::prepare_entry;
+pub(crate) use self::host::{finish_entry, prepare_entry};
 pub(crate) use self::install::CodeIndex;
 use self::install::Installed;
+pub use self::order::Order;
+pub(crate) use self::order::Waiter;
 use self::promote::Pending;
 pub(crate) use self::promote::{budget_spent, loop_entry, resumption_entry};
 pub use self::report::{list_deopts, write_perf_map};
@@ -75,11 +83,21 @@ pub(crate) struct State {
     stress_random: exits::StressRandom,
     /// If the statistics count the snapshot's code: for each entry, whether it is yet to be counted.
     uncounted: Option<Box<[bool]>>,
+    /// By the coarse clock, the time up to which the program has been paid for this isolate's running.
+    earned_until: Duration,
+    /// By the same clock, when it may next look for unused code to free.
+    next_clearing: Duration,
+    /// If it runs no script and so earns nothing: the shares of the isolates that it works for.
+    background: Option<Shares>,
 }
 
 impl State {
     pub(crate) fn compiler(&self) -> Option<&dyn Compiler> {
         self.compiler.as_deref()
+    }
+
+    pub(crate) fn shares(&self, heap: &Heap) -> Shares {
+        self.background.unwrap_or_else(|| Shares::beside(heap.memory_limit()))
     }
 
     #[inline]
@@ -107,6 +125,8 @@ struct Record {
     fruitless_polls: u32,
     /// The interpreter has run it, so speculation is worth waiting for.
     has_feedback: bool,
+    /// The entries that the JIT has given up. Others may be smaller.
+    refused: Vec<Entry>,
     /// The JIT is not to be asked again.
     is_abandoned: bool,
 }
@@ -137,6 +157,7 @@ fn ensure_record(cx: &mut Context, template: Template) -> Completion<usize> {
         searched_edges: 0,
         fruitless_polls: 0,
         has_feedback: true,
+        refused: Vec::new(),
         is_abandoned: false,
     });
     template.set_tier_state(cx.heap.cage(), state);

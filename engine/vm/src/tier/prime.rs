@@ -8,13 +8,18 @@ use seawall_layout::Ref;
 
 use super::install::{self, CodeIndex, Installed};
 use super::promote::{self, has_entry, may_speculate, set_budget};
-use super::{UNRECORDED, ensure_record, exits, record_index};
+use super::{Shares, UNRECORDED, ensure_record, exits, record_index};
 use crate::function::Template;
 use crate::prelude::*;
 
 /// Whether the isolate's last entry counted fuel.
 pub(crate) fn is_metered(cx: &Context) -> bool {
     cx.tiers.is_metered
+}
+
+/// Has the isolate earn nothing, and ask for code as one with these shares would.
+pub(crate) fn move_to_background(cx: &mut Context, shares: Shares) {
+    cx.tiers.background = Some(shares);
 }
 
 /// The calls and back edges from which a function is compiled.
@@ -76,7 +81,7 @@ pub(crate) fn promote(cx: &mut Context, template: Template) -> Completion<bool> 
     let record = ensure_record(cx, template)?;
     let entry = template.entry(cx.heap.cage());
     let state = &cx.tiers.records[record];
-    if state.pending.is_some() || state.is_abandoned {
+    if state.pending.is_some() || state.is_abandoned || state.refused.contains(&Entry::Call) {
         return Ok(false);
     } else if entry == 0 {
         promote::advance(cx, record, Entry::Call, false)?;
@@ -92,11 +97,12 @@ pub(crate) fn promote(cx: &mut Context, template: Template) -> Completion<bool> 
     Ok(true)
 }
 
-/// Links the code that has arrived, and says whether any had been asked for.
-pub(crate) fn receive(cx: &mut Context) -> Completion<bool> {
+/// Links the code that has arrived while there is room, and says whether any had been asked for.
+pub(crate) fn receive(cx: &mut Context, memory_limit: usize) -> Completion<bool> {
     let mut was_waiting = false;
     for record in 0..cx.tiers.records.len() {
-        if cx.tiers.records[record].pending.is_some() {
+        if cx.tiers.records[record].pending.is_some() && cx.heap.memory_used() < memory_limit {
+            cx.poll()?;
             was_waiting = true;
             promote::receive(cx, record)?;
             restore_budget(cx, record);
@@ -123,6 +129,7 @@ pub(crate) fn review(cx: &mut Context, donor: &Context) -> Completion<bool> {
         let twin = twin.filter(|twin| Arc::ptr_eq(&twin.compilation, compilation));
         let is_cured = links.fill(cx, &code, None)?.changed;
         has_changed |= is_cured;
+        cx.poll()?;
 
         let Some(twin) = twin.filter(|_| cx.tiers.compiler.is_some()) else { continue };
         let mut blamed: Vec<SiteId> = twin.blamed.clone();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use seawall_bytecode::profile::Profile;
 use seawall_bytecode::{FunctionId, Label};
@@ -11,7 +12,7 @@ use seawall_layout::cage;
 
 use super::install::{self, CodeIndex};
 use super::store::{Compilation, Compiler};
-use super::{UNRECORDED, ensure_record, exits, record_index, report};
+use super::{Order, UNRECORDED, Waiter, earn, ensure_record, exits, record_index, report};
 use crate::function::Template;
 use crate::prelude::*;
 use crate::profile::{self, Witnesses};
@@ -22,22 +23,34 @@ const MAX_INNER_REQUESTS: u32 = 48;
 /// A function that cannot get code looks for it less and less often.
 const MAX_POLL_DOUBLINGS: u32 = 5;
 
+/// How often a program whose code has filled its share looks for some that is unused.
+const CLEARING_INTERVAL: Duration = Duration::from_millis(100);
+
 /// A queued request gets a fresh profile after this many polls, and whenever they have doubled.
 const FIRST_REFRESH_DEMAND: u32 = 8;
 /// A huge function is compiled whole once it has had a call for each so many instructions.
 const INSTRUCTIONS_PER_CALL: usize = 200;
+/// The least that an instruction's profile and liveness take of a compilation's memory.
+const BYTES_PER_INSTRUCTION: usize = 256;
 
 /// A compilation that a function is waiting for.
 pub(super) struct Pending {
     compilation: Arc<Compilation>,
+    waiter: Option<Waiter>,
     /// The shapes and callees that were profiled, if it was this isolate that asked.
     witnesses: Option<Witnesses>,
+}
+
+impl Pending {
+    fn new(compilation: Arc<Compilation>, witnesses: Option<Witnesses>) -> Self {
+        Self { waiter: compilation.waiter(), compilation, witnesses }
+    }
 }
 
 /// Witnesses are rooted in one heap. Without them, links are filled from the sites' caches.
 impl Clone for Pending {
     fn clone(&self) -> Self {
-        Self { compilation: Arc::clone(&self.compilation), witnesses: None }
+        Self::new(Arc::clone(&self.compilation), None)
     }
 }
 
@@ -226,13 +239,9 @@ pub(super) fn advance(
     }
     let tier =
         if may_speculate(cx, record) && !is_first_call { Tier::Speculative } else { Tier::Generic };
-    let state = &mut cx.tiers.records[record];
-    state.inner_requests +=
-        u32::from(entry != Entry::Call && state.inner_requests <= MAX_INNER_REQUESTS);
-    let is_allowed =
-        !state.is_abandoned && (entry == Entry::Call || state.inner_requests <= MAX_INNER_REQUESTS);
-    match cx.tiers.compiler.clone().filter(|_| is_allowed) {
+    match cx.tiers.compiler.clone().filter(|_| may_request(cx, record, entry)) {
         Some(compiler) => {
+            cx.tiers.records[record].inner_requests += u32::from(entry != Entry::Call);
             request(cx, &*compiler, record, entry, tier)?;
             receive(cx, record)
         }
@@ -246,6 +255,44 @@ pub(super) fn advance(
     }
 }
 
+/// Whether the function may be asked for, and its program has room for the request and for more code.
+fn may_request(cx: &mut Context, record: usize, entry: Entry) -> bool {
+    let (state, shares) = (&cx.tiers.records[record], cx.tiers.shares(&cx.heap));
+    if state.is_abandoned
+        || state.refused.contains(&entry)
+        || entry != Entry::Call && state.inner_requests >= MAX_INNER_REQUESTS
+    {
+        return false;
+    } else if state.template.function(cx).code.len() > shares.working_bytes / BYTES_PER_INSTRUCTION
+    {
+        abandon(cx, record);
+        return false;
+    }
+    earn(cx);
+    let (account, now) = (&cx.program.account, cx.tiers.earned_until);
+    if account.code.bytes() >= shares.code_bytes && now >= cx.tiers.next_clearing {
+        cx.tiers.next_clearing = now + CLEARING_INTERVAL;
+        cx.program.code.drop_unused();
+    }
+    account.code.bytes() < shares.code_bytes && account.queued.bytes() < shares.queued_bytes
+}
+
+fn abandon(cx: &mut Context, record: usize) {
+    cx.tiers.records[record].is_abandoned = true;
+    cx.stats.abandoned += 1;
+}
+
+/// A limit has stopped the script, so what only it has asked for is cancelled.
+#[cold]
+pub(super) fn stop_waiting(cx: &mut Context) {
+    cx.pattern_heats.stop_waiting();
+    if cx.tiers.records.iter().any(|record| record.pending.is_some()) {
+        let waiters =
+            cx.tiers.records.iter_mut().filter_map(|record| record.pending.take()?.waiter);
+        waiters.for_each(Waiter::leave_at_once);
+    }
+}
+
 fn is_huge_and_seldom_called(cx: &Context, template: Template) -> bool {
     let (function, calls) = (template.function(cx), template.calls(cx.heap.cage()) as usize);
     function.is_huge()
@@ -256,16 +303,22 @@ fn is_huge_and_seldom_called(cx: &Context, template: Template) -> bool {
 /// Installs the pending code if it has arrived.
 pub(super) fn receive(cx: &mut Context, record: usize) -> Completion<()> {
     let state = &mut cx.tiers.records[record];
-    if let Some(Pending { compilation, .. }) =
+    if let Some(Pending { compilation, waiter: Some(Waiter { order, .. }), .. }) =
         state.pending.as_ref().filter(|pending| !pending.compilation.is_finished())
     {
-        let (demand, compilation) = (compilation.note_demand(), Arc::clone(compilation));
+        let (demand, compilation) = (order.note_demand(1), Arc::clone(compilation));
+        earn(cx);
         let is_stale = demand >= FIRST_REFRESH_DEMAND && demand.is_power_of_two();
         return if is_stale { refresh_request(cx, record, compilation) } else { Ok(()) };
     }
     let Some(pending) = state.pending.take() else {
         return Ok(());
     };
+    if pending.compilation.is_cancelled() {
+        let was_inner = pending.compilation.entry != Entry::Call;
+        state.inner_requests = state.inner_requests.saturating_sub(was_inner.into());
+        return Ok(());
+    }
     let template = state.template;
     if install::install(cx, record, &pending.compilation, pending.witnesses.as_ref())?.is_none() {
         let state = &mut cx.tiers.records[record];
@@ -273,9 +326,11 @@ pub(super) fn receive(cx: &mut Context, record: usize) -> Completion<()> {
             // It has inlined a function that is not loaded. Generic code names no other.
             state.discards += 1;
             set_budget(cx, template, 0);
-        } else {
-            state.is_abandoned = true;
+        } else if pending.compilation.is_refused() {
+            state.refused.push(pending.compilation.entry);
             cx.stats.abandoned += 1;
+        } else {
+            abandon(cx, record);
         }
         return Ok(());
     }
@@ -301,13 +356,13 @@ pub(super) fn adopt_shared(cx: &mut Context, record: usize, entry: Entry) -> Com
             && (compilation.is_metered || !cx.tiers.is_metered)
             && !is_rejected
     };
-    if state.is_abandoned {
+    if state.is_abandoned || state.refused.contains(&entry) {
         return Ok(false);
     }
     let Some(compilation) = cx.program.code.find(template.id(cx), is_wanted) else {
         return Ok(false);
     };
-    cx.tiers.records[record].pending = Some(Pending { compilation, witnesses: None });
+    cx.tiers.records[record].pending = Some(Pending::new(compilation, None));
     receive(cx, record)?;
     Ok(true)
 }
@@ -329,8 +384,11 @@ fn request(
 ) -> Completion<()> {
     let (request, witnesses) = describe(cx, record, entry, tier)?;
     report::trace(format_args!("request {} {entry:?}", report::place(cx, request.function, None)));
-    let (job, compilation) = cx.program.code.start(request);
-    cx.tiers.records[record].pending = Some(Pending { compilation, witnesses });
+    let room = cx.tiers.shares(&cx.heap).code_bytes;
+    let waiter = Order::place(cx, request.bytes(), &cx.program.account.code, room);
+    let (job, compilation) = cx.program.code.start(request, &waiter.order);
+    cx.tiers.records[record].pending =
+        Some(Pending { compilation, waiter: Some(waiter), witnesses });
     compiler.submit(job);
     Ok(())
 }
@@ -341,13 +399,20 @@ fn refresh_request(
     record: usize,
     compilation: Arc<Compilation>,
 ) -> Completion<()> {
-    if compilation.request().is_none() || compilation.is_metered != cx.tiers.is_metered {
+    // A profile can grow, and a full queue is where a fresh one matters most.
+    let has_room =
+        cx.program.account.queued.bytes() / 3 < cx.tiers.shares(&cx.heap).queued_bytes / 2;
+    if compilation.request().is_none() || compilation.is_metered != cx.tiers.is_metered || !has_room
+    {
         return Ok(());
     }
     let (fresh, witnesses) = describe(cx, record, compilation.entry, compilation.tier)?;
-    let is_replaced = compilation.request().as_mut().map(|queued| *queued = fresh).is_some();
-    if is_replaced {
-        cx.tiers.records[record].pending = Some(Pending { compilation, witnesses });
+    if let Some(queued) = compilation.request().as_mut()
+        && let Some(Pending { waiter: Some(waiter), witnesses: kept, .. }) =
+            &mut cx.tiers.records[record].pending
+    {
+        waiter.order.queued.set(fresh.bytes());
+        (*queued, *kept) = (fresh, witnesses);
     }
     Ok(())
 }

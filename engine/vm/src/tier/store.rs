@@ -1,8 +1,7 @@
 //! The code that a program's isolates share, and the compiler that adds to it.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use seawall_bytecode::FunctionId;
@@ -10,10 +9,15 @@ use seawall_code::Body;
 use seawall_code::executable::Executable;
 use seawall_code::{Code, Entry, Request, Tier};
 use seawall_heap::WasmModule;
+use seawall_sys::sync::{Mutex, MutexGuard, OnceLock};
 
-use super::StoredModule;
+use super::{Holding, Order, StoredModule, Waiter};
 use crate::prelude::*;
 use crate::regexp::MatcherJob;
+
+/// About what a [`Compilation`] takes with no code, and what Wasmtime keeps beside a module's.
+const COMPILATION_BYTES: usize = 512;
+const MODULE_BYTES: usize = 8 << 10;
 
 /// Turns requests into code, on this thread or another.
 pub trait Compiler: Send + Sync {
@@ -24,6 +28,9 @@ pub trait Compiler: Send + Sync {
 
     /// Without this, the guest interprets every pattern.
     fn submit_matcher(&self, _: MatcherJob) {}
+
+    /// A program that has jobs waiting has earned more time. It is called every few milliseconds.
+    fn nudge(&self) {}
 }
 
 /// When functions are compiled. Budgets count entries and back edges.
@@ -40,6 +47,8 @@ pub struct Policy {
     pub max_discards: u32,
     /// The calls and back edges that take the interpreter as long as an isolate's first link takes.
     pub link_cost: u32,
+    /// The background time that a program earns, as a multiple of the time that it runs.
+    pub earning_rate: u32,
     /// Compile generic code before a function first runs.
     pub is_eager: bool,
     /// Make guards fail at random.
@@ -58,6 +67,7 @@ impl Default for Policy {
             patience: 16,
             max_discards: 0,
             link_cost: 0,
+            earning_rate: 1,
             is_eager: false,
             stress_guards: false,
             stress_types: false,
@@ -68,6 +78,7 @@ impl Default for Policy {
 /// A request for code, and the place where isolates look for the answer.
 pub struct Job {
     instructions: usize,
+    order: Arc<Order>,
     compilation: Arc<Compilation>,
 }
 
@@ -77,32 +88,51 @@ impl Job {
         self.compilation.request().take()
     }
 
+    /// Returns the request of a job that is to wait longer.
+    pub fn put_back(&self, request: Request) {
+        *self.compilation.request() = Some(request);
+    }
+
     /// The length of the function's own bytecode.
     pub fn instructions(&self) -> usize {
         self.instructions
     }
 
-    /// How often isolates have looked for the answer, which tells how hot the function is.
-    pub fn demand(&self) -> u32 {
-        self.compilation.demand.load(Relaxed)
-    }
-
-    /// Whether the program that asked is gone.
-    pub fn is_orphaned(&self) -> bool {
-        Arc::strong_count(&self.compilation) == 1
+    pub fn order(&self) -> &Arc<Order> {
+        &self.order
     }
 
     /// Answers with machine code.
-    pub fn finish(self, code: Code) {
-        self.answer(Runnable::new(&code, None), code);
+    ///
+    /// ```compile_fail,E0133
+    /// fn answer(job: seawall_vm::tier::Job, code: seawall_code::Code) {
+    ///     job.finish(code);
+    /// }
+    /// ```
+    ///
+    /// # Safety
+    ///
+    /// It will be run unchecked. It must be what this engine's compiler made for this machine.
+    pub unsafe fn finish(self, code: Code) {
+        // SAFETY: the caller vouches for the code.
+        let runnable = unsafe { Runnable::machine(&code) };
+        let bytes = if let Some(Runnable::Machine(pages)) = &runnable { pages.bytes() } else { 0 };
+        self.answer(runnable, bytes, code);
     }
 
-    /// Answers with a function of `module`.
+    /// Answers with a function of `module`, which Wasmtime confines. Machine code is never run this way.
     pub fn finish_in(self, module: &WasmModule, code: Code) {
-        self.answer(Runnable::new(&code, Some(module.clone())), code);
+        // Each function can keep the whole module alive, but they mostly go together.
+        let bytes =
+            (module.bytes() + MODULE_BYTES) / module.function_count().saturating_sub(1).max(1);
+        self.answer(Runnable::wasm(&code, module.clone()), bytes, code);
     }
 
-    fn answer(self, runnable: Option<Runnable>, code: Code) {
+    fn answer(self, runnable: Option<Runnable>, runnable_bytes: usize, code: Code) {
+        self.compilation
+            .ordered
+            .iter()
+            .for_each(|(_, held)| held.add(runnable_bytes + code.bytes()));
         self.compilation.runnable.get_or_init(|| runnable);
         self.compilation.code.get_or_init(|| Some(Arc::new(code)));
     }
@@ -110,6 +140,8 @@ impl Job {
 
 impl Drop for Job {
     fn drop(&mut self) {
+        self.take_request();
+        self.order.queued.set(0);
         self.compilation.code.get_or_init(|| None);
     }
 }
@@ -121,8 +153,9 @@ pub(super) struct Compilation {
     pub(super) is_metered: bool,
     /// It came from an artifact, not from the JIT.
     pub(super) is_stored: bool,
-    demand: AtomicU32,
-    /// Present until the compiler starts on it.
+    /// Unless it is stored: how it was asked for, and its part of the program's memory.
+    ordered: Option<(Arc<Order>, Holding)>,
+    /// Present while it waits for the compiler.
     request: Mutex<Option<Request>>,
     /// `None` if it was abandoned.
     code: OnceLock<Option<Arc<Code>>>,
@@ -140,11 +173,17 @@ pub(super) enum Runnable {
 }
 
 impl Runnable {
-    fn new(code: &Code, module: Option<WasmModule>) -> Option<Self> {
-        match &code.body {
-            Body::Machine(bytes) => Executable::new(bytes).ok().map(Arc::new).map(Self::Machine),
-            Body::Wasm { export, .. } => module.map(|module| Self::Wasm(module, *export)),
-        }
+    /// # Safety
+    ///
+    /// The code is what this engine's compiler made for this machine.
+    unsafe fn machine(code: &Code) -> Option<Self> {
+        let Body::Machine(bytes) = &code.body else { return None };
+        Executable::new(bytes).ok().map(Arc::new).map(Self::Machine)
+    }
+
+    fn wasm(code: &Code, module: WasmModule) -> Option<Self> {
+        let Body::Wasm { export, .. } = code.body else { return None };
+        Some(Self::Wasm(module, export))
     }
 }
 
@@ -153,20 +192,34 @@ impl Compilation {
         self.code.get().is_some()
     }
 
-    /// Gives the demand so far.
-    pub(super) fn note_demand(&self) -> u32 {
-        self.demand.fetch_add(1, Relaxed).wrapping_add(1)
+    pub(super) fn is_refused(&self) -> bool {
+        self.code.get().is_some_and(Option::is_none)
+    }
+
+    pub(super) fn is_cancelled(&self) -> bool {
+        self.ordered.as_ref().is_some_and(|(order, _)| order.is_cancelled())
+    }
+
+    /// Keeps it from being cancelled, unless it is stored.
+    pub(super) fn waiter(&self) -> Option<Waiter> {
+        self.ordered.as_ref().map(|(order, _)| Waiter::new(order))
     }
 
     pub(super) fn request(&self) -> MutexGuard<'_, Option<Request>> {
-        self.request.lock().unwrap_or_else(PoisonError::into_inner)
+        self.request.lock()
     }
 
     /// The code, if it is finished and can run. Stored code is mapped when it is first wanted.
     pub(super) fn runnable(&self, cx: &mut Context) -> Completion<Option<(&Arc<Code>, Runnable)>> {
         let Some(Some(code)) = self.code.get() else { return Ok(None) };
-        let module = self.module.as_ref().map_or(Ok(None), |module| module.load(cx))?;
-        let runnable = self.runnable.get_or_init(|| Runnable::new(code, module));
+        let runnable = match &self.module {
+            Some(module) => {
+                let module = module.load(cx)?;
+                self.runnable.get_or_init(|| Runnable::wasm(code, module?))
+            }
+            // SAFETY: a job sets this before its code, so the code is what `CodeStore::add` was given.
+            None => self.runnable.get_or_init(|| unsafe { Runnable::machine(code) }),
+        };
         Ok(runnable.clone().map(|runnable| (code, runnable)))
     }
 }
@@ -176,12 +229,23 @@ impl Compilation {
 pub struct CodeStore(Mutex<FxHashMap<FunctionId, Vec<Arc<Compilation>>>>);
 
 impl CodeStore {
-    /// Adds code from an artifact. It is trusted like an executable, and must be for this machine.
-    pub fn add(&self, code: Arc<Code>) {
+    /// Adds machine code from an artifact.
+    ///
+    /// ```compile_fail,E0133
+    /// fn add(store: &seawall_vm::tier::CodeStore, code: seawall_code::Code) {
+    ///     store.add(code.into());
+    /// }
+    /// ```
+    ///
+    /// # Safety
+    ///
+    /// It will be run unchecked. It must be what this engine's compiler made for this machine.
+    pub unsafe fn add(&self, code: Arc<Code>) {
         self.add_stored(code, None);
     }
 
-    /// Adds a function of an artifact's module. It is trusted to poll and to count fuel.
+    /// Adds a function of an artifact's module. It is trusted to poll and to count fuel. Machine code
+    /// is never run this way.
     pub fn add_in(&self, module: &Arc<StoredModule>, code: Arc<Code>) {
         self.add_stored(code, Some(Arc::clone(module)));
     }
@@ -192,7 +256,7 @@ impl CodeStore {
             tier: code.tier,
             is_metered: code.is_metered,
             is_stored: true,
-            demand: AtomicU32::new(0),
+            ordered: None,
             request: Mutex::new(None),
             code: OnceLock::from(Some(Arc::clone(&code))),
             module,
@@ -202,13 +266,17 @@ impl CodeStore {
     }
 
     pub(super) fn newest(&self, function: FunctionId) -> Option<Arc<Compilation>> {
-        self.lock().get(&function)?.last().cloned()
+        self.lock().get(&function)?.iter().rfind(|it| !it.is_cancelled()).cloned()
     }
 
     /// The entries of a function that have finished code.
     pub(super) fn entries(&self, function: FunctionId) -> BTreeSet<Entry> {
         let all = self.lock();
-        let finished = all.get(&function).into_iter().flatten().filter(|it| it.is_finished());
+        let finished = all
+            .get(&function)
+            .into_iter()
+            .flatten()
+            .filter(|it| it.is_finished() && !it.is_cancelled());
         finished.map(|compilation| compilation.entry).collect()
     }
 
@@ -219,12 +287,12 @@ impl CodeStore {
         is_wanted: impl Fn(&Compilation) -> bool,
     ) -> Option<Arc<Compilation>> {
         let all = self.lock();
-        let wanted = all.get(&function)?.iter().filter(|compilation| is_wanted(compilation));
+        let wanted = all.get(&function)?.iter().filter(|it| !it.is_cancelled() && is_wanted(it));
         wanted.max_by_key(|compilation| (compilation.tier, !compilation.is_metered)).cloned()
     }
 
     /// Promises the answer to a request, so that other isolates do not ask for the same.
-    pub(super) fn start(&self, request: Request) -> (Job, Arc<Compilation>) {
+    pub(super) fn start(&self, request: Request, order: &Arc<Order>) -> (Job, Arc<Compilation>) {
         let function = request.function;
         let instructions = request.bytecode(function).map_or(0, |function| function.code.len());
         let compilation = Arc::new(Compilation {
@@ -232,14 +300,28 @@ impl CodeStore {
             tier: request.tier,
             is_metered: request.is_metered,
             is_stored: false,
-            demand: AtomicU32::new(0),
+            ordered: Some((Arc::clone(order), order.account.code.hold(COMPILATION_BYTES))),
             code: OnceLock::new(),
             module: None,
             runnable: OnceLock::new(),
             request: Mutex::new(Some(request)),
         });
-        self.lock().entry(function).or_default().push(Arc::clone(&compilation));
-        (Job { instructions, compilation: Arc::clone(&compilation) }, compilation)
+        let mut all = self.lock();
+        let of_function = all.entry(function).or_default();
+        of_function.retain(|earlier| !earlier.is_cancelled());
+        of_function.push(Arc::clone(&compilation));
+        (
+            Job { instructions, order: Arc::clone(order), compilation: Arc::clone(&compilation) },
+            compilation,
+        )
+    }
+
+    /// Frees the JIT's code that no isolate or snapshot has.
+    pub(super) fn drop_unused(&self) {
+        self.lock().retain(|_, all| {
+            all.retain(|compilation| compilation.is_stored || Arc::strong_count(compilation) > 1);
+            !all.is_empty()
+        });
     }
 
     /// Keeps other isolates from installing code that has failed.
@@ -249,8 +331,7 @@ impl CodeStore {
         }
     }
 
-    /// A panic in another thread leaves the table whole, so poisoning is ignored.
     fn lock(&self) -> MutexGuard<'_, FxHashMap<FunctionId, Vec<Arc<Compilation>>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 }

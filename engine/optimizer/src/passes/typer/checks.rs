@@ -19,6 +19,9 @@ pub(super) fn remove(graph: &mut Graph, flow: &Flow, typer: &Typer) {
     let mut findings = Vec::new();
     for &block in &flow.order {
         for (&node, position) in graph[block].chain.iter().zip(0..) {
+            if graph.is_over_budget(0) {
+                return;
+            }
             let point = Point { block, position };
             let finding = match graph.op(node) {
                 Op::Guard(_) | Op::Branch => {
@@ -32,6 +35,9 @@ pub(super) fn remove(graph: &mut Graph, flow: &Flow, typer: &Typer) {
     }
     // Last first, so that an insertion moves no node that is still to come.
     for (node, point, finding) in findings.into_iter().rev() {
+        if graph.is_over_budget(0) {
+            return;
+        }
         match finding {
             Finding::Decided(outcome) => graph[node].inputs[0] = graph.bool(outcome),
             Finding::InRange(op) => (graph[node].op, graph[node].state) = (Op::InRange(op), None),

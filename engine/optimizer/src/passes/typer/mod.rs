@@ -51,6 +51,11 @@ pub(super) fn run_with_tests(graph: &mut Graph) -> bool {
     reduce::run(graph)
 }
 
+/// Most nodes are typed in less time than a look at the budget takes.
+fn must_stop_at(graph: &Graph, index: usize) -> bool {
+    index.is_multiple_of(16) && graph.is_over_budget(0)
+}
+
 struct Typer {
     comparisons: Comparisons,
     /// Where each fixed node and phi is.
@@ -96,7 +101,10 @@ impl Typer {
     /// Returns whether any type changed. None grows past what was known of its node.
     fn grow(&self, graph: &mut Graph, known: &[(NodeId, Type)], uses_induction: bool) -> bool {
         let mut changed = false;
-        for &(node, bound) in known {
+        for (index, &(node, bound)) in known.iter().enumerate() {
+            if must_stop_at(graph, index) {
+                return false;
+            }
             let previous = graph.ty(node);
             let mut grown = previous.union(self.infer(graph, node));
             if grown != previous && self.header_of(graph, node).is_some() {
@@ -114,7 +122,10 @@ impl Typer {
 
     fn shrink(&self, graph: &mut Graph, nodes: &[NodeId]) -> bool {
         let mut changed = false;
-        for &node in nodes {
+        for (index, &node) in nodes.iter().enumerate() {
+            if must_stop_at(graph, index) {
+                return false;
+            }
             let shrunk = graph.ty(node).intersection(self.infer(graph, node));
             changed |= shrunk != std::mem::replace(&mut graph[node].ty, shrunk);
         }
