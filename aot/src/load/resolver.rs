@@ -62,7 +62,10 @@ impl Resolver {
     /// The file that `specifier` means in `folder`, with its links followed.
     pub fn resolve(&self, folder: &Path, specifier: &str, mode: Mode) -> Result<PathBuf, Miss> {
         let url = Url::parse(specifier).ok();
-        if urls::split_suffix(specifier).0.len() > MAX_PATH_BYTES {
+        // A package's pattern takes in the query too, any number of times.
+        let is_file = urls::is_path(specifier) || url.is_some();
+        let path = if is_file { urls::split_suffix(specifier).0 } else { specifier };
+        if path.len() > MAX_PATH_BYTES {
             Err(Code::NotFound.because("it is too long"))
         } else if specifier.starts_with(HOST_PREFIX) {
             Err(Code::NotFound.because("the host gives no such module"))

@@ -2,6 +2,9 @@
 
 use seawall_bytecode::Dependency;
 
+/// The most of a specifier or a name that a message shows.
+const MAX_QUOTED_BYTES: usize = 500;
+
 /// A specifier that cannot be resolved.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Unresolved {
@@ -68,11 +71,17 @@ impl Miss {
         let verb =
             if matches!(dependency, Dependency::Import(_)) { "imported" } else { "required" };
         let separator = if reason.is_empty() { "" } else { ": " };
-        let specifier = dependency.specifier();
+        let [specifier, importer] = [dependency.specifier(), importer].map(shortened);
         let message =
             format!("Cannot find module '{specifier}' {verb} from {importer}{separator}{reason}");
         Unresolved { code, message }
     }
+}
+
+/// A `data:` URL is as long as its module.
+fn shortened(text: &str) -> String {
+    let end = text.floor_char_boundary(MAX_QUOTED_BYTES);
+    [&text[..end], if end < text.len() { "..." } else { "" }].concat()
 }
 
 impl Unresolved {
