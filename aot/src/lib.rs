@@ -23,6 +23,7 @@ pub use artifact::{
 pub use build::{Build, BuildError, Built, Coverage, Progress};
 pub use format::{FORMAT_VERSION, FileKind, FormatError};
 pub use load::{Import, LoadError, Source, SourceGraph, SourceKind};
+pub use output::ReplacesInput;
 pub use profile::SavedProfile;
 
 /// Internal to Seawall. It may change in any release.
@@ -33,7 +34,7 @@ pub mod internal {
         Code, Disk, File, HOST_PREFIX, Sources, Unresolved, inline_source_map, join_names,
         source_map_path, urls,
     };
-    pub use crate::output::replace_file;
+    pub use crate::output::{refuse_to_replace, replace_file};
     pub use crate::snapshot::{HostImports, SnapshotSection, module_of};
 
     /// Whether a file is meant as an artifact, even if it is too damaged to be one.

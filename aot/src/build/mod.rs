@@ -23,9 +23,10 @@ use self::targets::Output;
 use crate::artifact::{BYTECODE_TAG, CODE_TAG, SOURCES_TAG, TYPESCRIPT_TAG};
 use crate::format::container::{self, Section};
 use crate::format::{FileKind, FormatError, Stable};
+use crate::load::Sources;
 use crate::profile::PROFILE_TAG;
 use crate::snapshot::{HostImports, SNAPSHOT_TAG};
-use crate::{Artifact, CodeHeader, ENGINE_ID, LoadError, SavedProfile, SourceGraph};
+use crate::{Artifact, CodeHeader, ENGINE_ID, LoadError, ReplacesInput, SavedProfile, SourceGraph};
 use crate::{CodeForm, StoredFunction};
 use crate::{executable, output};
 
@@ -52,6 +53,15 @@ pub struct Build {
     is_metered: bool,
     /// The payload of its section.
     snapshot: Option<Vec<u8>>,
+    inputs: Inputs,
+}
+
+/// The files that a build has read.
+#[derive(Clone, Default)]
+struct Inputs {
+    files: Vec<PathBuf>,
+    /// The one that it started from. Only another artifact may replace it.
+    artifact: Option<PathBuf>,
 }
 
 /// A finished artifact.
@@ -71,6 +81,7 @@ pub struct Built {
     pub sections: Vec<CodeHeader>,
     /// What the person who builds should know, one line each.
     pub warnings: Vec<String>,
+    inputs: Inputs,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -84,6 +95,8 @@ pub enum BuildError {
     Format { path: PathBuf, cause: FormatError },
     #[error(transparent)]
     Load(#[from] LoadError),
+    #[error(transparent)]
+    ReplacesInput(#[from] ReplacesInput),
     /// The message lists the known targets or CPUs.
     #[error("{0}")]
     UnknownMachine(String),
@@ -104,6 +117,7 @@ impl Build {
     pub fn new(graph: SourceGraph) -> Self {
         let (profiles, cpus, snapshot) = Default::default();
         Self {
+            inputs: Inputs { files: graph.inputs(), artifact: None },
             graph,
             profiles,
             targets: Vec::new(),
@@ -126,7 +140,9 @@ impl Build {
         }
         let from_artifact = || {
             let artifact = Artifact::open(&file)?;
-            Ok(Self::new(artifact.graph().clone()).profile(artifact.profile()?))
+            let mut build = Self::new(artifact.graph().clone()).profile(artifact.profile()?);
+            build.inputs.artifact = Some(path.to_owned());
+            Ok(build)
         };
         from_artifact().map_err(|cause| BuildError::Format { path: path.to_owned(), cause })
     }
@@ -142,7 +158,8 @@ impl Build {
         self
     }
 
-    pub fn profile_file(self, path: &Path) -> Result<Self, BuildError> {
+    pub fn profile_file(mut self, path: &Path) -> Result<Self, BuildError> {
+        self.inputs.files.push(path.to_owned());
         let profile = SavedProfile::from_file_bytes(&read(path)?);
         Ok(self
             .profile(profile.map_err(|cause| BuildError::Format { path: path.to_owned(), cause })?))
@@ -243,6 +260,7 @@ impl Build {
                 .collect(),
             sections,
             warnings,
+            inputs: self.inputs.clone(),
         })
     }
 
@@ -299,14 +317,18 @@ fn encode_code(
 }
 
 impl Built {
-    /// Replaces the file at `path` in one step, so that a failure leaves the old one.
+    /// Replaces the file at `path` in one step, so that a failure leaves the old one. It refuses to
+    /// replace a file that the build has read, unless that is the artifact that it started from.
     pub fn write(&self, path: &Path) -> Result<(), BuildError> {
+        output::refuse_to_replace(path, &self.inputs.files)?;
         write(path, &self.bytes, false)
     }
 
     /// Writes a program that runs the artifact, and returns its size. `runtime` is a `seawall`
     /// program for the artifact's target, with or without the compiler.
     pub fn write_executable(&self, path: &Path, runtime: &Path) -> Result<usize, BuildError> {
+        let inputs = self.inputs.files.iter().chain(&self.inputs.artifact);
+        output::refuse_to_replace(path, inputs.map(PathBuf::as_path).chain([runtime]))?;
         let program = read(runtime)?;
         let suits = |header: &CodeHeader| match header.form() {
             CodeForm::Wasm => true,

@@ -1,7 +1,9 @@
 //! `seawall build`.
 
 use std::ops::ControlFlow;
-use std::time::Instant;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use seawall_aot::{Build, BuildError, Built};
@@ -9,14 +11,14 @@ use seawall_sys::clock;
 
 use super::arguments::{self, Coverage};
 use super::failure::{Failure, notice, print};
+use super::output::Output;
+use super::stand_ins::StandIns;
 
 pub fn build(arguments: &arguments::Build) -> Result<(), Failure> {
     let limits = arguments.limits.limits(Default::default());
     let deadline = limits.timeout.and_then(|timeout| clock::now().checked_add(timeout));
-    if would_replace_source(arguments) {
-        return Err(Failure::usage("the output would replace the source; name another file"));
-    }
-    let built = compile(&configure(arguments)?.metered(limits.fuel.is_some()), deadline)?;
+    let built =
+        compile(&configure(arguments, limits.timeout)?.metered(limits.fuel.is_some()), deadline)?;
     built.warnings.iter().for_each(|warning| notice(format_args!("warning: {warning}")));
 
     let bytes = if arguments.exe {
@@ -37,22 +39,20 @@ pub fn build(arguments: &arguments::Build) -> Result<(), Failure> {
     print(|out| writeln!(out, "{output}: {functions}, {bytes} bytes, {targets}"))
 }
 
-/// An artifact may be rebuilt in place, but a source is not to be lost.
-fn would_replace_source(arguments: &arguments::Build) -> bool {
-    let is_source = |input: std::path::PathBuf| {
-        std::fs::read(&input).is_ok_and(|file| !seawall_aot::internal::is_artifact(&input, &file))
-    };
-    super::is_same_file(&arguments.file, &arguments.output)
-        && arguments.file.canonicalize().is_ok_and(is_source)
-}
-
-fn configure(arguments: &arguments::Build) -> Result<Build, Failure> {
+fn configure(arguments: &arguments::Build, timeout: Option<Duration>) -> Result<Build, Failure> {
     let mut build = Build::from_file(&arguments.file, arguments.root.as_deref())?;
     for profile in &arguments.profile {
         build = build.profile_file(profile)?;
     }
-    if arguments.snapshot || arguments.train.is_some() {
-        build = super::train::run_plugin(build, arguments)?;
+    let is_run = arguments.snapshot || arguments.train.is_some();
+    let stand_ins = if is_run { &arguments.plugin_options.stand_ins.host[..] } else { &[] };
+    let sources = Arc::new(StandIns::new(build.graph().clone(), stand_ins)?);
+    let named = arguments.plugin_options.stand_ins.host.iter().map(|(_, file)| file);
+    let others = named.chain(&arguments.profile).chain(&arguments.train).map(PathBuf::as_path);
+    let output = Output::new(&arguments.output, sources.clone(), sources.disks(), others, timeout)?;
+    if is_run {
+        build = super::train::run_plugin(build, arguments, sources)?;
+        output.check()?;
     }
     build = arguments.target.iter().fold(build, Build::target);
     build = arguments.cpu.iter().fold(build, Build::cpu);

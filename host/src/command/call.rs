@@ -1,5 +1,6 @@
 //! `seawall call`.
 
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::{fs, io};
 
@@ -12,7 +13,7 @@ use super::arguments::Call;
 use super::caller::{Caller, engine_builder, for_each_line};
 use super::error_json;
 use super::failure::{Failure, print, print_error};
-use super::run::save_profile;
+use super::output::{Output, STANDARD_INPUT_FILE};
 use super::session::open_artifact;
 use super::stand_ins::{self, StandIns};
 use crate::embed::untrusted;
@@ -26,7 +27,8 @@ pub fn call(arguments: &Call) -> Result<(), Failure> {
     arguments.tiering.check().map_err(Failure::usage)?;
     arguments.tuning.start()?;
     let limits = Limits(arguments.limits.limits(Limits::default().0));
-    let mut caller = load(arguments, limits)
+    let mut profile = None;
+    let mut caller = load(arguments, limits, &mut profile)
         // The process ends sooner than a dropped engine's threads would.
         .inspect(|plugin| std::mem::forget(plugin.clone()))
         .and_then(|plugin| Caller::new(plugin, &arguments.plugin_options.export))
@@ -52,8 +54,8 @@ pub fn call(arguments: &Call) -> Result<(), Failure> {
     answered.as_mut().map_err(Failure::flush).ok();
 
     caller.retire();
-    let mut saved = match (&arguments.save_profile, &caller.feedback) {
-        (Some(path), Some(feedback)) => save_profile(&feedback.to_saved(), path),
+    let mut saved = match (&profile, &caller.feedback) {
+        (Some(output), Some(feedback)) => output.write(&feedback.to_saved().to_file_bytes()),
         _ => Ok(()),
     };
     saved.as_mut().map_err(Failure::flush).ok();
@@ -63,7 +65,8 @@ pub fn call(arguments: &Call) -> Result<(), Failure> {
     answered.and(saved).and(if has_failed { Err(Failure::reported()) } else { Ok(()) })
 }
 
-fn load(arguments: &Call, limits: Limits) -> Result<Plugin, Failure> {
+/// `profile` gets the place to save one, which is checked before the top level runs.
+fn load(arguments: &Call, limits: Limits, profile: &mut Option<Output>) -> Result<Plugin, Failure> {
     let Call { plugin: path, tiering, require_precompiled, .. } = arguments;
     let contents = fs::read(path).map_err(Failure::unreadable(path))?;
     let is_artifact = is_artifact(path, &contents);
@@ -85,7 +88,12 @@ fn load(arguments: &Call, limits: Limits) -> Result<Plugin, Failure> {
     };
 
     let files = &arguments.plugin_options.stand_ins.host;
-    let sources: Arc<dyn Sources> = Arc::new(StandIns::new(graph, files)?);
+    let stand_ins = Arc::new(StandIns::new(graph, files)?);
+    let sources: Arc<dyn Sources> = stand_ins.clone();
+    if let Some(output) = &arguments.save_profile {
+        let (sources, others) = (Arc::clone(&sources), [path, Path::new(STANDARD_INPUT_FILE)]);
+        *profile = Some(Output::new(output, sources, stand_ins.disks(), others, limits.0.timeout)?);
+    }
     if let Some(section) = snapshot {
         let functions = stand_ins::functions(files, limits)?;
         let engine =

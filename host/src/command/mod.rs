@@ -11,6 +11,7 @@ mod error_json;
 mod explain;
 mod failure;
 mod inspect;
+mod output;
 mod repl;
 mod report;
 mod run;
@@ -56,9 +57,4 @@ fn dispatch(command: &Command) -> Result<(), Failure> {
 fn own_artifact() -> Option<Vec<u8>> {
     let mut program = File::open(env::current_exe().ok()?).ok()?;
     seawall_aot::internal::embedded_artifact(&mut program).ok()?
-}
-
-#[cfg(feature = "compiler")]
-fn is_same_file(a: &std::path::Path, b: &std::path::Path) -> bool {
-    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
 }

@@ -1,16 +1,14 @@
 //! `seawall run`.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
 use std::{env, mem};
 
-use seawall_aot::SavedProfile;
-use seawall_aot::internal::replace_file;
 use seawall_vm::limits::Limits;
 
 use super::arguments::Run;
 use super::counters::Counters;
 use super::failure::{Failure, print_error};
+use super::output::Output;
 use super::session::{Session, Settings};
 use crate::isolate::Feedback;
 
@@ -26,8 +24,10 @@ pub fn run(arguments: &Run) -> Result<(), Failure> {
         arguments: texts(script_arguments.iter().cloned()),
     };
     let mut session = Session::open(file.as_ref(), &settings)?;
+    let profile = arguments.save_profile.as_ref();
+    let profile = profile.map(|path| session.output(path, file.as_ref(), &settings)).transpose()?;
     let has_deadline = settings.limits.timeout.or(settings.limits.cpu_time).is_some();
-    if has_deadline && arguments.save_profile.is_none() {
+    if has_deadline && profile.is_none() {
         session.cx.heap.make_disposable();
     }
 
@@ -36,8 +36,9 @@ pub fn run(arguments: &Run) -> Result<(), Failure> {
     let mut counters = Counters::default();
     counters.add(&session.cx);
     counters.add_fuel(session.cx.fuel_used());
-    let save = |path: &PathBuf| save_profile(&Feedback::of(&mut session.cx)?.to_saved(), path);
-    let mut saved = arguments.save_profile.as_ref().map_or(Ok(()), save);
+    let save =
+        |output: Output| output.write(&Feedback::of(&mut session.cx)?.to_saved().to_file_bytes());
+    let mut saved = profile.map_or(Ok(()), save);
     saved.as_mut().map_err(Failure::flush).ok();
     if arguments.stats {
         print_error(counters);
@@ -57,9 +58,4 @@ pub fn run_embedded(artifact: &[u8]) -> Result<(), Failure> {
 
 fn texts(arguments: impl Iterator<Item = OsString>) -> Vec<String> {
     arguments.map(|argument| argument.to_string_lossy().into_owned()).collect()
-}
-
-pub fn save_profile(profile: &SavedProfile, path: &Path) -> Result<(), Failure> {
-    replace_file(path, &profile.to_file_bytes())
-        .map_err(|cause| Failure::usage(format_args!("cannot write {}: {cause}", path.display())))
 }

@@ -12,6 +12,7 @@ use seawall_vm::prelude::*;
 use seawall_vm::program::Program;
 
 use super::failure::{Failure, notice};
+use super::output::{Output, STANDARD_INPUT_FILE};
 use super::report;
 use super::stand_ins::StandIns;
 use crate::isolate::{new_isolate, run_event_loop, termination};
@@ -34,6 +35,7 @@ pub struct Settings {
 pub struct Session {
     pub cx: Box<Context>,
     modules: Arc<Modules>,
+    sources: Arc<dyn Sources>,
 }
 
 impl Session {
@@ -78,9 +80,16 @@ impl Session {
         settings.tiering.check().map_err(Failure::usage)?;
         let mut cx = new_isolate(program, &settings.tiering, &settings.limits)?;
         cx.console = Some(Box::new(StandardStreams));
-        let mut session = Self { modules: Modules::install(&mut cx, sources), cx };
+        let mut session = Self { modules: Modules::install(&mut cx, sources.clone()), cx, sources };
         session.enter(true, |cx| define_seawall(cx, &settings.arguments))?;
         Ok(session)
+    }
+
+    /// A place to write to, for a session that was opened from `file`.
+    pub fn output(&self, path: &Path, file: &Path, settings: &Settings) -> Result<Output, Failure> {
+        let file = if file == "-" { STANDARD_INPUT_FILE.as_ref() } else { file };
+        let sources = Arc::clone(&self.sources);
+        Output::new(path, sources, [&*self.sources], [file], settings.limits.timeout)
     }
 
     /// Runs the entry, and then all that it leaves to be done.

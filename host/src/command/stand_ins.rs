@@ -91,6 +91,10 @@ impl<S: Sources> StandIns<S> {
         self.modules.contains_key(module)
     }
 
+    pub fn disks(&self) -> impl Iterator<Item = &dyn Sources> {
+        self.modules.values().map(|disk| disk as _)
+    }
+
     /// A stand-in's files are called `host:NAME|FILE`.
     fn owner<'a>(&self, name: &'a str) -> Option<(&'a str, &Disk, &'a str)> {
         let (module, file) = name.split_once('|')?;

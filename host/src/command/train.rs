@@ -20,18 +20,20 @@ use crate::tiering::{Jit, Tiering};
 use crate::{CallOptions, EngineBuilder, Error, Limits, Plugin};
 
 /// Adds the snapshot, and the profile of the training inputs if there are any.
-pub fn run_plugin(mut build: Build, arguments: &arguments::Build) -> Result<Build, Failure> {
+pub fn run_plugin(
+    mut build: Build,
+    arguments: &arguments::Build,
+    sources: Arc<StandIns<SourceGraph>>,
+) -> Result<Build, Failure> {
     let limits = Limits(arguments.limits.limits(Limits::default().0));
-    let (plugin, imports) = match load_to_store(build.graph(), arguments, limits)? {
+    let (plugin, imports) = match load_to_store(build.graph(), &sources, arguments, limits)? {
         Ok((plugin, imports)) => (plugin, Some(imports)),
         Err(reason) if arguments.snapshot => {
             return Err(Failure::usage(format_args!("no snapshot can be stored: {reason}")));
         }
         Err(reason) => {
             notice(format_args!("warning: no snapshot is stored: {reason}"));
-            let sources =
-                StandIns::new(build.graph().clone(), &arguments.plugin_options.stand_ins.host)?;
-            (Plugin::new(&interpreter(limits).build(), Arc::default(), Arc::new(sources))?, None)
+            (Plugin::new(&interpreter(limits).build(), Arc::default(), sources)?, None)
         }
     };
 
@@ -60,13 +62,13 @@ fn interpreter(limits: Limits) -> EngineBuilder {
 /// Runs the top level so that its heap holds nothing of a stand-in, or says why that cannot be done.
 fn load_to_store(
     graph: &SourceGraph,
+    sources: &Arc<StandIns<SourceGraph>>,
     arguments: &arguments::Build,
     limits: Limits,
 ) -> Result<Result<(Plugin, HostImports), String>, Failure> {
     let (files, units) = (&arguments.plugin_options.stand_ins.host, graph.units()?);
     let offered = stand_ins::functions(files, limits)?;
     let imports = HostImports::of(units.values().map(|unit| &**unit), &offered);
-    let sources = StandIns::new(graph.clone(), files)?;
     let is_missing = |name: &&String| sources.has(module_of(name)) && !offered.contains(name);
     if let Some(name) = imports.functions.iter().find(is_missing) {
         return Ok(Err(format!("the stand-in has no function for {name}")));
@@ -75,7 +77,7 @@ fn load_to_store(
     let (program, refused) = (Program::default(), Arc::new(OnceLock::new()));
     units.into_values().for_each(|unit| drop(program.add_unit(unit)));
     let engine = stand_ins::forward(interpreter(limits), &imports.functions, &refused).build();
-    let plugin = Plugin::new(&engine, Arc::new(program), Arc::new(sources));
+    let plugin = Plugin::new(&engine, Arc::new(program), sources.clone());
     if let Some(name) = refused.get() {
         return Ok(Err(format!("the top level calls {name}")));
     }

@@ -4,16 +4,14 @@ mod feedback;
 mod page;
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::Arc;
 
-use seawall_aot::internal::replace_file;
 use seawall_code::{Entry, Request, Tier};
 use seawall_codegen::{Explanation, Target};
 
 use super::arguments::Explain;
 use super::failure::{Failure, print};
-use super::is_same_file;
+use super::output::Output;
 use super::session::{Session, Settings};
 use crate::isolate::Feedback;
 
@@ -28,12 +26,11 @@ struct Explained {
 }
 
 pub fn explain(arguments: &Explain) -> Result<(), Failure> {
-    if arguments.output.as_ref().is_some_and(|output| is_same_file(output, &arguments.file)) {
-        return Err(Failure::usage("the page would replace the source; name another file"));
-    }
     let settings =
         Settings { limits: arguments.limits.limits(Default::default()), ..Settings::default() };
     let mut session = Session::open(&arguments.file, &settings)?;
+    let page = arguments.output.as_ref();
+    let page = page.map(|path| session.output(path, &arguments.file, &settings)).transpose()?;
     session.cx.console = None;
     // A script that fails has still left feedback.
     let mut ran = session.run();
@@ -73,19 +70,18 @@ pub fn explain(arguments: &Explain) -> Result<(), Failure> {
         let heading = format!("{} ({}:{line}), compiled {basis}", function.name, unit.name);
         explained.push(Explained { heading, request, explanation });
     }
-    write(&explained, arguments.output.as_deref()).and(ran)
+    write(&explained, page).and(ran)
 }
 
-fn write(explained: &[Explained], page: Option<&Path>) -> Result<(), Failure> {
-    let Some(path) = page else {
+fn write(explained: &[Explained], page: Option<Output>) -> Result<(), Failure> {
+    let Some(output) = page else {
         return print(|out| {
             explained
                 .iter()
                 .try_for_each(|it| writeln!(out, "{}\n\n{}", it.heading, it.explanation))
         });
     };
-    replace_file(path, page::render(explained).as_bytes())
-        .map_err(|cause| Failure::usage(format_args!("cannot write {}: {cause}", path.display())))
+    output.write(page::render(explained).as_bytes())
 }
 
 fn unknown_function(wanted: &str, mut names: BTreeSet<String>) -> Failure {

@@ -1,0 +1,64 @@
+//! The files that the command writes, none of which may be one that it reads.
+
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use seawall_aot::internal::{Sources, refuse_to_replace, replace_file};
+use seawall_aot::{FileKind, SourceGraph};
+
+use super::failure::Failure;
+
+/// It leads to the file that standard input comes from, if there is one.
+pub const STANDARD_INPUT_FILE: &str = "/dev/stdin";
+
+/// A place that has been checked against what is known of the inputs before the program runs.
+pub struct Output {
+    path: PathBuf,
+    sources: Arc<dyn Sources>,
+}
+
+impl Output {
+    /// `lazy` are the parts of `sources` that read a file only when it is wanted. `others` are the
+    /// inputs that it does not know of.
+    pub fn new<'a>(
+        path: &Path,
+        sources: Arc<dyn Sources>,
+        lazy: impl IntoIterator<Item = &'a dyn Sources>,
+        others: impl IntoIterator<Item = &'a Path>,
+        timeout: Option<Duration>,
+    ) -> Result<Self, Failure> {
+        refuse_to_replace(path, others).map_err(Failure::usage)?;
+        // A file that this run never gets to is still a part of the program.
+        if could_be_source(path) {
+            let start = Instant::now();
+            let has_time = |_: &str| timeout.is_none_or(|timeout| start.elapsed() < timeout);
+            for files in lazy {
+                SourceGraph::collect_from(files, &has_time).ok();
+            }
+        }
+        let output = Self { path: path.to_owned(), sources };
+        output.check().map(|()| output)
+    }
+
+    /// The program may have read more files since the last check.
+    pub fn check(&self) -> Result<(), Failure> {
+        refuse_to_replace(&self.path, self.sources.inputs()).map_err(Failure::usage)
+    }
+
+    pub fn write(&self, contents: &[u8]) -> Result<(), Failure> {
+        self.check()?;
+        replace_file(&self.path, contents).map_err(|cause| {
+            Failure::usage(format_args!("cannot write {}: {cause}", self.path.display()))
+        })
+    }
+}
+
+/// Whether it is a file, and neither a profile nor an artifact.
+fn could_be_source(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let read = || fs::File::open(path)?.take(64).read_to_end(&mut start);
+    path.is_file().then(read).is_some() && FileKind::of(&start).is_none()
+}
