@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, io};
 
-use seawall_bytecode::Dependency;
+use seawall_bytecode::{Dependency, Goal};
 use seawall_sys::sync::Mutex;
 
 use super::files::{Files, joined};
@@ -83,10 +83,26 @@ impl Disk {
         let file = self.base.join(file);
         let as_in_node = || self.resolver.resolve(folder_of(&file), specifier, mode);
         match is_typescript(importer) {
-            true => self.aliased(&file, specifier, mode).unwrap_or_else(as_in_node),
+            true => self
+                .aliased(&file, specifier, mode)
+                .unwrap_or_else(as_in_node)
+                .or_else(|miss| self.declarations(&file, specifier, mode).ok_or(miss)),
             false => as_in_node()
                 .or_else(|miss| self.aliased(&file, specifier, mode).unwrap_or(Err(miss))),
         }
+    }
+
+    /// The declaration file that a relative import means to tsc. Its types and const enums need no code.
+    fn declarations(&self, importer: &Path, specifier: &str, mode: Mode) -> Option<PathBuf> {
+        if mode != Mode::Import || !urls::is_path(specifier) {
+            return None;
+        }
+        let candidates = match specifier.rsplit_once('.') {
+            Some((stem, "js")) => vec![format!("{stem}.d.ts")],
+            Some((stem, "mjs")) => vec![format!("{stem}.d.mts")],
+            _ => vec![format!("{specifier}.d.ts"), format!("{specifier}/index.d.ts")],
+        };
+        candidates.iter().find_map(|it| self.resolver.resolve(folder_of(importer), it, mode).ok())
     }
 
     /// What the importer's `tsconfig.json` makes of a specifier, if anything.
@@ -191,6 +207,10 @@ impl Sources for Disk {
             let project = self.projects.of(&self.resolver, &path);
             let project = project.map_err(|fault| fault.into_error(&self.resolver))?;
             source.typescript_options = project.map(|it| it.options).unwrap_or_default();
+            if is_declaration(&path) && !is_entry {
+                source.typescript_options.is_declaration_file = true;
+                source.goal = Goal::Module;
+            }
         }
         Ok(file)
     }

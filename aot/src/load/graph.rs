@@ -360,5 +360,7 @@ fn all_dependencies(unit: &Unit) -> Vec<Dependency> {
         (unit.goal == Goal::CommonJs || matches!(dependency, Dependency::Import(_)))
             && seen.insert(dependency.clone())
     });
+    let aliases = unit.lowered.iter().flat_map(|lowered| &lowered.types.requires);
+    all.extend(aliases.cloned().map(Dependency::Require).filter(|it| seen.insert(it.clone())));
     all
 }

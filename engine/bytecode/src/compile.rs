@@ -8,7 +8,7 @@ use seawall_sys::stack::Stack;
 use crate::analysis::analyze;
 use crate::generate::generate;
 use crate::meter::{Meter, Stop};
-use crate::{Goal, Location, Source, Span, Unit, syntax};
+use crate::{Goal, Location, Source, Span, Unit, syntax, typescript};
 
 /// The longest source, in bytes.
 const MAX_SOURCE_BYTES: usize = 1 << 30;
@@ -174,10 +174,13 @@ fn run_phases<'a>(
     allocator: &'a Allocator,
     meter: &'a Meter<'a>,
 ) -> Result<Unit, CompileError> {
-    let parsed = syntax::parse(allocator, meter, &source.text, source.goal, source.is_typescript);
+    let parsed =
+        syntax::parse(allocator, meter, &source.text, source.goal, syntax::Dialect::of(source));
     let (program, goal) = heed(meter, parsed)?;
     if source.is_typescript {
-        syntax::strip_types(allocator, program, source, goal)?;
+        let translation = heed(meter, typescript::translate(program, source, meter))?;
+        let compiled = run_phases(&translation.javascript, caller, allocator, meter);
+        return translation.restore(compiled, source, meter);
     }
     let source = Source { goal, ..source.clone() };
     let outer = match (goal, caller) {

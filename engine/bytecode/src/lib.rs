@@ -30,5 +30,5 @@ pub use operand::*;
 pub use positions::{Positions, SourcePosition};
 pub use scope_description::ScopeDescription;
 pub use source::{Goal, Source};
-pub use typescript::TypeScriptOptions;
+pub use typescript::{ConstEnum, Lowered, TypeInterface, TypeScriptOptions};
 pub use unit::*;

@@ -3,6 +3,7 @@
 use bincode::config::standard;
 use bincode::{Decode, Encode};
 
+use crate::meter::Meter;
 use crate::{Label, Span};
 
 /// A search starts at one of every so many entries.
@@ -70,6 +71,25 @@ impl Positions {
             }
         }
         Self { steps: steps.into(), groups: groups.into() }
+    }
+
+    /// The same instructions, with what `change` makes of their places.
+    pub(crate) fn map(&self, meter: &Meter<'_>, change: impl Fn(&mut SourcePosition)) -> Self {
+        let (mut entries, mut rest, mut previous) =
+            (Vec::new(), &*self.steps, SourcePosition::ORIGIN);
+        // An entry takes at least four bytes.
+        let scratch_bytes = rest.len() / 4 * size_of::<SourcePosition>();
+        if meter.foresee(scratch_bytes) {
+            entries.reserve_exact(rest.len() / 4);
+        }
+        while let Ok((step, length)) = bincode::decode_from_slice(rest, standard())
+            && meter.tick()
+        {
+            let base = if entries.len() % GROUP == 0 { SourcePosition::ORIGIN } else { previous };
+            (previous, rest) = (base.after(step), &rest[length..]);
+            change(entries.push_mut(previous));
+        }
+        Self::pack(&entries)
     }
 
     pub fn at(&self, pc: Label) -> Option<SourcePosition> {

@@ -118,7 +118,7 @@ impl Source {
             (self.goal, self.is_typescript, self.typescript_options, self.has_lone_surrogates);
         let mut header = [0; 32];
         bincode::encode_into_slice(options, &mut header, bincode::config::standard())
-            .expect("a goal and the flags take at most 29 bytes");
+            .expect("a goal and the flags take at most 30 bytes");
         let pieces = self.text.as_bytes().chunks(PIECE_BYTES).take_while(|_| may_go_on());
         let digest = pieces.fold(Sha256::new_with_prefix(header), Sha256::chain_update).finalize();
         UnitId(std::array::from_fn(|index| digest[index]))

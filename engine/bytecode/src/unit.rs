@@ -7,8 +7,8 @@ use bincode::{Decode, Encode};
 
 use crate::lines::LazyLines;
 use crate::{
-    ConstantId, Dependency, Goal, Instruction, Label, Location, ModuleInterface, Positions,
-    Register, Role, ScopeDescription, Source, SourcePosition, TypeScriptOptions,
+    ConstantId, Dependency, Goal, Instruction, Label, Location, Lowered, ModuleInterface,
+    Positions, Register, Role, ScopeDescription, Source, SourcePosition, TypeScriptOptions,
 };
 
 /// A cryptographic hash of a source and of everything else that decides its bytecode.
@@ -59,6 +59,8 @@ pub struct Unit {
     pub goal: Goal,
     pub is_typescript: bool,
     pub typescript_options: TypeScriptOptions,
+    /// Only TypeScript has it.
+    pub lowered: Option<Box<Lowered>>,
     /// See [`Source::has_lone_surrogates`].
     pub has_lone_surrogates: bool,
     /// The top level comes first.
@@ -86,6 +88,15 @@ impl Unit {
     pub fn text(&self, span: Span) -> Text {
         let part = self.source.get(span.start as usize..span.end as usize).unwrap_or_default();
         crate::text::of_source(part, self.has_lone_surrogates)
+    }
+
+    /// What `toString` gives for the function with this index. It is JavaScript, whatever the source is.
+    pub fn function_text(&self, index: u32) -> Text {
+        let Some(lowered) = &self.lowered else {
+            return self.text(self.functions[index as usize].span);
+        };
+        let Span { start, end } = lowered.function_spans[index as usize];
+        lowered.javascript.get(start as usize..end as usize).unwrap_or_default().into()
     }
 
     /// What compiles to this unit again. A direct `eval` also needs its caller.
@@ -199,7 +210,7 @@ pub struct SwitchTable {
 #[derive(Debug, Encode, Decode)]
 pub struct Function {
     pub name: Text,
-    /// The text that `toString` gives.
+    /// Its place in the source.
     pub span: Span,
     pub kind: FunctionKind,
     pub is_strict: bool,

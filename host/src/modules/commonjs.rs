@@ -103,6 +103,23 @@ impl Modules {
         get(cx, module, "exports")
     }
 
+    /// `import.meta.require`, which only TypeScript's `import … = require(…)` is given.
+    pub(super) fn offer_require(
+        &self,
+        cx: &mut Context,
+        name: &str,
+        meta: JsObject,
+    ) -> Completion<()> {
+        if let Compiled::Code(unit) = self.compiled(cx, name)?
+            && unit.lowered.as_ref().is_some_and(|it| !it.types.requires.is_empty())
+        {
+            let captured = [cx.new_string(name)?.into(), Value::UNDEFINED];
+            let require = REQUIRE.instantiate(cx, &captured)?;
+            define_hidden(cx, meta, "require", require.into())?;
+        }
+        Ok(())
+    }
+
     /// The file's entry in `require.cache`.
     pub(super) fn cached(&self, cx: &mut Context, name: &str) -> Completion<Option<JsObject>> {
         let cache = cache(cx)?;

@@ -240,6 +240,7 @@ impl Loader for Modules {
         define(cx, meta, "main", Value::boolean(is_main))?;
         let resolve = bind(cx, &RESOLVE, name)?;
         define(cx, meta, "resolve", resolve.into())?;
+        self.offer_require(cx, name, meta)?;
         define_text(cx, meta, "url", &(self.sources.url(name) + variant))
     }
 

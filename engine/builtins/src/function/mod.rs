@@ -144,7 +144,8 @@ fn to_string(cx: &mut Context, call: Call) -> Completion<Value> {
     if let Some(template) = Template::of(cx, function.into()) {
         let (unit, span) = (Arc::clone(template.unit(cx)), template.function(cx).span);
         cx.work((span.end - span.start).into())?;
-        return cx.text_to_string(&unit.text(span)).map(Value::from);
+        let text = unit.function_text(template.id(cx).index);
+        return cx.text_to_string(&text).map(Value::from);
     }
     let name = if function.kind(cx) == CellKind::NativeFunction {
         native::name_text(cx, function)

@@ -36,7 +36,7 @@ impl Literal {
     }
 }
 
-fn fold_binary(operator: BinaryOperator, lhs: f64, rhs: f64) -> Option<f64> {
+pub(crate) fn fold_binary(operator: BinaryOperator, lhs: f64, rhs: f64) -> Option<f64> {
     let (left, right) = (number::to_int32(lhs), number::to_int32(rhs));
     Some(match operator {
         BinaryOperator::Addition => lhs + rhs,

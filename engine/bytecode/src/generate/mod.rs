@@ -55,6 +55,7 @@ use crate::{
 };
 use assembler::Assembler;
 use control::Control;
+pub(crate) use fold::fold_binary;
 use registers::Registers;
 use variable::Binding;
 
@@ -145,6 +146,7 @@ pub(crate) fn generate<'a>(
         goal: source.goal,
         is_typescript: source.is_typescript,
         typescript_options: source.typescript_options,
+        lowered: None,
         has_lone_surrogates: source.has_lone_surrogates,
         functions,
         globals,

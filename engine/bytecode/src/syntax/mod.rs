@@ -7,7 +7,6 @@
 mod arrows;
 mod classes;
 mod declarations;
-mod depth;
 mod escapes;
 mod functions;
 mod lexer;
@@ -20,7 +19,6 @@ mod patterns;
 mod primary;
 mod problem;
 mod statements;
-mod strip;
 mod targets;
 #[cfg(test)]
 mod tests;
@@ -33,10 +31,9 @@ use oxc_ast::ast::Program;
 use oxc_span::{SourceType, Span};
 
 pub(crate) use primary::MISPLACED_AWAIT;
-pub(crate) use strip::strip_types;
 
 use crate::meter::Meter;
-use crate::{CompileError, CompileErrorKind, Goal};
+use crate::{CompileError, CompileErrorKind, Goal, Source};
 use parser::Parser;
 use token::Kind;
 
@@ -46,6 +43,24 @@ pub(crate) const MAX_DEPTH: u32 = 10_000;
 /// Annex B lets sloppy code assign to a call, which throws only when it runs. The tree has no such
 /// target, so it holds a property of the call, with this name.
 pub(crate) const CALL_TARGET: &str = "%call";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    JavaScript,
+    TypeScript,
+    /// A `.d.ts` file, in which everything is as if under `declare`.
+    Declarations,
+}
+
+impl Dialect {
+    pub(crate) fn of(source: &Source) -> Self {
+        match (source.is_typescript, source.typescript_options.is_declaration_file) {
+            (false, _) => Self::JavaScript,
+            (true, false) => Self::TypeScript,
+            (true, true) => Self::Declarations,
+        }
+    }
+}
 
 /// One reading of a text, as a module or not.
 struct Reading<'a> {
@@ -69,9 +84,14 @@ pub(crate) fn parse<'a>(
     meter: &'a Meter<'a>,
     text: &'a str,
     goal: Goal,
-    is_typescript: bool,
+    dialect: Dialect,
 ) -> Result<(&'a mut Program<'a>, Goal), CompileError> {
-    let read = |is_module| Parser::new(allocator, meter, text, is_module, is_typescript).read();
+    let is_typescript = dialect != Dialect::JavaScript;
+    let read = |is_module| {
+        let mut parser = Parser::new(allocator, meter, text, is_module, is_typescript);
+        parser.context.is_ambient = dialect == Dialect::Declarations;
+        parser.read()
+    };
     let first = read(goal == Goal::Module);
     let detect = |plain: Reading<'a>, plain_goal| {
         let is_settled =

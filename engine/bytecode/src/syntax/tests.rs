@@ -89,7 +89,13 @@ fn difference(text: &str, is_module: bool, is_typescript: bool) -> Option<String
         &rest[..rest.floor_char_boundary(60)]
     };
     let ours = match (
-        super::parse(&allocator, &meter, text, goal, is_typescript),
+        super::parse(
+            &allocator,
+            &meter,
+            text,
+            goal,
+            if is_typescript { super::Dialect::TypeScript } else { super::Dialect::JavaScript },
+        ),
         theirs.diagnostics.errors().next(),
     ) {
         (Ok((ours, _)), None) => ours,

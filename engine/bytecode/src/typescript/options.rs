@@ -15,6 +15,8 @@ pub struct TypeScriptOptions {
     pub isolates_modules: bool,
     /// `alwaysStrict`: scripts and CommonJS are strict too.
     pub is_always_strict: bool,
+    /// It is a `.d.ts` file, which gives types and const enums, and throws if it is run.
+    pub is_declaration_file: bool,
 }
 
 impl TypeScriptOptions {
@@ -43,6 +45,7 @@ impl TypeScriptOptions {
             keeps_const_enums: isolates_modules || is_set("preserveConstEnums"),
             isolates_modules,
             is_always_strict: flag("alwaysStrict").unwrap_or(is_set("strict")),
+            is_declaration_file: false,
         }
     }
 
@@ -53,6 +56,7 @@ impl TypeScriptOptions {
             | u32::from(self.keeps_const_enums) << 2
             | u32::from(self.isolates_modules) << 3
             | u32::from(self.is_always_strict) << 4
+            | u32::from(self.is_declaration_file) << 5
     }
 
     pub fn from_bits(bits: u32) -> Self {
@@ -63,6 +67,7 @@ impl TypeScriptOptions {
             keeps_const_enums: bit(2),
             isolates_modules: bit(3),
             is_always_strict: bit(4),
+            is_declaration_file: bit(5),
         }
     }
 }

@@ -82,7 +82,8 @@ impl Module {
             if is_running {
                 return Ok(Some(Refusal::Cycle));
             }
-            waits |= (0..module.request_count(cx)).any(|at| is_async(cx, module.request(cx, at)));
+            waits |=
+                (0..module.request_count(cx)).any(|at| is_async(cx, module.prerequisite(cx, at)));
         }
         Ok(waits.then_some(Refusal::Async))
     }
@@ -100,7 +101,7 @@ impl Module {
                 module.leave(cx, walk)?;
                 continue;
             }
-            let required = module.request(cx, request);
+            let required = module.prerequisite(cx, request);
             if required.enter(cx, walk)? {
                 path.extend_from_slice(cx, &[(module, request), (required, 0)])?;
             } else {

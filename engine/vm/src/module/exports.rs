@@ -10,6 +10,7 @@ use seawall_bytecode::{ExportTarget, ImportedName};
 
 use super::record::{Binding, Field, Module, cell_of, interface};
 use super::stars::StarTable;
+use super::types::TypeNames;
 use crate::prelude::*;
 
 /// The steps that searches take through a module's stars before it may get a table.
@@ -41,6 +42,7 @@ pub(super) struct Resolver {
     pub unfilled: RootedVec<Module>,
     /// Whether the answers are about to be used, so that they cannot wait for a computed module.
     pub is_urgent: bool,
+    pub type_names: Option<TypeNames>,
 }
 
 /// A table is tried for each time that the steps spent without one have doubled, and may take as many
@@ -75,7 +77,7 @@ impl Search {
 
 impl Resolver {
     pub fn new(is_urgent: bool) -> Self {
-        Self { shortcuts: HashMap::new(), unfilled: RootedVec::new(), is_urgent }
+        Self { shortcuts: HashMap::new(), unfilled: RootedVec::new(), is_urgent, type_names: None }
     }
 
     /// What one of a module's imports means.

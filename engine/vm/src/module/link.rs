@@ -6,6 +6,7 @@ use seawall_bytecode::{CompileError, CompileErrorKind, ExportTarget, ImportedNam
 
 use super::exports::{Resolution, Resolver};
 use super::record::{Binding, Field, Module, Status, interface};
+use super::types::{is_doubtful, may_pass_on_types};
 use super::{Refusal, loader, refuse};
 use crate::prelude::*;
 
@@ -24,7 +25,11 @@ impl Module {
             let module = modules[index];
             if let Some(loaded) = module.loaded_unit(cx) {
                 module.call_function(cx, loaded, interface(loaded.unit(cx)).hoist)?;
+                module.make_const_enums(cx)?;
             }
+        }
+        for index in 0..modules.len() {
+            modules[index].elide_requests(cx, &mut resolver)?;
         }
         modules.iter().for_each(|module| module.set_status(cx, Status::Linked));
         Ok(())
@@ -63,7 +68,8 @@ impl Module {
                 continue;
             }
             path.push(cx, (module, request + 1))?;
-            let requested = module.load_request(cx, request)?;
+            module.load_request(cx, request)?;
+            let requested = module.prerequisite(cx, request);
             if requested.status(cx) < limit && seen.insert(requested.id(cx)) {
                 path.push(cx, (requested, 0))?;
             }
@@ -71,7 +77,7 @@ impl Module {
         Ok(found)
     }
 
-    fn load_request(self, cx: &mut Context, index: u32) -> Completion<Self> {
+    fn load_request(self, cx: &mut Context, index: u32) -> Completion<()> {
         cx.work(1)?;
         if let Some(unit) = self.unit(cx)
             && self.item(cx, Field::Requests, index).is_undefined()
@@ -88,7 +94,7 @@ impl Module {
             let requested = Self::requested(cx, Some(&importer), &request.specifier, kind)?;
             self.set_item(cx, Field::Requests, index, requested.value());
         }
-        Ok(self.request(cx, index))
+        Ok(())
     }
 
     /// The module that `specifier` names, if it is of the `type` that the import asks for.
@@ -118,13 +124,24 @@ impl Module {
                 cx.poll()?;
                 let name = cx.key(&export.name)?;
                 let resolution = resolver.export(cx, self, name)?;
-                self.require_binding(cx, &unit, import, resolution)?;
+                let is_type = resolution == Resolution::Missing
+                    && may_pass_on_types(&unit)
+                    && resolver.may_be_type(cx, self, import)?;
+                if !is_type {
+                    self.require_binding(cx, &unit, import, resolution)?;
+                }
             }
         }
         for import in &interface(&unit).imports {
             cx.poll()?;
             let resolution = resolver.import(cx, self, &import.from)?;
-            let binding = self.require_binding(cx, &unit, &import.from, resolution)?;
+            let is_type = resolution == Resolution::Missing
+                && is_doubtful(&unit, &import.from)
+                && resolver.may_be_type(cx, self, &import.from)?;
+            let binding = match is_type {
+                true => Binding::new(cx, Value::UNDEFINED)?,
+                false => self.require_binding(cx, &unit, &import.from, resolution)?,
+            };
             self.set_scope_slot(cx, import.slot, binding.value());
         }
         Ok(())

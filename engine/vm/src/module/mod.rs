@@ -11,6 +11,7 @@ mod link;
 mod namespace;
 mod record;
 mod stars;
+mod types;
 
 use std::any::Any;
 use std::sync::Arc;

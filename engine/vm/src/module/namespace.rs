@@ -79,6 +79,11 @@ impl Resolver {
         for &name in names.iter() {
             cx.work(1)?;
             if let Resolution::Found(binding) = self.export(cx, module, name)? {
+                // TypeScript may be passing on a type, which only the computed module's run will show.
+                if binding.is_guess(cx) && !self.is_urgent {
+                    self.forget(cx, module);
+                    return Ok(false);
+                }
                 exports.push(cx, (name, binding))?;
             }
         }

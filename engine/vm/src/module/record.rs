@@ -35,6 +35,8 @@ pub(super) enum Field {
     Scope,
     /// A `Values` cell with the record of each request.
     Requests,
+    /// A `Values` cell that says of each request whether it is left out of evaluation, if any is.
+    Elided,
     /// An object that maps an export's name to its [`Binding`]. An indirect one has its index in the
     /// interface until that is found, and one from `export *` is absent until then.
     Exports,
@@ -80,7 +82,8 @@ pub(super) enum Status {
 
 define_handle! {
     /// A scope of one slot, which holds an exported variable. It has no parent. In that place is `true`
-    /// while it is a guess at a computed module's export, and `false` if the guess was wrong.
+    /// while it is a guess at a computed module's export, and `false` if the guess was wrong. For a const
+    /// enum it is `null`.
     Binding, Cell
 }
 
@@ -105,6 +108,15 @@ impl Binding {
 
     pub(super) fn is_refuted(self, cx: &Context) -> bool {
         cx.heap.item(self.0, 0).bits() == Value::FALSE.bits()
+    }
+
+    pub(super) fn set_const_enum(self, cx: &mut Context, members: JsObject) {
+        cx.heap.store_item(self.0, 0, Value::NULL);
+        self.set(cx, members.into());
+    }
+
+    pub(super) fn is_const_enum(self, cx: &Context) -> bool {
+        cx.heap.item(self.0, 0).is_null()
     }
 
     /// The hole, until it is initialized.

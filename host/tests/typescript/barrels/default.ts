@@ -1,0 +1,2 @@
+import { OnlyType } from "./quiet.js";
+export default OnlyType;

@@ -1,0 +1,2 @@
+console.log("hidden ran");
+export class Hidden {}

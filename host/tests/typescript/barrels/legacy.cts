@@ -1,0 +1,2 @@
+export interface Old {}
+export const old = 1;

@@ -1,0 +1,2 @@
+console.log("quiet ran");
+export interface OnlyType {}

@@ -1,0 +1,2 @@
+import { hoisted } from "./library.cjs";
+export const early = hoisted();

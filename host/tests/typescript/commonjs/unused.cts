@@ -1,0 +1,2 @@
+console.log("unused ran");
+export type T = {};

@@ -1,0 +1,2 @@
+console.log("effect ran");
+export {};

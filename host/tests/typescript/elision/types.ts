@@ -1,0 +1,2 @@
+console.log("types ran");
+export interface Shape {}

@@ -1,0 +1,2 @@
+export * from "./early.cjs";
+export let own = 2;

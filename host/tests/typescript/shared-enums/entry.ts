@@ -1,0 +1,3 @@
+import { Kind } from "./registry.js";
+import { Silent } from "./barrel.js";
+export const first = Kind.Tool + Silent.S;

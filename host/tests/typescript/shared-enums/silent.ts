@@ -1,0 +1,2 @@
+console.log("silent ran");
+export const enum Silent { S = 10 }

@@ -1,0 +1,2 @@
+console.log("a ran");
+export const unused = 1;

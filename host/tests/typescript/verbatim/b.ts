@@ -1,0 +1,2 @@
+console.log("b ran");
+export interface B {}

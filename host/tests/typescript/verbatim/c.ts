@@ -1,0 +1,2 @@
+console.log("c ran");
+export interface C {}

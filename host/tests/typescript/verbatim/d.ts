@@ -1,0 +1,2 @@
+console.log("d ran");
+export interface D {}
