@@ -1,17 +1,21 @@
 //! `URL`. <https://url.spec.whatwg.org/#url-class>
 //!
-//! An instance keeps its text and where that divides, and is parsed again for each change.
+//! An instance keeps its text and where that divides.
+
+mod encode;
+mod parse;
+mod record;
 
 use seawall_vm::prelude::*;
-use url::{Position, Url, quirks};
 
+use self::record::{Part, Url};
 use super::search_params::SearchParams;
 use super::{
     Class, accessor, coded_error, getter, instantiate, method, object_slot, require_arguments,
 };
 
 const HREF: u32 = 1;
-/// An array of where each of [`PARTS`] starts and ends.
+/// An array of where each [`Part`] starts and ends.
 const BOUNDS: u32 = 2;
 /// Its `searchParams`, or `undefined` until that is needed.
 const PARAMS: u32 = 3;
@@ -19,29 +23,16 @@ const PARAMS: u32 = 3;
 /// The parser cannot be interrupted, so a longer text is not a URL.
 const MAX_LENGTH: u32 = 1 << 19;
 
-/// How to read each part that is a piece of the text, and how to change it. A change that is not
-/// valid is ignored.
-type Part = (fn(&Url) -> &str, fn(&mut Url, &str));
-
-const PARTS: [Part; 9] = [
-    (quirks::protocol, |url, text| _ = quirks::set_protocol(url, text)),
-    (quirks::username, |url, text| _ = quirks::set_username(url, text)),
-    (quirks::password, |url, text| _ = quirks::set_password(url, text)),
-    (quirks::host, |url, text| _ = quirks::set_host(url, text)),
-    (quirks::hostname, |url, text| _ = quirks::set_hostname(url, text)),
-    (quirks::port, |url, text| _ = quirks::set_port(url, text)),
-    (quirks::pathname, quirks::set_pathname),
-    (quirks::search, quirks::set_search),
-    (quirks::hash, quirks::set_hash),
-];
-const SEARCH: u32 = 7;
-
-const fn part<const INDEX: u32>(name: &'static str) -> Member {
-    accessor(
-        name,
-        |cx, call| this_url(cx, call).and_then(|url| Ok(get_part(cx, url, INDEX)?.into())),
-        |cx, call| set_part(cx, call, INDEX),
-    )
+macro_rules! part {
+    ($name:literal, $part:ident) => {
+        accessor(
+            $name,
+            |cx, call| {
+                this_url(cx, call).and_then(|url| Ok(get_part(cx, url, Part::$part)?.into()))
+            },
+            |cx, call| set_part(cx, call, Part::$part),
+        )
+    };
 }
 
 pub const URL: Group =
@@ -54,16 +45,16 @@ pub const URL: Group =
             method("toString", 0, href),
             accessor("href", href, set_href),
             getter("origin", origin),
-            part::<0>("protocol"),
-            part::<1>("username"),
-            part::<2>("password"),
-            part::<3>("host"),
-            part::<4>("hostname"),
-            part::<5>("port"),
-            part::<6>("pathname"),
-            part::<SEARCH>("search"),
+            part!("protocol", Protocol),
+            part!("username", Username),
+            part!("password", Password),
+            part!("host", Host),
+            part!("hostname", Hostname),
+            part!("port", Port),
+            part!("pathname", Pathname),
+            part!("search", Search),
             getter("searchParams", search_params),
-            part::<8>("hash"),
+            part!("hash", Hash),
             method("toJSON", 0, href),
             Member::tag("URL"),
         ]);
@@ -86,9 +77,9 @@ fn to_text(cx: &mut Context, value: Value) -> Completion<Option<String>> {
 fn parse(cx: &mut Context, input: Value, base: Value) -> Completion<Option<Url>> {
     let Some(input) = to_text(cx, input)? else { return Ok(None) };
     if base.is_undefined() {
-        return Ok(Url::parse(&input).ok());
+        return Ok(Url::parse(&input, None));
     }
-    Ok(to_text(cx, base)?.and_then(|base| Url::parse(&base).ok()?.join(&input).ok()))
+    Ok(to_text(cx, base)?.and_then(|base| Url::parse(&input, Some(&Url::parse(&base, None)?))))
 }
 
 fn parse_arguments(cx: &mut Context, call: Call) -> Completion<Option<Url>> {
@@ -101,17 +92,20 @@ fn invalid(cx: &mut Context) -> Thrown {
 }
 
 fn load(cx: &mut Context, object: JsObject) -> Completion<Url> {
-    parse(cx, object.slot(cx, HREF), Value::UNDEFINED)?.ok_or_else(|| invalid(cx))
+    let href = to_text(cx, object.slot(cx, HREF))?.ok_or_else(|| invalid(cx))?;
+    Ok(Url::from_href(&href))
 }
 
 fn store(cx: &mut Context, object: JsObject, url: &Url) -> Completion<Value> {
-    let href = url.as_str();
-    let bounds = PARTS.map(|(get, _)| {
-        let part = get(url);
-        let start = if part.is_empty() { 0 } else { part.as_ptr().addr() - href.as_ptr().addr() };
-        [start, start + part.len()].map(|index| Value::uint32(index as u32))
-    });
-    let (href, bounds) = (cx.new_string(href)?, JsObject::new_array(cx, bounds.as_flattened())?);
+    let href = url.to_string();
+    let mut bounds = record::bounds(&href);
+    for part in [Part::Search, Part::Hash] {
+        if bounds[part as usize].len() == 1 {
+            bounds[part as usize] = 0..0;
+        }
+    }
+    let bounds = bounds.map(|part| [part.start, part.end].map(|at| Value::uint32(at as u32)));
+    let (href, bounds) = (cx.new_string(&href)?, JsObject::new_array(cx, bounds.as_flattened())?);
     object.set_slot(cx, HREF, href.into());
     object.set_slot(cx, BOUNDS, bounds.into());
     Ok(object.into())
@@ -136,7 +130,7 @@ fn this_url(cx: &mut Context, call: Call) -> Completion<JsObject> {
 
 fn refresh_params(cx: &mut Context, object: JsObject) -> Completion<Value> {
     if let Some(params) = params(cx, object) {
-        let search = get_part(cx, object, SEARCH)?;
+        let search = get_part(cx, object, Part::Search)?;
         params.parse(cx, search)?;
     }
     Ok(Value::UNDEFINED)
@@ -167,33 +161,25 @@ fn set_href(cx: &mut Context, call: Call) -> Completion<Value> {
 
 fn origin(cx: &mut Context, call: Call) -> Completion<Value> {
     let object = Class::Url.this(cx, call)?;
-    let url = load(cx, object)?;
-    // A blob has the origin of the web address inside it, which the crate would look for recursively.
-    let inner = (url.scheme() == "blob")
-        .then(|| Url::parse(&url[Position::BeforePath..Position::AfterPath]));
-    let origin = match inner {
-        None => quirks::origin(&url),
-        Some(Ok(inner)) if matches!(inner.scheme(), "http" | "https") => quirks::origin(&inner),
-        Some(_) => "null".to_owned(),
-    };
+    let origin = load(cx, object)?.origin();
     Ok(cx.new_string(&origin)?.into())
 }
 
-fn get_part(cx: &mut Context, object: JsObject, index: u32) -> Completion<JsString> {
+fn get_part(cx: &mut Context, object: JsObject, part: Part) -> Completion<JsString> {
     let bounds = object_slot(cx, object, BOUNDS);
-    let [start, end] =
-        [0, 1].map(|side| bounds.dense_element(cx, 2 * index + side).map_or(0, Value::payload));
+    let [start, end] = [0, 1]
+        .map(|side| bounds.dense_element(cx, 2 * part as u32 + side).map_or(0, Value::payload));
     let href = cx.to_string(object.slot(cx, HREF))?;
     cx.substring(href, start..end)
 }
 
-fn set_part(cx: &mut Context, call: Call, index: u32) -> Completion<Value> {
+fn set_part(cx: &mut Context, call: Call, part: Part) -> Completion<Value> {
     let text = to_text(cx, call.argument(0))?.ok_or_else(|| invalid(cx))?;
     let object = this_url(cx, call)?;
     let mut url = load(cx, object)?;
-    PARTS[index as usize].1(&mut url, &text);
+    url.set(part, &text);
     store(cx, object, &url)?;
-    if index == SEARCH { refresh_params(cx, object) } else { Ok(Value::UNDEFINED) }
+    if part == Part::Search { refresh_params(cx, object) } else { Ok(Value::UNDEFINED) }
 }
 
 fn search_params(cx: &mut Context, call: Call) -> Completion<Value> {
