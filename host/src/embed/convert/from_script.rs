@@ -7,10 +7,11 @@ use seawall_heap::Charge;
 use seawall_vm::buffer::{ArrayBuffer, TypedArray};
 use seawall_vm::object::KeyList;
 use seawall_vm::prelude::*;
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
-use serde::forward_to_deserialize_any;
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer};
+use serde::de::{Unexpected, Visitor};
 
+use super::key::Key;
 use super::{Converted, Unconverted, substitute};
 use crate::embed::handle::{Handle, IN_TRANSIT, MARKER};
 
@@ -21,6 +22,8 @@ const BYTES_PER_VALUE: usize = 64;
 /// The further room that the smallest vector and the smallest tree map take.
 const BYTES_PER_SEQUENCE: usize = 96;
 const BYTES_PER_MAP: usize = 512;
+
+const NOT_ONE_VARIANT: &str = "an enum's object must have exactly one property";
 
 pub(in crate::embed) fn from_value<T: DeserializeOwned>(
     cx: &mut Context,
@@ -155,6 +158,65 @@ fn visit_integer<'de, V: Visitor<'de>>(value: i128, visitor: V) -> Converted<V::
     }
 }
 
+/// The kinds of JSON value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Null,
+    Boolean,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+impl Item<'_, '_> {
+    fn kind(&mut self) -> Completion<Kind> {
+        let value = self.value()?;
+        Ok(match value.as_object() {
+            Some(object) if object.is_array(self.reader.cx)? => Kind::Array,
+            Some(_) => Kind::Object,
+            None if value.is_string() => Kind::String,
+            None if value.is_number() || value.is_bigint() => Kind::Number,
+            None if value.as_boolean().is_some() => Kind::Boolean,
+            None => Kind::Null,
+        })
+    }
+
+    /// A visitor may take more than it asks for, such as a number for a variant's name. JSON does not
+    /// give it that.
+    fn only<'de, V: Visitor<'de>>(mut self, kinds: &[Kind], visitor: V) -> Converted<V::Value> {
+        let kind = self.kind()?;
+        if kinds.contains(&kind) {
+            return self.deserialize_any(visitor);
+        }
+        let (value, cx) = (self.value()?, &*self.reader.cx);
+        let text = value.as_string().map(|text| text.preview(cx, 100)).unwrap_or_default();
+        let found = match (kind, value.as_number()) {
+            (_, Some(number)) if is_exact_integer(number) => Unexpected::Signed(number as i64),
+            (_, Some(number)) => Unexpected::Float(number),
+            (Kind::Number, _) => Unexpected::Other("BigInt"),
+            (Kind::Null, _) => Unexpected::Unit,
+            (Kind::Boolean, _) => Unexpected::Bool(value == Value::TRUE),
+            (Kind::String, _) => Unexpected::Str(&text),
+            (Kind::Array, _) => Unexpected::Seq,
+            (Kind::Object, _) => Unexpected::Map,
+        };
+        Err(de::Error::invalid_type(found, &visitor))
+    }
+}
+
+fn is_exact_integer(number: f64) -> bool {
+    number.fract() == 0.0 && number.abs() <= MAX_SAFE_INTEGER as f64
+}
+
+macro_rules! only {
+    ($($kinds:expr => $($method:ident($($type:ty),*))*;)*) => {$($(
+        fn $method<V: Visitor<'de>>(self, $(_: $type,)* visitor: V) -> Converted<V::Value> {
+            self.only(&$kinds, visitor)
+        }
+    )*)*};
+}
+
 impl<'de> Deserializer<'de> for Item<'_, '_> {
     type Error = Unconverted;
 
@@ -165,8 +227,7 @@ impl<'de> Deserializer<'de> for Item<'_, '_> {
         }
         self.reader.count(0)?;
         if let Some(number) = value.as_number() {
-            let is_exact_integer = number.fract() == 0.0 && number.abs() <= MAX_SAFE_INTEGER as f64;
-            if is_exact_integer {
+            if is_exact_integer(number) {
                 visit_integer(number as i128, visitor)
             } else {
                 visitor.visit_f64(number)
@@ -179,7 +240,9 @@ impl<'de> Deserializer<'de> for Item<'_, '_> {
                 self.elements(object)?.visit_all(visitor)
             } else {
                 self.reader.reserve(BYTES_PER_MAP)?;
-                visitor.visit_map(self.entries(object)?)
+                let mut entries = self.entries(object)?;
+                let value = visitor.visit_map(&mut entries)?;
+                entries.finish(value, "the object has too many properties")
             }
         } else {
             match value.as_boolean() {
@@ -215,7 +278,10 @@ impl<'de> Deserializer<'de> for Item<'_, '_> {
     fn deserialize_byte_buf<V: Visitor<'de>>(mut self, visitor: V) -> Converted<V::Value> {
         match self.original.as_object().map(|object| self.bytes(object)).transpose()?.flatten() {
             Some(bytes) => visitor.visit_byte_buf(bytes),
-            None => self.deserialize_any(visitor),
+            None => match self.value()?.as_string() {
+                Some(text) => visitor.visit_byte_buf(self.reader.text(text)?.into_bytes()),
+                None => self.only(&[Kind::Array], visitor),
+            },
         }
     }
 
@@ -231,8 +297,12 @@ impl<'de> Deserializer<'de> for Item<'_, '_> {
             .filter(|object| object.kind(self.reader.cx) == CellKind::TypedArray)
         {
             Some(array) => self.elements(array)?.visit_all(visitor),
-            None => self.deserialize_any(visitor),
+            None => self.only(&[Kind::Array], visitor),
         }
+    }
+
+    fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Converted<V::Value> {
+        self.deserialize_seq(visitor)
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -246,10 +316,12 @@ impl<'de> Deserializer<'de> for Item<'_, '_> {
             (Some(variant), _) => {
                 visitor.visit_enum(self.reader.text(variant)?.into_deserializer())
             }
-            (_, Some(object)) => {
-                visitor.visit_enum(MapAccessDeserializer::new(self.entries(object)?))
+            (_, Some(object)) if self.kind()? == Kind::Object => {
+                let mut entries = self.entries(object)?;
+                let variant = visitor.visit_enum(&mut entries)?;
+                entries.finish(variant, NOT_ONE_VARIANT)
             }
-            _ => self.deserialize_any(visitor),
+            _ => self.only(&[], visitor),
         }
     }
 
@@ -258,9 +330,17 @@ impl<'de> Deserializer<'de> for Item<'_, '_> {
         visitor.visit_unit()
     }
 
-    forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string unit unit_struct
-        tuple tuple_struct map struct identifier
+    only! {
+        [Kind::Null] => deserialize_unit() deserialize_unit_struct(&'static str);
+        [Kind::Boolean] => deserialize_bool();
+        [Kind::Number] => deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64()
+            deserialize_i128() deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64()
+            deserialize_u128() deserialize_f32() deserialize_f64();
+        [Kind::String] => deserialize_char() deserialize_str() deserialize_string()
+            deserialize_identifier();
+        [Kind::Array] => deserialize_tuple_struct(&'static str, usize);
+        [Kind::Object] => deserialize_map();
+        [Kind::Array, Kind::Object] => deserialize_struct(&'static str, &'static [&'static str]);
     }
 }
 
@@ -303,6 +383,28 @@ struct Entries<'r, 'c> {
     current: Option<(PropertyKey, Value, Value)>,
 }
 
+impl<'c> Entries<'_, 'c> {
+    /// Converts the value of the key that was given last.
+    fn convert_value<T>(
+        &mut self,
+        convert: impl FnOnce(Item<'_, 'c>) -> Converted<T>,
+    ) -> Converted<T> {
+        let (key, original, value) =
+            self.current.take().ok_or_else(|| Unconverted::mismatch("a value has no key"))?;
+        let item =
+            Item { reader: self.reader, outer: Some(&self.path), original, substitute: Ok(value) };
+        convert(item).map_err(|error| error.under(self.reader.cx, key))
+    }
+
+    /// Gives `value` unless a property is left.
+    fn finish<T>(mut self, value: T, problem: &str) -> Converted<T> {
+        match de::MapAccess::next_key::<de::IgnoredAny>(&mut self)? {
+            None => Ok(value),
+            Some(_) => Err(Unconverted::mismatch(problem)),
+        }
+    }
+}
+
 impl<'de> de::MapAccess<'de> for Entries<'_, '_> {
     type Error = Unconverted;
 
@@ -323,60 +425,41 @@ impl<'de> de::MapAccess<'de> for Entries<'_, '_> {
     }
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Converted<V::Value> {
-        let (key, original, value) =
-            self.current.take().ok_or_else(|| Unconverted::mismatch("a value has no key"))?;
-        let item =
-            Item { reader: self.reader, outer: Some(&self.path), original, substitute: Ok(value) };
-        seed.deserialize(item).map_err(|error| error.under(self.reader.cx, key))
+        self.convert_value(|item| seed.deserialize(item))
     }
 }
 
-/// A property's name, which a map with integer keys reads as a number.
-struct Key(String);
+impl<'de> de::EnumAccess<'de> for &mut Entries<'_, '_> {
+    type Error = Unconverted;
+    type Variant = Self;
 
-macro_rules! integer_keys {
-    ($($method:ident)*) => {$(
-        fn $method<V: Visitor<'de>>(self, visitor: V) -> Converted<V::Value> {
-            match self.0.parse() {
-                Ok(integer) => visit_integer(integer, visitor),
-                Err(_) => visitor.visit_string(self.0),
-            }
-        }
-    )*};
+    fn variant_seed<V: DeserializeSeed<'de>>(self, seed: V) -> Converted<(V::Value, Self)> {
+        let variant = de::MapAccess::next_key_seed(self, seed)?;
+        Ok((variant.ok_or_else(|| Unconverted::mismatch(NOT_ONE_VARIANT))?, self))
+    }
 }
 
-impl<'de> Deserializer<'de> for Key {
+impl<'de> de::VariantAccess<'de> for &mut Entries<'_, '_> {
     type Error = Unconverted;
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Converted<V::Value> {
-        visitor.visit_string(self.0)
+    fn unit_variant(self) -> Converted<()> {
+        de::MapAccess::next_value(self)
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(
+    fn newtype_variant_seed<T: DeserializeSeed<'de>>(self, seed: T) -> Converted<T::Value> {
+        de::MapAccess::next_value_seed(self, seed)
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Converted<V::Value> {
+        self.convert_value(|item| item.deserialize_seq(visitor))
+    }
+
+    fn struct_variant<V: Visitor<'de>>(
         self,
-        _: &'static str,
+        fields: &'static [&'static str],
         visitor: V,
     ) -> Converted<V::Value> {
-        visitor.visit_newtype_struct(self)
-    }
-
-    fn deserialize_enum<V: Visitor<'de>>(
-        self,
-        _: &'static str,
-        _: &'static [&'static str],
-        visitor: V,
-    ) -> Converted<V::Value> {
-        visitor.visit_enum(self.0.into_deserializer())
-    }
-
-    integer_keys! {
-        deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128
-        deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128
-    }
-
-    forward_to_deserialize_any! {
-        bool f32 f64 char str string bytes byte_buf option unit unit_struct seq tuple tuple_struct
-        map struct identifier ignored_any
+        self.convert_value(|item| item.deserialize_struct("", fields, visitor))
     }
 }
 
@@ -430,10 +513,12 @@ impl<'de> Deserializer<'de> for Arguments<'_, '_> {
         deserialize_any() deserialize_option() deserialize_bytes() deserialize_byte_buf() deserialize_seq()
         deserialize_ignored_any() deserialize_newtype_struct(name: &'static str)
         deserialize_enum(name: &'static str, variants: &'static [&'static str])
-    }
-
-    forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string unit_struct tuple_struct
-        map struct identifier
+        deserialize_bool() deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64()
+        deserialize_i128() deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64()
+        deserialize_u128() deserialize_f32() deserialize_f64() deserialize_char() deserialize_str()
+        deserialize_string() deserialize_identifier() deserialize_map()
+        deserialize_unit_struct(name: &'static str)
+        deserialize_tuple_struct(name: &'static str, length: usize)
+        deserialize_struct(name: &'static str, fields: &'static [&'static str])
     }
 }

@@ -4,6 +4,7 @@
 
 mod bounded_json;
 mod from_script;
+mod key;
 mod to_script;
 
 use std::fmt::{self, Display, Write};

@@ -5,6 +5,7 @@ use seawall_vm::buffer::TypedArray;
 use seawall_vm::prelude::*;
 use serde::ser::{self, Serialize};
 
+use super::key::KeyWriter;
 use super::{Converted, Unconverted};
 use crate::embed::handle::{IN_TRANSIT, MARKER};
 
@@ -250,16 +251,14 @@ impl ser::SerializeMap for Container<'_> {
     type Error = Unconverted;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Converted<()> {
-        let key = Some(to_value(self.cx, key)?).filter(|key| !key.is_object() && !key.is_null());
-        self.key = key.map(|key| self.cx.heap.root_value(key));
+        self.cx.work(1)?;
+        let name = key.serialize(KeyWriter(self.cx))?;
+        self.key = Some(self.cx.heap.root_value(name.into()));
         Ok(())
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Converted<()> {
-        let key = self
-            .key
-            .take()
-            .ok_or_else(|| Unconverted::mismatch("a key must be a string or a number"))?;
+        let key = self.key.take().ok_or_else(|| Unconverted::mismatch("a value has no key"))?;
         let key = self.cx.to_property_key(key.get())?;
         self.property(key, value)
     }
