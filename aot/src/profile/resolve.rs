@@ -12,6 +12,9 @@ use super::feedback::{FunctionReference, Reader};
 use super::names::{FunctionName, function_names, site_names};
 use super::{EvaluatedText, Form, Origin, ProfiledFunction, SavedProfile, text_hash};
 
+/// How many edited files of one name, such as `index.js`, a profiled one is compared with.
+const MAX_NAMESAKES: usize = 256;
+
 /// A source that a profile was taken of, and that the program does not have in that form.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mismatch {
@@ -68,7 +71,9 @@ impl SavedProfile {
                 let reference = FunctionReference { source: index, name: stored.name };
                 if let (Some(id), Some(Match { unit, .. })) = (find(reference), found) {
                     let function = &unit.functions[id.index as usize];
-                    profile.functions.insert(id, resolve_function(stored, unit, function, &find));
+                    // A forged profile can list a large function over and over.
+                    let resolve = || resolve_function(stored, unit, function, &find);
+                    profile.functions.entry(id).or_insert_with(resolve);
                     matched += 1;
                 }
             }
@@ -110,16 +115,24 @@ impl SavedProfile {
             }
         }
 
-        let mut left: Vec<_> = by_text.into_values().flatten().collect();
+        let mut left: HashMap<_, Vec<&Arc<Unit>>> = HashMap::new();
+        for unit in by_text.into_values().flatten() {
+            left.entry(Path::new(&unit.name).file_name()).or_default().push(unit);
+        }
         edited.retain(|&index| {
             let profiled = Path::new(&self.sources[index].name);
             let is_namesake = |unit: &&Arc<Unit>| {
                 profiled.ends_with(&unit.name) || Path::new(&unit.name).ends_with(profiled)
             };
-            found[index] = left.iter().position(is_namesake).map(|at| left.swap_remove(at).clone());
+            found[index] = left.get_mut(&profiled.file_name()).and_then(|alike| {
+                let at = alike.iter().take(MAX_NAMESAKES).position(is_namesake)?;
+                Some(alike.swap_remove(at).clone())
+            });
             found[index].is_none()
         });
-        if let (&[index], &[unit]) = (&edited[..], &left[..]) {
+        if let (&[index], &[unit]) =
+            (&edited[..], &Vec::from_iter(left.into_values().flatten())[..])
+        {
             found[index] = Some(unit.clone());
         }
         found
