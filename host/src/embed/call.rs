@@ -1,19 +1,17 @@
 //! One call: its options, the wait for its answer, and what it used.
 
 use std::any::Any;
-use std::io;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::task::{Wake, Waker};
 use std::time::{Duration, Instant, SystemTime};
 
 use seawall_builtins::tasks::{self, Next};
 use seawall_sys::clock;
-use seawall_vm::console::{ConsoleLevel, ConsoleSink};
 use seawall_vm::limits::InterruptHandle;
 use seawall_vm::prelude::*;
 use seawall_vm::promise::JsPromise;
 
+use super::console::{DEFAULT_BYTES_PER_CALL, Sink};
 use super::engine::{Console, Level};
 use super::error::{Error, Failed};
 use super::host_function::{settle, state};
@@ -27,6 +25,7 @@ pub struct CallOptions {
     limits: Option<Limits>,
     state: Option<Arc<dyn Any + Send + Sync>>,
     console: Option<Console>,
+    console_bytes: Option<usize>,
     interrupts: Vec<Interrupt>,
     repeatable: Option<(u64, SystemTime)>,
     /// For an async call, where its own future collects the host's futures to poll.
@@ -78,6 +77,12 @@ impl CallOptions {
         Self { console: Some(Arc::new(console)), ..self }
     }
 
+    /// How many bytes of messages the console is given in this call; 1 MiB by default. One warning
+    /// stands for the rest.
+    pub fn console_bytes(self, bytes: usize) -> Self {
+        Self { console_bytes: Some(bytes), ..self }
+    }
+
     /// Adds an interrupt that stops the call.
     pub fn interrupt(mut self, interrupt: &Interrupt) -> Self {
         self.interrupts.push(interrupt.clone());
@@ -127,7 +132,8 @@ fn measure<T>(
     (host.call_state, host.mailbox) = (options.state.clone(), options.mailbox.clone());
     let limits = options.limits.unwrap_or(host.engine.0.limits);
     let console = options.console.as_ref().or(host.engine.0.console.as_ref()).cloned();
-    cx.console = console.map(|console| Box::new(Sink(console)) as _);
+    let console_bytes = options.console_bytes.unwrap_or(DEFAULT_BYTES_PER_CALL);
+    cx.console = console.map(|console| Box::new(Sink::new(console, console_bytes)) as _);
     let since_1970 =
         |now: SystemTime| now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
     cx.ambient.set_repeatable(options.repeatable.map(|(seed, now)| (seed, since_1970(now))));
@@ -213,20 +219,5 @@ struct Script(InterruptHandle);
 impl Wake for Script {
     fn wake(self: Arc<Self>) {
         self.0.wake();
-    }
-}
-
-struct Sink(Console);
-
-impl ConsoleSink for Sink {
-    fn write(&mut self, level: ConsoleLevel, message: &str) -> io::Result<()> {
-        let level = match level {
-            ConsoleLevel::Debug => Level::Debug,
-            ConsoleLevel::Log | ConsoleLevel::Info => Level::Info,
-            ConsoleLevel::Warn => Level::Warn,
-            ConsoleLevel::Error => Level::Error,
-        };
-        catch_unwind(AssertUnwindSafe(|| self.0(level, message)))
-            .map_err(|_| io::ErrorKind::Other.into())
     }
 }

@@ -78,7 +78,7 @@ impl Exception {
             (property(cx, thrown, names::NAME)?, property(cx, thrown, names::MESSAGE)?);
         let json = bounded_json(cx, thrown, MAX_DATA_BYTES / share)?;
         let message = match (message.as_string().or(thrown.as_string()), &json) {
-            (Some(message), _) => message.preview(cx, MAX_MESSAGE_LENGTH / share),
+            (Some(message), _) => both_ends(cx, message, MAX_MESSAGE_LENGTH / share)?,
             (None, Some(json)) => shorten(json, MAX_MESSAGE_LENGTH / share).into_owned(),
             (None, None) => cx.describe(thrown),
         };
@@ -121,6 +121,18 @@ impl Exception {
             ..Self::default()
         }
     }
+}
+
+/// A message that wraps others ends with the first of them, so its end is kept too, unless it is in so
+/// many pieces that joining them could pass the memory limit.
+fn both_ends(cx: &mut Context, message: JsString, limit: usize) -> Completion<String> {
+    let length = message.len(cx);
+    let is_affordable = message.as_flat(cx).is_some() || length as usize <= 4 * limit;
+    if length as usize <= limit || !is_affordable {
+        return Ok(message.preview(cx, limit));
+    }
+    let end = cx.substring(message, length - limit as u32 / 2..length)?;
+    Ok(message.preview(cx, limit / 2) + &end.preview(cx, limit))
 }
 
 fn property(cx: &mut Context, holder: Value, key: PropertyKey) -> Completion<Value> {

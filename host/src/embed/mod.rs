@@ -2,6 +2,7 @@
 
 mod asynchronous;
 mod call;
+mod console;
 mod convert;
 mod engine;
 mod error;

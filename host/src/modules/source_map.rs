@@ -1,23 +1,28 @@
 //! Source maps. One is read when a stack trace first needs it, and ignored if it is not valid.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use oxc_sourcemap::{SourceMap, Token};
 use seawall_aot::internal::{Sources, join_names, source_map_path, urls};
 use seawall_bytecode::{Goal, Location, Unit, UnitId};
 use seawall_sys::sync::Mutex;
+use seawall_vm::trace::shorten;
 use serde::Deserialize;
 use url::Url;
 
-/// The name of a map and its `sourceRoot` are repeated in the name of each of its sources.
-const MAX_BASE_BYTES: usize = 4096;
+/// Of each part of a source's name, which is put together again for every frame.
+const MAX_PART_BYTES: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct SourceMaps(Mutex<HashMap<UnitId, Option<Mappings>>>);
 
 #[derive(Default)]
 struct Mappings {
-    files: Vec<Option<String>>,
+    /// The name of the file that holds the map.
+    name: String,
+    /// Each entry of `sources`, after its `sourceRoot`.
+    files: Vec<Option<(Arc<str>, String)>>,
     /// Sorted by their place in the generated code.
     tokens: Vec<Token>,
 }
@@ -67,20 +72,21 @@ impl Mappings {
         let json = json.trim_start_matches('\u{FEFF}');
         // A server may put this line first, so that the map is no script.
         let json = if json.starts_with(")]}") { json.split_once('\n')?.1 } else { json };
-        let mut mappings = Self::default();
+        let name = shorten(name, MAX_PART_BYTES).into_owned();
+        let mut mappings = Self { name, ..Self::default() };
         match serde_json::from_str::<IndexMap>(json) {
             Ok(index) => {
                 for Section { offset, map } in index.sections {
-                    mappings.add(name, &map.to_string(), offset)?;
+                    mappings.add(&map.to_string(), offset)?;
                 }
             }
-            Err(_) => mappings.add(name, json, Offset::default())?,
+            Err(_) => mappings.add(json, Offset::default())?,
         }
         mappings.tokens.sort_by_key(generated_place);
         Some(mappings)
     }
 
-    fn add(&mut self, name: &str, json: &str, offset: Offset) -> Option<()> {
+    fn add(&mut self, json: &str, offset: Offset) -> Option<()> {
         let map = SourceMap::from_json_string(json).ok()?;
         let first_file = self.files.len() as u32;
         self.tokens.extend(map.get_tokens().map(|token| {
@@ -94,8 +100,9 @@ impl Mappings {
                 None,
             )
         }));
-        let root = map.get_source_root().unwrap_or_default();
-        self.files.extend(map.get_sources().map(|source| source_name(name, root, source?)));
+        let root = Arc::from(shorten(map.get_source_root().unwrap_or_default(), MAX_PART_BYTES));
+        let file = |source| (Arc::clone(&root), shorten(source, MAX_PART_BYTES).into_owned());
+        self.files.extend(map.get_sources().map(|source| source.map(file)));
         Some(())
     }
 
@@ -104,26 +111,23 @@ impl Mappings {
         let count =
             self.tokens.partition_point(|token| generated_place(token) < (line - 1, column));
         let token = self.tokens[..count].last().filter(|token| token.get_dst_line() == line - 1)?;
-        let file = self.files.get(token.get_source_id()? as usize)?.as_ref()?;
+        let (root, source) = self.files.get(token.get_source_id()? as usize)?.as_ref()?;
         let [line, column] =
             [token.get_src_line(), token.get_src_col()].map(|from| from.saturating_add(1));
-        Some((file.clone(), Location { line, column }))
+        Some((source_name(&self.name, root, source), Location { line, column }))
     }
 }
 
 /// What traces call an entry of `sources`: a file's name, or a URL that is no file's.
-fn source_name(map: &str, root: &str, source: &str) -> Option<String> {
-    if map.len() + root.len() > MAX_BASE_BYTES {
-        return None;
-    }
+fn source_name(map: &str, root: &str, source: &str) -> String {
     let reference = match root.is_empty() || Url::parse(source).is_ok() {
         true => source.to_owned(),
         false => format!("{}/{source}", root.strip_suffix('/').unwrap_or(root)),
     };
-    Some(match reference.strip_prefix("file://") {
+    match reference.strip_prefix("file://") {
         None if Url::parse(&reference).is_ok() => reference,
         path => join_names(map, &urls::decoded(path.unwrap_or(&reference))),
-    })
+    }
 }
 
 fn generated_place(token: &Token) -> (u32, u32) {

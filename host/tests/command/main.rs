@@ -9,6 +9,7 @@ mod globals;
 #[cfg(feature = "compiler")]
 mod portable;
 mod repl;
+mod reports;
 mod run;
 #[cfg(feature = "compiler")]
 mod snapshots;

@@ -2,7 +2,9 @@
 
 mod asynchronous;
 mod conversion;
+mod exceptions;
 mod host_functions;
+mod like_serde_json;
 mod limits;
 
 use seawall::{Engine, Error, Instance, Stop};
