@@ -18,10 +18,7 @@ use super::session::open_artifact;
 use super::stand_ins::{self, StandIns};
 use crate::embed::untrusted;
 use crate::isolate::Feedback;
-use crate::{CallOptions, Level, Limits, Outcome, Plugin, Usage, lock};
-
-/// The most console output that the envelope of one line holds.
-const MAX_LOG_BYTES: usize = 1 << 20;
+use crate::{CallOptions, Limits, Outcome, Plugin, Usage, lock};
 
 pub fn call(arguments: &Call) -> Result<(), Failure> {
     arguments.tiering.check().map_err(Failure::usage)?;
@@ -39,9 +36,8 @@ pub fn call(arguments: &Call) -> Result<(), Failure> {
     let mut has_failed = false;
     let mut answered =
         for_each_line(io::stdin().lock(), "standard input".as_ref(), |number, line| {
-            let logs = Arc::new(Mutex::new(Logs::default()));
-            let options =
-                if arguments.envelope { Logs::options(&logs) } else { CallOptions::new() };
+            let logs = Arc::default();
+            let options = if arguments.envelope { logging_to(&logs) } else { CallOptions::new() };
             let Outcome { result, usage } = caller.call(line, &options);
             has_failed |= result.is_err();
             let result = result.map_err(|error| error_json::of_call(&error, number));
@@ -108,28 +104,13 @@ fn load(arguments: &Call, limits: Limits, profile: &mut Option<Output>) -> Resul
     Ok(Plugin::new(&engine_builder(tiering, limits).build(), program, sources)?)
 }
 
-#[derive(Default)]
-struct Logs {
-    entries: Vec<Json>,
-    bytes: usize,
-}
-
-impl Logs {
-    fn options(logs: &Arc<Mutex<Self>>) -> CallOptions {
-        let logs = Arc::clone(logs);
-        CallOptions::new().console(move |level, message| lock(&logs).add(level, message))
-    }
-
-    fn add(&mut self, level: Level, message: &str) {
-        let entry = |level: Level, message| json!({ "level": format!("{level:?}").to_lowercase(), "message": message });
-        let had_room = self.bytes <= MAX_LOG_BYTES;
-        self.bytes = self.bytes.saturating_add(message.len() + size_of::<Json>());
-        if self.bytes <= MAX_LOG_BYTES {
-            self.entries.push(entry(level, message));
-        } else if had_room {
-            self.entries.push(entry(Level::Warn, "The rest of this call's output is left out"));
-        }
-    }
+/// Options that collect a call's console output.
+fn logging_to(logs: &Arc<Mutex<Vec<Json>>>) -> CallOptions {
+    let logs = Arc::clone(logs);
+    CallOptions::new().console(move |level, message| {
+        let level = format!("{level:?}").to_lowercase();
+        lock(&logs).push(json!({ "level": level, "message": message }));
+    })
 }
 
 /// Answers for the plugin as a whole, so that a reader of the output learns why no line follows.
@@ -140,7 +121,7 @@ fn report_failed_load(failure: &Failure, has_envelope: bool) {
 }
 
 /// The answer's text is copied in as it is, so that it stays as `JSON.stringify` wrote it.
-fn envelope(line: usize, result: &Result<String, String>, usage: &Usage, logs: &Logs) -> String {
+fn envelope(line: usize, result: &Result<String, String>, usage: &Usage, logs: &[Json]) -> String {
     let (Ok(content) | Err(content)) = result;
     let is_ok = result.is_ok();
     let usage = json!({
@@ -149,6 +130,6 @@ fn envelope(line: usize, result: &Result<String, String>, usage: &Usage, logs: &
         "peak_memory": usage.peak_memory,
         "cancelled_timers": usage.cancelled_timers,
     });
-    let (key, logs) = (if is_ok { "value" } else { "error" }, json!(logs.entries));
+    let (key, logs) = (if is_ok { "value" } else { "error" }, json!(logs));
     format!(r#"{{"line":{line},"ok":{is_ok},"{key}":{content},"usage":{usage},"logs":{logs}}}"#)
 }
