@@ -1,5 +1,6 @@
 //! What the conformance programs share.
 
 pub mod compiled;
+pub mod fuzz;
 pub mod memory;
 pub mod worker;
