@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 
 use seawall_aot::internal::SnapshotSection;
 use seawall_aot::{Artifact, ENGINE_ID, FormatError, SourceGraph, Unusable};
 use seawall_aot::{CodeForm, CodeSection, Requirements};
+use seawall_sys::thread;
 use seawall_vm::limits::Limits;
 use seawall_vm::program::Program;
 use seawall_vm::tier::StoredModule;
 
 use crate::tiering::Tiering;
+
+const COMPILER_STACK_BYTES: usize = 8 << 20;
 
 pub struct Loaded<'a> {
     pub program: Arc<Program>,
@@ -27,18 +29,17 @@ pub struct Loaded<'a> {
 impl Loaded<'_> {
     /// Compiles all portable code now, on every core, so that no call's time goes to it.
     pub fn compile_all(&self) {
+        if self.uncompiled.is_empty() {
+            return;
+        }
         let next = AtomicUsize::new(0);
         let work = || {
             while let Some(module) = self.uncompiled.get(next.fetch_add(1, Ordering::Relaxed)) {
                 module.prepare();
             }
         };
-        let threads =
-            thread::available_parallelism().map_or(1, usize::from).min(self.uncompiled.len());
-        // What no thread could be started for is left until it is wanted.
-        thread::scope(|scope| {
-            (0..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)))
-        });
+        let threads = thread::cores().min(self.uncompiled.len());
+        thread::share(c"seawall-load", COMPILER_STACK_BYTES, threads, work);
     }
 }
 

@@ -1,10 +1,9 @@
 //! Which characters the `i` flag makes alike.
 
-use std::sync::LazyLock;
-
 use icu_casemap::CaseMapper;
 use icu_properties::CodePointSetData;
 use icu_properties::props::ChangesWhenCasemapped;
+use seawall_sys::sync::LazyLock;
 
 use crate::set::CharSet;
 

@@ -22,8 +22,8 @@ mod search;
 mod set;
 mod tree;
 
-use corosensei::stack::DefaultStack;
 use seawall_layout::regexp::header;
+use seawall_sys::stack::Stack;
 
 pub use flags::Flags;
 pub use meter::Allowance;
@@ -130,6 +130,6 @@ fn with_stack<T>(
         return Err(PatternError::TooDeep);
     }
     meter.take(outline.depth * USED_STACK_BYTES_PER_LEVEL)?;
-    let stack = DefaultStack::new((outline.depth + SHALLOW_DEPTH) * STACK_BYTES_PER_LEVEL);
-    corosensei::on_stack(stack.map_err(|_| PatternError::TooDeep)?, || work(outline))
+    let stack = Stack::new((outline.depth + SHALLOW_DEPTH) * STACK_BYTES_PER_LEVEL);
+    stack.map_err(|_| PatternError::TooDeep)?.run(|| work(outline))
 }

@@ -4,10 +4,11 @@ use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use seawall_aot::internal::{Sources, refuse_to_replace, replace_file};
 use seawall_aot::{FileKind, SourceGraph};
+use seawall_sys::clock;
 
 use super::failure::Failure;
 
@@ -33,8 +34,8 @@ impl Output {
         refuse_to_replace(path, others).map_err(Failure::usage)?;
         // A file that this run never gets to is still a part of the program.
         if could_be_source(path) {
-            let start = Instant::now();
-            let has_time = |_: &str| timeout.is_none_or(|timeout| start.elapsed() < timeout);
+            let start = clock::now();
+            let has_time = |_: &str| timeout.is_none_or(|timeout| clock::since(start) < timeout);
             for files in lazy {
                 SourceGraph::collect_from(files, &has_time).ok();
             }
