@@ -2,7 +2,8 @@
 # Checks artifacts on machines other than this x86-64 one, under qemu-user:
 #   - an aarch64 artifact built here runs its stored code in an aarch64 seawall, whose JITs agree;
 #   - one wasm32 artifact runs its stored code on both machines;
-#   - on a Nehalem CPU, an artifact built for this machine falls back, and a baseline one does not.
+#   - on a Nehalem CPU, an artifact built for this machine falls back, and a baseline one does not;
+#   - a CPU with nothing past SSE2 runs the baseline one too.
 #
 # It needs Debian's qemu-user, gcc-aarch64-linux-gnu and libc6-dev-arm64-cross, and a Rust that has
 # either the aarch64-unknown-linux-gnu target or the rust-src component.
@@ -31,6 +32,7 @@ fi
 
 arm=(qemu-aarch64 -L /usr/aarch64-linux-gnu "$SEAWALL_AARCH64" run --stats)
 nehalem=(qemu-x86_64 -cpu Nehalem "$SEAWALL" run --stats)
+sse2=(qemu-x86_64 -cpu "qemu64,-sse3,-cx16" "$SEAWALL" run --stats)
 stored=(--jit off --require-precompiled)
 
 work=$(mktemp -d)
@@ -67,6 +69,7 @@ for script in "$@"; do
   check "wasm32 here" '"precompiled":[1-9]' "$SEAWALL" run --stats "${stored[@]}" "$work/portable.swl"
   check "Nehalem falls back" 'CPU features' "${nehalem[@]}" "$work/native.swl"
   check "Nehalem takes the baseline" '"precompiled":[1-9]' "${nehalem[@]}" "${stored[@]}" "$work/both.swl"
+  check "SSE2 takes the baseline" '"precompiled":[1-9]' "${sse2[@]}" "${stored[@]}" "$work/both.swl"
 done
 
 echo "$failures failed"
