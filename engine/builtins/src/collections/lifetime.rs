@@ -50,6 +50,11 @@ const LISTED: u32 = 0;
 const RECENT: u32 = 1;
 /// The count of full collections when the last clean-up began.
 const CLEANED_AT: u32 = 2;
+/// The registrations that have been made since.
+const ADDED: u32 = 3;
+
+/// About what a registration keeps until its callback has run, with a token and a small held value.
+const REGISTRATION_BYTES: usize = 512;
 
 /// A registration's slot, after its target: its token's Set, or `undefined`.
 const SIBLINGS: u32 = 1;
@@ -159,19 +164,24 @@ fn register(cx: &mut Context, call: Call) -> Completion<Value> {
         return Err(invalid_token(cx, token));
     }
     registrations.set(cx, registration.into(), held)?;
-    if registry.slot(cx, IS_LISTED) == Value::FALSE {
-        list(cx, registry)?;
-    }
-    Ok(Value::UNDEFINED)
+    note_registration(cx, registry).map(|()| Value::UNDEFINED)
 }
 
-fn list(cx: &mut Context, registry: JsObject) -> Completion<()> {
+fn note_registration(cx: &mut Context, registry: JsObject) -> Completion<()> {
     if cx.root(Root::FinalizationRegistries).is_undefined() {
-        let items = [WeakList::new(cx)?.value(), Value::UNDEFINED, Value::UNDEFINED];
+        let items = [WeakList::new(cx)?.value(), Value::UNDEFINED, Value::UNDEFINED, 0.into()];
         let all = cx.heap.new_values_from(&items)?;
         cx.set_root(Root::FinalizationRegistries, Value::cell(all));
     }
     let all = Ref::new(cx.root(Root::FinalizationRegistries).payload());
+    cx.heap.set_item(
+        all,
+        ADDED,
+        cx.heap.item(all, ADDED).payload().saturating_add(1).min(1 << 30).into(),
+    );
+    if registry.slot(cx, IS_LISTED) == Value::TRUE {
+        return Ok(());
+    }
     WeakList::of(cx.heap.item(all, LISTED)).map_or(Ok(()), |listed| listed.push(cx, registry))?;
     let recent = cx.heap.new_values_from(&[registry.into(), cx.heap.item(all, RECENT)])?;
     cx.heap.store_item(all, RECENT, Value::cell(recent));
@@ -199,13 +209,14 @@ fn unregister(cx: &mut Context, call: Call) -> Completion<Value> {
 
 /// Calls back for the targets that have died, and returns whether there were any.
 pub fn clean_up(cx: &mut Context) -> Completion<bool> {
+    let Some(all) = cx.root(Root::FinalizationRegistries).as_reference() else { return Ok(false) };
+    cx.heap.collect_if_crowded_by(cx.heap.item(all, ADDED).payload() as usize * REGISTRATION_BYTES);
     // An isolate that has just come from a snapshot has seen nothing die.
-    let collections = cx.heap.full_collections();
-    let all = cx.root(Root::FinalizationRegistries).as_reference().filter(|_| collections > 0);
-    let collections = Value::number(collections as f64);
-    let Some(all) = all.filter(|&all| cx.heap.item(all, CLEANED_AT) != collections) else {
+    let collections = Value::number(cx.heap.full_collections() as f64);
+    if cx.heap.full_collections() == 0 || cx.heap.item(all, CLEANED_AT) == collections {
         return Ok(false);
-    };
+    }
+    cx.heap.set_item(all, ADDED, 0.into());
     let mut called = false;
     if let Some(listed) = WeakList::of(cx.heap.item(all, LISTED)) {
         listed.for_each(cx, |cx, registry| {

@@ -68,6 +68,14 @@ impl Heap {
         self.is_disposable = true;
     }
 
+    /// Runs a full collection if `bytes` are much of the room that the last one left. They stand for
+    /// garbage that is freed only some time after a collection, which at the limit would be too late.
+    pub fn collect_if_crowded_by(&mut self, bytes: usize) {
+        if bytes > self.memory_limit.saturating_sub(self.policy.used_after_full) / 4 {
+            self.collect_with(Collection::Full, self.policy.sparse_bytes(), self.is_disposable);
+        }
+    }
+
     pub(crate) fn collect_if_due(&mut self) {
         if let Some(collection) = self.policy.due() {
             self.collect_with(collection, self.policy.sparse_bytes(), self.is_disposable);
@@ -174,6 +182,9 @@ impl Heap {
         self.policy.record(collection, &work, self.cell_bytes() + self.tethers.bytes);
         self.blocks.sweep(occupied, self.policy.expected_growth());
         self.large.release_idle(MAX_IDLE_LARGE_BYTES);
+        if collection == Collection::Full {
+            self.policy.used_after_full = self.memory_used();
+        }
     }
 
     fn trace(&mut self, collection: Collection, pinned: &[Ref], may_abandon: bool) -> Option<Work> {

@@ -31,6 +31,8 @@ pub(crate) struct Policy {
     pub(super) last_work: usize,
     pub(crate) collections: u64,
     pub(crate) full_collections: u64,
+    /// All the memory that was in use after the last of those.
+    pub(super) used_after_full: usize,
     /// Bytes handed out since the last collection.
     allocated: usize,
     nursery: usize,
@@ -49,6 +51,7 @@ impl Policy {
             last_work: 0,
             collections: 0,
             full_collections: 0,
+            used_after_full: 0,
             allocated: 0,
             nursery: if is_stressed { STRESS_NURSERY } else { MIN_NURSERY },
             is_survival_high: false,
