@@ -10,6 +10,27 @@ const expect = (condition) => {
   if (!condition) throw new Error("a wrong answer");
 };
 
+export const newFunction = (n) => expect(new Function("d", `return "<li>" + d + ${n}`)("x") === `<li>x${n}`);
+export const indirectEval = (n) => expect((0, eval)(`[${n}].map((x) => x + 1)[0]`) === n + 1);
+export const directEval = (n) => expect(eval(`eval("n + ${n}")`) === 2 * n);
+export const taggedTemplate = () => expect(eval("((strings) => strings)`a`")[0] === "a");
+export const evaluatedClass = (n) => expect(new (eval(`(class { #n = ${n}; get n() { return this.#n } })`))().n === n);
+export const deletedGlobal = (n) => expect((0, eval)(`var v${n} = ${n}; v${n}`) === n && delete globalThis[`v${n}`]);
+
+export function syntaxError(n) {
+  try {
+    eval(`${n} +`);
+  } catch (error) {
+    expect(error.stack);
+  }
+}
+
+export function hotFunction(n) {
+  if (n % 50) return;
+  const body = `class P { x = ${n} } let sum = 0; for (let i = 0; i < 5000; i++) sum += new P().x; return sum`;
+  expect(new Function(body)() === 5000 * n);
+}
+
 let finalized = 0;
 const registry = new FinalizationRegistry(() => finalized++);
 export const finalization = (n) => registry.register({ n }, [n], {});
@@ -59,3 +80,5 @@ export const logs = (n) => (console.time(n), console.log({ n }), console.timeEnd
 export const failedImports = (n) => import(`./missing-${n}.js`).then(() => expect(false), () => null);
 export const waiters = (n) => expect(Atomics.notify(shared, n % shared.length) === 0);
 export const handles = (n) => () => n;
+// The host evaluates what this one returns.
+export const hostScripts = (n) => `[${n}].map((x) => x + 1)`;

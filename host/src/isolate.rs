@@ -135,8 +135,7 @@ impl Feedback {
         // The program's profile already holds that of the earlier isolates.
         self.profile.clone_from(&cx.program.profile());
         self.units.append(&mut cx.program.units());
-        self.units
-            .extend(cx.interpreter.units.all().iter().map(|unit| (unit.id, Arc::clone(unit))));
+        self.units.extend(cx.interpreter.units.all().map(|unit| (unit.id, Arc::clone(unit))));
         // A stand-in for a host module is never stored.
         self.units.retain(|_, unit| !unit.name.starts_with(HOST_PREFIX));
         Ok(())

@@ -31,7 +31,7 @@ pub enum Stress {
     Eager,
     /// Fail guards at random
     Deopt,
-    /// Collect very often, and move every unpinned object
+    /// Collect wherever that may happen, and move every unpinned object
     Gc,
     /// Check every type that the optimizer inferred, at run time
     Types,

@@ -5,7 +5,7 @@ use std::process::Command;
 #[test]
 fn long_lived_instances_stay_flat_in_every_tier() {
     let output = Command::new(env!("CARGO_BIN_EXE_soak"))
-        .args(["flat", "--calls", "12000"])
+        .args(["flat", "--calls", "40000"])
         .output()
         .unwrap();
     assert!(output.status.success() && output.stdout.ends_with(b"is flat\n"), "{output:?}");

@@ -32,6 +32,7 @@ pub mod program;
 pub mod promise;
 pub mod realm;
 pub mod regexp;
+mod slab;
 pub mod snapshot;
 pub mod stats;
 pub mod string;

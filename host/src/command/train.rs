@@ -83,8 +83,8 @@ fn load_to_store(
     }
     let plugin = plugin?;
     let mut instance = plugin.instantiate()?;
-    let units = instance.context().map_or(&[][..], |cx| cx.interpreter.units.all());
-    Ok(match units.iter().find_map(|unit| stand_ins::module_of_file(&unit.name)) {
+    let mut units = instance.context().into_iter().flat_map(|cx| cx.interpreter.units.all());
+    Ok(match units.find_map(|unit| stand_ins::module_of_file(&unit.name)) {
         Some(module) => Err(format!("the top level runs the stand-in for {module}")),
         None => Ok((plugin, imports)),
     })

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use seawall_bytecode::{Goal, Source};
 use seawall_vm::prelude::*;
+use seawall_vm::program::EVALUATED_NAME;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -81,7 +82,7 @@ impl Instance {
     /// Runs a global script, and gives its completion value, awaited if it is a promise.
     pub fn eval<O: DeserializeOwned>(&mut self, source: &str, options: &CallOptions) -> Outcome<O> {
         self.evaluate(options, |cx| {
-            let unit = cx.compile(&Source::new("<eval>", source, Goal::Script))?;
+            let unit = cx.compile(&Source::new(EVALUATED_NAME, source, Goal::Script))?;
             Ok(cx.run_script(&unit)?)
         })
     }

@@ -140,6 +140,7 @@ impl Template {
 
     /// That function's template in this one's realm.
     pub fn resolve(self, cx: &mut Context, id: FunctionId) -> Completion<Option<Self>> {
+        cx.release_dead_code();
         let Some(index) = self.locate(cx, id) else { return Ok(None) };
         let mut unit = self.loaded_unit(cx);
         if unit.index(cx) != index.unit {

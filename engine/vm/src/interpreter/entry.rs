@@ -69,6 +69,8 @@ impl ResumedFrames {
             pc,
             if is_first { Destination::Native } else { resumption.into() },
         );
+        // An exit leaves out a callee that is not read again, but a frame must keep its code alive.
+        self.set(cx, Register::CALLEE, template.value());
         Ok(())
     }
 

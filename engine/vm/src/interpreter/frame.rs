@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use seawall_bytecode::{Function, Instruction, Label, Register};
 use seawall_code::Resumption;
 use seawall_heap::{Cage, Charge};
@@ -17,8 +18,8 @@ const MAX_FRAMES: usize = 1 << 16;
 
 /// Points into the code of a function of a loaded unit.
 ///
-/// An isolate never drops a unit, and loads only those in which no jump or fall-through leaves its
-/// function. So a cursor that follows its function's control flow can always be read.
+/// An isolate drops no unit that a frame runs, and loads only those in which no jump or fall-through
+/// leaves its function. So a cursor that follows its function's control flow can always be read.
 #[derive(Clone, Copy)]
 pub(super) struct Cursor(*const Instruction);
 
@@ -37,6 +38,15 @@ pub(crate) struct Routine {
 }
 
 impl Routine {
+    /// What stands for no function.
+    pub(crate) const VACANT: Self =
+        Self { code: Cursor(std::ptr::null()), parameters: 0, bytes: 0 };
+
+    #[inline(always)]
+    pub(crate) fn is_vacant(self) -> bool {
+        self.code.0.is_null()
+    }
+
     /// The function must be verified, and outlive the routine.
     #[inline(always)]
     pub(crate) fn of(function: &Function) -> Self {
@@ -152,10 +162,12 @@ pub struct State {
     /// The newest frame's instruction. The interpreter updates it before it calls out.
     pub(super) pc: Cursor,
     pub units: Units,
+    /// The dead units that are kept only to say where the script threw or was stopped.
+    pub(crate) retired_units: Vec<u32>,
     pub source_mapper: Option<Arc<SourceMapper>>,
     /// The statement that threw [`Root::LastThrown`].
     pub(crate) last_throw: Option<ActiveCall>,
-    /// The memory of the frames, and of the units compiled while running.
+    /// The memory of the frames, and of the files compiled while running.
     memory: Charge,
 }
 
@@ -165,6 +177,7 @@ impl Default for State {
             frames: Vec::new(),
             pc: Cursor(std::ptr::null()),
             units: Units::default(),
+            retired_units: Vec::new(),
             source_mapper: None,
             last_throw: None,
             memory: Charge::default(),
@@ -176,6 +189,15 @@ impl State {
     /// Forgets frames that an unwinding has left behind.
     pub(crate) fn abandon_frames(&mut self) {
         self.frames.clear();
+    }
+
+    /// Whether a frame runs one of these functions.
+    pub(crate) fn is_running_any<'a>(
+        &self,
+        mut functions: impl Iterator<Item = &'a Function>,
+    ) -> bool {
+        let running: FxHashSet<_> = self.frames.iter().map(|frame| frame.code.0).collect();
+        functions.any(|function| running.contains(&function.code.as_ptr()))
     }
 
     /// Newest first.

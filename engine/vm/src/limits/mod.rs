@@ -121,6 +121,10 @@ impl State {
         }
     }
 
+    pub fn stopped_calls(&self) -> &[ActiveCall] {
+        &self.stopped_calls
+    }
+
     fn arm(&mut self) {
         let cpu = self.cpu_time_left.map(|left| {
             let clock = CpuClock::of_this_thread();
@@ -289,6 +293,7 @@ impl Context {
     fn poll_slowly(&mut self) -> Completion<()> {
         self.check_limits()?;
         self.heap.may_collect();
+        self.release_dead_code();
         Ok(())
     }
 

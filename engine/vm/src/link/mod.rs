@@ -2,13 +2,17 @@
 //! empties them when a claim may have stopped being true. See [`seawall_code::Link`].
 //!
 //! After the slots that code reads, a table has a word for each link: the version that its claim
-//! rests on, and the guarded link to empty when that moves on.
+//! rests on, and the guarded link to empty when that moves on. Then come its template, and the anchors
+//! of the transient units that its code has inlined.
 
 mod claim;
 mod fill;
 mod registry;
 
+use std::collections::BTreeSet;
+
 pub(crate) use registry::invalidate;
+use seawall_bytecode::UnitId;
 use seawall_code::{Code, Link, LinkId};
 use seawall_layout::Ref;
 
@@ -37,7 +41,7 @@ impl LinkTable {
     /// Returns `None` if the code names a function that the isolate has not loaded.
     pub fn new(cx: &mut Context, code: &Code, template: Template) -> Completion<Option<Self>> {
         let count = code.links.len() as u32;
-        let table = Self(cx.heap.new_fixed_values(2 * count + 2, EMPTY)?);
+        let table = Self(cx.heap.new_fixed_values(2 * count + 3, EMPTY)?);
         cx.heap.store_item(table.0, 2 * count + 1, template.value());
         cx.in_realm(template.realm(cx), |cx| {
             for (&link, id) in code.links.iter().zip((0..).map(LinkId)) {
@@ -62,7 +66,29 @@ impl LinkTable {
     ) -> Completion<Filled> {
         let template =
             Template::from_cell(Ref::new(cx.heap.item(self.0, 2 * self.count(cx) + 1).payload()));
-        cx.in_realm(template.realm(cx), |cx| fill::fill(cx, self, template, code, witnesses))
+        let fill = |cx: &mut Context| fill::fill(cx, self, template, code, witnesses);
+        let filled = cx.in_realm(template.realm(cx), fill)?;
+        if cx.interpreter.units.has_transient() {
+            self.keep_inlined_units(cx, code)?;
+        }
+        Ok(filled)
+    }
+
+    /// A frame may exit from an inlined function after the link to that function has been emptied.
+    fn keep_inlined_units(self, cx: &mut Context, code: &Code) -> Completion<()> {
+        let exits = code.exit_states.iter().flat_map(|state| &state.frames).map(|frame| frame.site);
+        let sites = code.call_sites.iter().map(|call| call.site).chain(exits);
+        let ids: BTreeSet<UnitId> = sites.map(|site| site.function.unit).collect();
+        let mut anchors = ValueList::new();
+        for id in ids {
+            cx.release_dead_code();
+            let units = &cx.interpreter.units;
+            if let Some(anchor) = units.index_of(id).and_then(|index| units.anchor(index)) {
+                anchors.push(cx, Value::cell(anchor))?;
+            }
+        }
+        cx.heap.store_item(self.0, 2 * self.count(cx) + 2, Value::cell(anchors.cell()));
+        Ok(())
     }
 
     /// Lets go of all that was found in the heap. A frame that still runs the code exits at its next test.
@@ -72,7 +98,7 @@ impl LinkTable {
     }
 
     fn count(self, cx: &Context) -> u32 {
-        (cx.heap.length(self.0) - 2) / 2
+        (cx.heap.length(self.0) - 3) / 2
     }
 
     pub fn get(self, cx: &Context, link: LinkId) -> Value {

@@ -9,7 +9,6 @@ pub(crate) use fingerprint::fingerprint;
 use seawall_bytecode::Label;
 use seawall_bytecode::profile::{FunctionProfile, Known, Profile, ShapeId, SiteProfile};
 use seawall_heap::RootedVec;
-use seawall_layout::Ref;
 pub(crate) use site::{Subject, subject_of};
 
 use crate::cache::Constants;
@@ -18,6 +17,7 @@ use crate::interpreter::feedback::was_surprised;
 use crate::native;
 use crate::object::Shape;
 use crate::prelude::*;
+use crate::tier;
 
 /// No callee with more instructions is worth inlining.
 const MAX_CALLEE_LENGTH: usize = 300;
@@ -28,13 +28,22 @@ const POLL_INTERVAL: u32 = 1024;
 
 /// The shapes that a profile's ids stand for in this isolate. No two have the same id.
 pub struct Witnesses {
-    shapes: RootedVec<Ref>,
-    positions: rustc_hash::FxHashMap<ShapeId, usize>,
+    shapes: rustc_hash::FxHashMap<ShapeId, Shape>,
+    /// Keeps them alive, unless their function does.
+    roots: RootedVec<Value>,
 }
 
 impl Witnesses {
     pub(crate) fn shape(&self, id: ShapeId) -> Option<Shape> {
-        self.positions.get(&id).map(|&position| Shape::from_cell(self.shapes[position]))
+        self.shapes.get(&id).copied()
+    }
+
+    /// A shape can lead to the function that is waiting for code, which as a root it would keep alive.
+    fn hand_to(&mut self, cx: &mut Context, template: Template) -> Completion<()> {
+        let list = cx.heap.new_values_from(&self.roots)?;
+        tier::keep_with(cx, template, list)?;
+        self.roots = RootedVec::new();
+        Ok(())
     }
 
     fn identify(&mut self, cx: &mut Context, shape: Shape) -> Completion<ShapeId> {
@@ -45,8 +54,8 @@ impl Witnesses {
             }
             id = fingerprint::refresh(cx, shape);
         }
-        self.positions.insert(id, self.shapes.len());
-        self.shapes.push(cx, shape.cell())?;
+        self.roots.push(cx, shape.value())?;
+        self.shapes.insert(id, shape);
         Ok(id)
     }
 }
@@ -74,7 +83,7 @@ impl Collector {
         Self {
             constants,
             profile: Profile { fallen_protectors: cx.fallen_protectors(), ..Profile::default() },
-            witnesses: Witnesses { shapes: RootedVec::new(), positions: Default::default() },
+            witnesses: Witnesses { shapes: Default::default(), roots: RootedVec::new() },
         }
     }
 
@@ -123,6 +132,9 @@ pub fn collect(cx: &mut Context, root: Template) -> Completion<(Profile, Witness
             );
         }
         collector.profile.functions.insert(id, function);
+    }
+    if tier::is_recorded_and_transient(cx, root) {
+        collector.witnesses.hand_to(cx, root)?;
     }
     Ok((collector.profile, collector.witnesses))
 }

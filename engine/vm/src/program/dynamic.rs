@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use seawall_bytecode::{
-    CompileError, CompileErrorKind, Goal, Instruction, Source, Unit, compile_within,
-};
+use seawall_bytecode::{CompileError, CompileErrorKind, Goal, Source, Unit, compile_within};
 use seawall_heap::Charge;
 
+use super::transient::{approximate_size, has_no_file};
 use crate::prelude::*;
 
 /// What stack traces call code that has no file.
@@ -55,7 +54,8 @@ impl Context {
         });
         drop(scratch);
         verdict?;
-        if let Ok(unit) = &compiled {
+        // A unit that has no file is charged while it is loaded.
+        if let Some(unit) = compiled.as_ref().ok().filter(|unit| !has_no_file(unit)) {
             self.charge_for_good(approximate_size(unit))?;
         }
         Ok(compiled.map(Arc::new))
@@ -86,14 +86,4 @@ impl Context {
         let source = Source::from_utf16(DYNAMIC_NAME, self.source_units(text.units(self)), goal);
         self.compile(&source)
     }
-}
-
-fn approximate_size(unit: &Unit) -> usize {
-    const BYTES_PER_INSTRUCTION: usize = 2 * size_of::<Instruction>();
-    let functions = unit
-        .functions
-        .iter()
-        .map(|function| size_of_val(function) + function.code.len() * BYTES_PER_INSTRUCTION);
-    let scopes = unit.scopes.iter().map(|scope| scope.size());
-    size_of::<Unit>() + 2 * unit.source.len() + functions.chain(scopes).sum::<usize>()
 }

@@ -1,7 +1,10 @@
 //! What the isolates of one program share: its units, its merged profile and its compiled code.
 
 mod dynamic;
+mod lease;
 mod loaded;
+mod transient;
+mod units;
 mod verify;
 
 use std::collections::BTreeMap;
@@ -11,16 +14,21 @@ use seawall_bytecode::profile::Profile;
 use seawall_bytecode::{Unit, UnitId};
 
 pub use dynamic::{DYNAMIC_NAME, compiler_bytes};
-pub use loaded::{FunctionIndex, LoadedUnit, Units};
+pub use loaded::LoadedUnit;
+pub use transient::EVALUATED_NAME;
+pub(crate) use transient::Tethered;
+pub(crate) use units::UnitPlace;
+pub use units::{FunctionIndex, Units};
 
 use crate::regexp::MatcherStore;
 use crate::tier::{Account, CodeStore};
 
-/// It holds nothing of any heap, and only ever grows.
+/// It holds nothing of any heap.
 #[derive(Default)]
 pub struct Program {
     units: Mutex<BTreeMap<UnitId, Arc<Unit>>>,
     profile: Mutex<Profile>,
+    leases: Mutex<lease::Leases>,
     pub code: CodeStore,
     pub matchers: MatcherStore,
     pub account: Arc<Account>,

@@ -36,6 +36,7 @@ impl Snapshot {
             return Err(Termination::Fault("a running script cannot be captured".into()));
         }
         let image = cx.heap.capture()?;
+        cx.release_dead_code();
         Ok(Self::around(image, cx))
     }
 

@@ -100,7 +100,8 @@ impl Primer {
                 }
             }
             let mut translator = Translator::new(cx, donor, common);
-            for twin in translator.donor.templates_with_feedback() {
+            let twins = translator.donor.templates_with_feedback()?;
+            for &twin in &twins {
                 translator.cx.poll()?;
                 if translator.cx.heap.memory_used() < *memory_limit
                     && let Some(template) = translator.template(twin)?

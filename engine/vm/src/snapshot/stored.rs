@@ -13,7 +13,7 @@ use super::{Primer, Snapshot};
 use crate::ambient::{StoredTimeline, Timeline};
 use crate::native::Library;
 use crate::prelude::*;
-use crate::program::{FunctionIndex, Program, Units};
+use crate::program::{FunctionIndex, Program, UnitPlace, Units};
 use crate::tier::{self, prime};
 
 #[derive(Encode, Decode)]
@@ -23,8 +23,7 @@ struct Stored {
     fixed_cells: Vec<u32>,
     counted_bytes: u64,
     epoch: u32,
-    /// In the order in which the heap names them.
-    units: Vec<StoredUnit>,
+    units: Vec<(UnitPlace, StoredUnit)>,
     used_functions: Vec<FunctionIndex>,
     timeline: Option<StoredTimeline>,
 }
@@ -39,7 +38,7 @@ enum StoredUnit {
 impl Primer {
     /// It names the program's units by id, so whoever opens it needs those.
     pub fn into_bytes(mut self) -> Result<Vec<u8>, Termination> {
-        prime::forget_code(&mut self.cx);
+        prime::forget_code(&mut self.cx).map_err(|Thrown| Termination::Memory)?;
         let Snapshot { image, program, units, timeline, .. } = self.snapshot()?;
         let ImageContents { pieces, mortal, fixed_cells, counted_bytes, epoch } =
             image.contents()?;
@@ -47,8 +46,8 @@ impl Primer {
             Some(known) if Arc::ptr_eq(&known, unit) => StoredUnit::OfProgram(unit.id),
             _ => StoredUnit::Own(Arc::clone(unit)),
         };
-        let (units, used_functions) =
-            (units.all().iter().map(store).collect(), Vec::from_iter(self.used));
+        let units = units.placed().map(|(place, unit)| (place, store(unit))).collect();
+        let used_functions = Vec::from_iter(self.used);
         let timeline = timeline.map(Timeline::to_stored);
         let stored = Stored {
             pieces,
@@ -82,11 +81,12 @@ impl Snapshot {
         let (stored, _): (Stored, _) = bincode::decode_from_slice(bytes, config).ok()?;
         let Stored { pieces, mortal, fixed_cells, counted_bytes, epoch, .. } = stored;
         let mut units = Units::default();
-        for unit in stored.units {
-            units.add(&match unit {
+        for (place, unit) in stored.units {
+            let unit = match unit {
                 StoredUnit::OfProgram(id) => program.unit(id)?,
                 StoredUnit::Own(unit) => unit,
-            })?;
+            };
+            units.restore(place, unit)?;
         }
         let contents = ImageContents { pieces, mortal, fixed_cells, counted_bytes, epoch };
         let image = Arc::new(Image::from_contents(contents).ok()?);

@@ -40,7 +40,7 @@ impl<'a> Translator<'a> {
 
     pub fn template(&mut self, twin: Template) -> Completion<Option<Template>> {
         let index = twin.index(self.donor.heap.cage());
-        let is_loaded = (index.unit as usize) < self.cx.interpreter.units.all().len();
+        let is_loaded = self.cx.interpreter.units.contains(index.unit);
         is_loaded.then(|| self.cx.template_at(index)).transpose()
     }
 

@@ -52,6 +52,8 @@ pub(super) fn resume(cx: &mut Context, index: CodeIndex, exit: u32) -> Completio
     if result != HANDED_OVER {
         exits::settle(cx, record)?;
     }
+    // Nothing else may hold the function once it has returned, and its record dies with it.
+    std::hint::black_box(template);
     Ok(result)
 }
 

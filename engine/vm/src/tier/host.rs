@@ -4,7 +4,7 @@ use seawall_code::abi::{EntryPoint, HostContext, RuntimeCall};
 use seawall_code::cold_call_stub;
 use seawall_heap::HOST_CONTEXT_BYTES;
 
-use super::{CodeIndex, enter, install, promote, runtime};
+use super::{CodeIndex, enter, install, promote, release, runtime};
 use crate::prelude::*;
 
 const _: () = assert!(size_of::<HostContext>() <= HOST_CONTEXT_BYTES);
@@ -43,6 +43,13 @@ pub(super) fn set_entry_point(
     Ok(())
 }
 
+pub(super) fn clear_entry_point(cx: &mut Context, index: CodeIndex) {
+    if let Some(entry_point) = cx.tiers.entries.0.get_mut(index.0 as usize) {
+        *entry_point = enter::entry_zero;
+    }
+    cx.heap.unlink_entry(index.0);
+}
+
 pub(super) fn set_entry_table(cx: &mut Context, table: EntryTable) {
     cx.tiers.entries = table;
     if !cx.tiers.entries.0.is_empty() {
@@ -53,6 +60,8 @@ pub(super) fn set_entry_table(cx: &mut Context, table: EntryTable) {
 /// Brings compiled code up to date with the thread and the limits that script is about to run under.
 #[inline]
 pub(crate) fn prepare_entry(cx: &mut Context) {
+    cx.release_dead_code();
+    release::unlink_dead_modules(cx);
     super::start_earning(cx);
     if cx.is_metered() && !cx.tiers.is_metered {
         install::uninstall_unmetered(cx);

@@ -11,7 +11,7 @@ use seawall_layout::Ref;
 use super::store::Compilation;
 use super::store::Runnable;
 use super::{State, host, report};
-use super::{enter, wasm};
+use super::{enter, release, wasm};
 use crate::function::Template;
 use crate::link::LinkTable;
 use crate::prelude::*;
@@ -22,6 +22,11 @@ use crate::profile::Witnesses;
 pub(crate) struct CodeIndex(pub(super) u32);
 
 impl CodeIndex {
+    /// Of a place in [`State::installed`].
+    pub(super) fn of_place(place: usize) -> Self {
+        Self(place as u32 + 1)
+    }
+
     pub(super) fn of_links(cage: Cage, links: Ref) -> Self {
         Self(cage.item(links, 0).payload())
     }
@@ -48,6 +53,10 @@ pub(super) struct Installed {
 }
 
 impl State {
+    pub(super) fn code_indices(&self) -> Vec<CodeIndex> {
+        self.installed.entries().map(|(place, _)| CodeIndex::of_place(place)).collect()
+    }
+
     #[inline]
     pub(super) fn code(&self, index: CodeIndex) -> &Installed {
         &self.installed[index.0 as usize - 1]
@@ -69,18 +78,23 @@ pub(super) fn install(
     let template = cx.tiers.records[record].template;
     let Some(links) = LinkTable::new(cx, code, template)? else { return Ok(None) };
     links.fill(cx, code, witnesses)?;
-    let (bytes, entry_point) = match &runnable {
-        Runnable::Machine(executable) => (Some(executable.bytes()), executable.entry_point()),
-        // Machine code calls it through the runtime.
-        Runnable::Wasm(module, _) => (wasm::admit(cx, module), enter::entry_zero as EntryPoint),
+    let entry_point = match &runnable {
+        Runnable::Machine(executable) => {
+            cx.heap.charge_to(template.cell(), executable.bytes())?;
+            executable.entry_point()
+        }
+        Runnable::Wasm(module, _) => {
+            if !release::may_add_module(cx, template) || !wasm::admit(cx, module)? {
+                return Ok(None);
+            }
+            // Machine code calls it through the runtime.
+            enter::entry_zero as EntryPoint
+        }
     };
-    let Some(bytes) = bytes else { return Ok(None) };
     report::installed(cx, code, &runnable);
-    let charged = cx.tiers.machine_code.bytes() + bytes;
-    cx.tiers.machine_code.resize(&mut cx.heap, charged)?;
-    cx.tiers.cells.push(&mut cx.heap, links.cell())?;
+    release::keep_with(cx, template, links.cell())?;
 
-    cx.tiers.installed.push(Installed {
+    let place = cx.tiers.installed.insert(Installed {
         compilation: Arc::clone(compilation),
         runnable,
         code: Arc::clone(code),
@@ -93,7 +107,7 @@ pub(super) fn install(
         blamed: Vec::new(),
         last_cured: None,
     });
-    let index = CodeIndex(cx.tiers.installed.len() as u32);
+    let index = CodeIndex::of_place(place);
     cx.heap.set_item(links.cell(), 0, Value::uint32(index.0));
     host::set_entry_point(cx, index, entry_point)?;
     match code.entry {
@@ -135,7 +149,7 @@ pub(super) fn uninstall_generic(cx: &mut Context, record: usize) {
 
 #[cold]
 pub(super) fn uninstall_unmetered(cx: &mut Context) {
-    for index in (1..=cx.tiers.installed.len() as u32).map(CodeIndex) {
+    for index in cx.tiers.code_indices() {
         let Installed { code, template, is_active, .. } = cx.tiers.code(index);
         if *is_active && !code.is_metered {
             template.set_budget(cx.heap.cage(), 0);

@@ -7,8 +7,8 @@
 //!
 //! # Invariants
 //!
-//! - Installed code stays mapped, and keeps its index, for as long as the isolate lives. Discarding
-//!   it only stops new calls from entering.
+//! - Installed code stays mapped, and keeps its index, for as long as its function's template lives.
+//!   Discarding it only stops new calls from entering.
 //! - Only one realm's functions are compiled, because a call between compiled functions does not
 //!   switch realms.
 
@@ -21,6 +21,7 @@ mod install;
 mod order;
 pub(crate) mod prime;
 mod promote;
+mod release;
 mod report;
 mod runtime;
 mod saved;
@@ -31,7 +32,7 @@ pub(crate) mod wasm;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use seawall_bytecode::Label;
 use seawall_bytecode::profile::Profile;
 use seawall_code::Entry;
@@ -50,6 +51,9 @@ pub use self::order::Order;
 pub(crate) use self::order::Waiter;
 use self::promote::Pending;
 pub(crate) use self::promote::{budget_spent, loop_entry, resumption_entry};
+pub(crate) use self::release::{
+    is_recorded_and_transient, keep_with, release_records, unlink_dead_modules,
+};
 pub use self::report::{list_deopts, write_perf_map};
 pub(crate) use self::saved::Saved;
 pub use self::store::{CodeStore, Compiler, Job, Policy};
@@ -59,6 +63,7 @@ use crate::copy_on_write::CopyOnWrite;
 use crate::function::Template;
 use crate::prelude::*;
 use crate::profile;
+use crate::slab::Slab;
 
 /// One isolate's compiled code, and what it knows of its hot functions.
 #[derive(Default)]
@@ -68,13 +73,13 @@ pub(crate) struct State {
     policy: Policy,
     entries: EntryTable,
     /// Entry 1 comes first.
-    installed: CopyOnWrite<Vec<Installed>>,
-    records: CopyOnWrite<Vec<Record>>,
-    /// The templates and link tables that `installed` and `records` name.
-    cells: RootedVec<Ref>,
-    machine_code: Charge,
-    /// The ids of the modules that installed code is in.
-    wasm_modules: CopyOnWrite<FxHashSet<u64>>,
+    installed: CopyOnWrite<Slab<Installed>>,
+    records: CopyOnWrite<Slab<Record>>,
+    /// The sizes of the modules that have been installed, by their ids.
+    wasm_modules: CopyOnWrite<FxHashMap<u64, usize>>,
+    module_code: Charge,
+    /// How many of those have no live function.
+    dead_modules: usize,
     /// Whether code must count fuel.
     is_metered: bool,
     /// The realm of the first function that ran.
@@ -144,10 +149,8 @@ fn ensure_record(cx: &mut Context, template: Template) -> Completion<usize> {
     if let Some(index) = record_index(cx.heap.cage(), template) {
         return Ok(index);
     }
-    let index = cx.tiers.records.len();
-    let state = cx.heap.new_values(1, Value::uint32(index as u32))?;
-    cx.tiers.cells.push(&mut cx.heap, template.cell())?;
-    cx.tiers.records.push(Record {
+    let index = release::tether_record(cx, template)?;
+    cx.tiers.records.insert(Record {
         template,
         inner_entries: SmallVec::new(),
         pending: None,
@@ -160,7 +163,6 @@ fn ensure_record(cx: &mut Context, template: Template) -> Completion<usize> {
         refused: Vec::new(),
         is_abandoned: false,
     });
-    template.set_tier_state(cx.heap.cage(), state);
     Ok(index)
 }
 
@@ -176,14 +178,14 @@ impl Context {
     /// Has the statistics count the code that came with the snapshot, when the runtime first enters
     /// it. What only other compiled code calls is not seen.
     pub fn count_inherited_code(&mut self) {
-        let entries = self.tiers.installed.len() + 1;
+        let entries = self.tiers.installed.places() + 1;
         self.tiers.uncounted.get_or_insert_with(|| vec![true; entries].into());
     }
 
     /// Merges the feedback of the current realm into the program's profile. Calling it twice counts
     /// the same calls twice.
     pub fn save_profile(&mut self) -> Completion<()> {
-        let templates = self.templates_with_feedback();
+        let templates = self.templates_with_feedback()?;
         let collected: Profile = profile::collect_all(self, &templates)?;
         self.program.profile().merge(&collected);
         Ok(())

@@ -100,8 +100,10 @@ pub(crate) fn promote(cx: &mut Context, template: Template) -> Completion<bool> 
 /// Links the code that has arrived while there is room, and says whether any had been asked for.
 pub(crate) fn receive(cx: &mut Context, memory_limit: usize) -> Completion<bool> {
     let mut was_waiting = false;
-    for record in 0..cx.tiers.records.len() {
-        if cx.tiers.records[record].pending.is_some() && cx.heap.memory_used() < memory_limit {
+    for record in 0..cx.tiers.records.places() {
+        if cx.tiers.records.get(record).is_some_and(|state| state.pending.is_some())
+            && cx.heap.memory_used() < memory_limit
+        {
             cx.poll()?;
             was_waiting = true;
             promote::receive(cx, record)?;
@@ -115,7 +117,7 @@ pub(crate) fn receive(cx: &mut Context, memory_limit: usize) -> Completion<bool>
 /// Says whether anything changed.
 pub(crate) fn review(cx: &mut Context, donor: &Context) -> Completion<bool> {
     let mut has_changed = false;
-    for index in (1..=cx.tiers.installed.len() as u32).map(CodeIndex) {
+    for index in cx.tiers.code_indices() {
         let Installed { code, links, is_active: true, compilation, record, .. } =
             cx.tiers.code(index)
         else {
@@ -155,13 +157,16 @@ pub(crate) fn forget_exits(cx: &mut Context) {
 }
 
 /// Leaves no trace of code in the heap, so that it can be stored.
-pub(crate) fn forget_code(cx: &mut Context) {
+pub(crate) fn forget_code(cx: &mut Context) -> Completion<()> {
+    let templates = cx.templates_with_feedback()?;
+    cx.release_dead_code();
     let recorded = cx.tiers.records.iter().map(|record| record.template);
-    for template in cx.templates_with_feedback().into_iter().chain(recorded) {
+    for template in templates.iter().copied().chain(recorded) {
         template.set_entry(cx.heap.cage(), 0, Ref::NULL);
         template.set_tier_state(cx.heap.cage(), Ref::NULL);
         template.set_budget(cx.heap.cage(), 0);
     }
+    Ok(())
 }
 
 /// A full budget keeps each short-lived isolate from asking for code by itself. A loop that has code

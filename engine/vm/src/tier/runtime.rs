@@ -87,7 +87,10 @@ pub(super) fn function(call: RuntimeCall) -> RuntimeFunction {
         BudgetSpent => {
             serve!(|cx, template: Template| raw(promote::generic_budget_spent(cx, template)))
         }
-        Allocate => serve!(|cx, bytes: u32| raw(cx.heap.allocate_uninitialized(bytes)?.offset())),
+        Allocate => serve!(|cx, bytes: u32| {
+            cx.release_dead_code();
+            raw(cx.heap.allocate_uninitialized(bytes)?.offset())
+        }),
         Remember => serve!(|cx, cell: Ref| {
             cx.heap.barrier(cell);
             Ok(Value::UNDEFINED)

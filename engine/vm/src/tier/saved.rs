@@ -1,6 +1,6 @@
 //! The tiers' part of a snapshot. The templates and link tables that it names are immortal there.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use seawall_layout::Ref;
 
 use super::Record;
@@ -8,13 +8,14 @@ use super::host::{self, EntryTable};
 use super::install::Installed;
 use crate::copy_on_write::CopyOnWrite;
 use crate::prelude::*;
+use crate::slab::Slab;
 
 #[derive(Default)]
 pub(crate) struct Saved {
     entries: EntryTable,
-    installed: CopyOnWrite<Vec<Installed>>,
-    records: CopyOnWrite<Vec<Record>>,
-    wasm_modules: CopyOnWrite<FxHashSet<u64>>,
+    installed: CopyOnWrite<Slab<Installed>>,
+    records: CopyOnWrite<Slab<Record>>,
+    wasm_modules: CopyOnWrite<FxHashMap<u64, usize>>,
     is_metered: bool,
     realm: Option<Ref>,
 }

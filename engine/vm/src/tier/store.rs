@@ -331,6 +331,15 @@ impl CodeStore {
         }
     }
 
+    pub(crate) fn knows_of(&self, function: FunctionId) -> bool {
+        self.lock().contains_key(&function)
+    }
+
+    /// Drops the code of a function that no isolate has.
+    pub(crate) fn forget(&self, function: FunctionId) {
+        self.lock().remove(&function);
+    }
+
     fn lock(&self) -> MutexGuard<'_, FxHashMap<FunctionId, Vec<Arc<Compilation>>>> {
         self.0.lock()
     }

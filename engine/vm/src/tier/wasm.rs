@@ -13,8 +13,8 @@ use super::store::Runnable;
 use super::{enter, host, runtime};
 use crate::prelude::*;
 
-/// Wasmtime frees nothing of a store until all of it goes. So an isolate links no more modules than
-/// this, and a function that would need another stays in the interpreter.
+/// Wasmtime frees nothing of a store until all of it goes. So an isolate has no more modules than
+/// this at once, and a function that would need another stays in the interpreter.
 pub const MAX_WASM_MODULES: usize = 4096;
 
 static HOST_CALLS: LazyLock<HostCalls> = LazyLock::new(|| HostCalls {
@@ -64,13 +64,17 @@ impl StoredModule {
     }
 }
 
-/// Counts a module among the isolate's, and gives the bytes that this adds. `None` at the bound.
-pub(crate) fn admit(cx: &mut Context, module: &WasmModule) -> Option<usize> {
-    let modules = &mut cx.tiers.wasm_modules;
-    if modules.contains(&module.id()) {
-        return Some(0);
+/// Counts a module among the isolate's, and says whether there was room for it.
+pub(super) fn admit(cx: &mut Context, module: &WasmModule) -> Completion<bool> {
+    let tiers = &mut cx.tiers;
+    if tiers.wasm_modules.contains_key(&module.id()) {
+        return Ok(true);
+    } else if tiers.wasm_modules.len() >= MAX_WASM_MODULES {
+        return Ok(false);
     }
-    (modules.len() < MAX_WASM_MODULES && modules.insert(module.id())).then(|| module.bytes())
+    tiers.module_code.resize(&mut cx.heap, tiers.module_code.bytes() + module.bytes())?;
+    tiers.wasm_modules.insert(module.id(), module.bytes());
+    Ok(true)
 }
 
 #[inline(never)]

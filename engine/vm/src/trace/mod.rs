@@ -80,7 +80,8 @@ impl Context {
     }
 
     fn frame_words(&self, index: FunctionIndex, pc: Label, kind: FrameKind) -> [Value; LINE_WORDS] {
-        [index.unit, index.function, pc.0, kind as u32].map(Value::uint32)
+        let [function, pc, kind] = [index.function, pc.0, kind as u32].map(Value::uint32);
+        [self.unit_keeper(index.unit), function, pc, kind]
     }
 
     fn captured_lines(&self, captured: Value) -> &[[Value; LINE_WORDS]] {
@@ -94,8 +95,8 @@ impl Context {
 
     /// One of those lines.
     pub fn stack_line(&self, captured: Value, index: usize) -> Option<StackLine> {
-        let [unit, function, pc, kind] =
-            self.captured_lines(captured).get(index)?.map(Value::payload);
+        let words = self.captured_lines(captured).get(index)?;
+        let (unit, [_, function, pc, kind]) = (self.kept_unit(words[0]), words.map(Value::payload));
         Some(match FrameKind::ALL.get(kind as usize) {
             Some(&kind) => {
                 StackLine::Frame(self.frame_at(FunctionIndex { unit, function }, Label(pc), kind))
