@@ -245,6 +245,15 @@ fn a_program_in_debt_gets_code_once_it_has_run_and_holds_no_other_up() {
 }
 
 #[test]
+fn waiting_earns_nothing() {
+    let mut cx = isolate(&Arc::default(), Arc::new(Shelf::default()), 128 * MIB);
+    cx.program.account.spend(Duration::from_millis(1050));
+    let sleep = |cx: &mut Context| cx.enter(|cx| cx.sleep(Duration::from_secs(1)));
+    assert_eq!(cx.contain(sleep), Ok(Ok(())));
+    assert!(!cx.program.account.has(Duration::ZERO));
+}
+
+#[test]
 fn machine_code_that_is_passed_off_as_webassembly_never_runs() {
     let shelf = Arc::new(Shelf::default());
     let mut cx = isolate(&Arc::default(), shelf.clone(), 128 * MIB);

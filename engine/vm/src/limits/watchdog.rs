@@ -46,6 +46,11 @@ pub(super) struct Deadlines {
 }
 
 impl super::Context {
+    /// The time that it has slept since this was last called.
+    pub(crate) fn take_time_waited(&self) -> Duration {
+        std::mem::take(&mut self.limits.alarm.state().waited)
+    }
+
     /// The earliest that a time limit can stop the running script.
     pub(crate) fn earliest_stop(&self) -> Option<Instant> {
         let Deadlines { wall, cpu } = self.limits.armed?;
@@ -72,6 +77,8 @@ struct AlarmState {
     queued_for: Option<Instant>,
     /// The next wait is to end at once.
     is_woken: bool,
+    /// By the coarse clock, since it was last asked for.
+    waited: Duration,
 }
 
 impl Alarm {
@@ -126,7 +133,10 @@ impl Alarm {
     /// Waits until `duration` has passed, the alarm has rung, or it is woken.
     pub fn wait(&self, duration: Duration) {
         let is_quiet = |state: &mut AlarmState| state.reason.is_none() && !state.is_woken;
-        self.rung.wait_timeout_while(self.state(), duration, is_quiet).is_woken = false;
+        let start = clock::coarse();
+        let mut state = self.rung.wait_timeout_while(self.state(), duration, is_quiet);
+        state.is_woken = false;
+        state.waited += clock::coarse().saturating_sub(start);
     }
 
     /// Interrupts the script if it is to stop, and makes sure of a next look where one is needed.

@@ -144,7 +144,7 @@ pub(crate) fn earn(cx: &mut Context) {
 #[cold]
 fn pay(cx: &mut Context, now: Duration) {
     let time = now.saturating_sub(std::mem::replace(&mut cx.tiers.earned_until, now));
-    let account = &cx.program.account;
+    let (time, account) = (time.saturating_sub(cx.take_time_waited()), &cx.program.account);
     if cx.tiers.background.is_none() {
         account.earn(time * cx.tiers.policy.earning_rate);
     }
