@@ -11,8 +11,8 @@ use crate::exports;
 const PLUGIN: &str = include_str!("../../flat.mjs");
 /// Small, so that collections come often.
 const MEMORY_BYTES: usize = 6 << 20;
-/// What tables that double, and blocks that are partly empty, may add.
-const TOLERATED_BYTES: usize = 512 << 10;
+/// What tables that double, blocks that are partly empty, and dead modules that wait may add.
+const TOLERATED_BYTES: usize = 1 << 20;
 /// What the allocator and the compiler's threads may add to the process, in one tier.
 const TOLERATED_KIB: usize = 48 << 10;
 

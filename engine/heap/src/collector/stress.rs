@@ -14,7 +14,10 @@ const FIRST_VISITS: u64 = 3;
 /// bounds the time that a large heap or a deep recursion takes.
 const FIRST_CREDIT: i64 = 512 << 20;
 const CREDIT_PER_VISIT: i64 = 64;
-/// What a visit counts towards the nursery, so that a loop that only polls is collected in too.
+/// The first collections come at every visit that the nursery allows. Later, only one visit in so many
+/// counts, which is enough for a loop that only polls to be collected in too.
+const DENSE_COLLECTIONS: u64 = 4000;
+const VISITS_PER_LOOK: u32 = 128;
 const BYTES_PER_VISIT: u32 = 4;
 const MAX_PLACES: usize = 1 << 16;
 
@@ -24,6 +27,8 @@ pub(crate) struct Places {
     /// The last few depths of the native stack, which tell one path to a place from another.
     path: u64,
     debt: i64,
+    /// The visits since the nursery was last looked at.
+    unheeded: u32,
 }
 
 impl Places {
@@ -56,8 +61,13 @@ impl Heap {
         if self.policy.places.visit(depth) {
             self.collect_with(Collection::Full, self.policy.sparse_bytes(), self.is_disposable);
             self.policy.places.debt += self.policy.last_work as i64;
-        } else {
-            self.policy.count_allocation(BYTES_PER_VISIT);
+            return;
+        }
+        self.policy.places.unheeded += 1;
+        if self.collections() < DENSE_COLLECTIONS || self.policy.places.unheeded >= VISITS_PER_LOOK
+        {
+            let visits = std::mem::take(&mut self.policy.places.unheeded);
+            self.policy.count_allocation(visits * BYTES_PER_VISIT);
             self.collect_if_due();
         }
     }
