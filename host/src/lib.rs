@@ -21,8 +21,6 @@ mod modules;
 mod precompiled;
 mod tiering;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use crate::embed::{
     CallOptions, Caller, Engine, EngineBuilder, Error, Exception, Frame, Handle, HostResult,
     Instance, Interrupt, Level, Limits, ModuleLoader, Outcome, Plugin, Pool, Stop, Usage,
@@ -37,9 +35,4 @@ pub mod internal {
     pub use crate::modules::{Modules, error_name};
     pub use crate::precompiled::{Loaded, load_artifact};
     pub use crate::tiering::{Jit, Stress, Tiering};
-}
-
-/// A panic leaves all of this crate's guarded data whole, so poisoning is ignored.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,11 +1,12 @@
 //! `seawall call`.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::{fs, io};
 
 use seawall_aot::Artifact;
 use seawall_aot::internal::{Sources, is_artifact};
+use seawall_sys::sync::Mutex;
 use seawall_vm::limits::Termination;
 use serde_json::{Value as Json, json};
 
@@ -18,7 +19,7 @@ use super::session::open_artifact;
 use super::stand_ins::{self, StandIns};
 use crate::embed::untrusted;
 use crate::isolate::Feedback;
-use crate::{CallOptions, Limits, Outcome, Plugin, Usage, lock};
+use crate::{CallOptions, Limits, Outcome, Plugin, Usage};
 
 pub fn call(arguments: &Call) -> Result<(), Failure> {
     arguments.tiering.check().map_err(Failure::usage)?;
@@ -44,7 +45,7 @@ pub fn call(arguments: &Call) -> Result<(), Failure> {
             print(|out| match result {
                 Ok(value) if !arguments.envelope => writeln!(out, "{value}"),
                 Err(error) if !arguments.envelope => writeln!(out, r#"{{"error":{error}}}"#),
-                result => writeln!(out, "{}", envelope(number, &result, &usage, &lock(&logs))),
+                result => writeln!(out, "{}", envelope(number, &result, &usage, &logs.lock())),
             })
         });
     answered.as_mut().map_err(Failure::flush).ok();
@@ -109,7 +110,7 @@ fn logging_to(logs: &Arc<Mutex<Vec<Json>>>) -> CallOptions {
     let logs = Arc::clone(logs);
     CallOptions::new().console(move |level, message| {
         let level = format!("{level:?}").to_lowercase();
-        lock(&logs).push(json!({ "level": level, "message": message }));
+        logs.lock().push(json!({ "level": level, "message": message }));
     })
 }
 

@@ -9,7 +9,7 @@ use std::sync::{Arc, Weak};
 use rustc_hash::FxHashMap;
 use seawall_bytecode::{FunctionId, Unit, UnitId};
 
-use super::{Program, lock};
+use super::Program;
 
 /// How many units that no isolate has keep their code.
 const MAX_UNLEASED: usize = 64;
@@ -42,7 +42,7 @@ pub(super) struct Lease {
 impl Lease {
     pub fn new(program: &Arc<Program>, unit: &Unit) -> Self {
         let unit = Leased { id: unit.id, functions: unit.functions.len() as u32 };
-        let mut leases = lock(&program.leases);
+        let mut leases = program.leases.lock();
         *leases.holders.entry(unit).or_default() += 1;
         leases.unleased.retain(|other| *other != unit);
         Self { program: Arc::downgrade(program), unit }
@@ -52,7 +52,7 @@ impl Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         let Some(program) = self.program.upgrade() else { return };
-        let mut leases = lock(&program.leases);
+        let mut leases = program.leases.lock();
         let holders = leases.holders.entry(self.unit).or_insert(1);
         *holders -= 1;
         if *holders > 0 {

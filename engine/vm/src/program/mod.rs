@@ -8,10 +8,11 @@ mod units;
 mod verify;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use seawall_bytecode::profile::Profile;
 use seawall_bytecode::{Unit, UnitId};
+use seawall_sys::sync::{Mutex, MutexGuard};
 
 pub use dynamic::{DYNAMIC_NAME, compiler_bytes};
 pub use loaded::LoadedUnit;
@@ -37,24 +38,19 @@ pub struct Program {
 impl Program {
     /// Returns the program's copy, which is an earlier one if the id is known.
     pub fn add_unit(&self, unit: Arc<Unit>) -> Arc<Unit> {
-        lock(&self.units).entry(unit.id).or_insert(unit).clone()
+        self.units.lock().entry(unit.id).or_insert(unit).clone()
     }
 
     pub fn unit(&self, id: UnitId) -> Option<Arc<Unit>> {
-        lock(&self.units).get(&id).cloned()
+        self.units.lock().get(&id).cloned()
     }
 
     pub fn units(&self) -> BTreeMap<UnitId, Arc<Unit>> {
-        lock(&self.units).clone()
+        self.units.lock().clone()
     }
 
     /// The feedback that isolates have merged so far. Do not run script while holding it.
     pub fn profile(&self) -> MutexGuard<'_, Profile> {
-        lock(&self.profile)
+        self.profile.lock()
     }
-}
-
-/// A panic in another thread leaves these tables whole, so poisoning is ignored.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
