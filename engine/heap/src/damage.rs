@@ -6,7 +6,7 @@
 
 use seawall_layout::Ref;
 
-use crate::Cage;
+use crate::Memory;
 
 /// The payload of that unwinding.
 pub struct Damage;
@@ -33,22 +33,22 @@ impl Walk {
     }
 }
 
-impl Cage {
+impl Memory {
     /// A link takes at least four bytes, so no walk that ends is longer than this one may be.
     #[inline(always)]
-    pub fn walk(self) -> Walk {
+    pub fn walk(&self) -> Walk {
         Walk(self.extent() / 4)
     }
 
     /// Reads a number of things that are in this heap, such as the bound of a loop that does not poll.
     #[inline(always)]
-    pub fn count(self, cell: Ref, field: u32) -> u32 {
+    pub fn count(&self, cell: Ref, field: u32) -> u32 {
         self.plausible(self.u32(cell, field).into())
     }
 
     /// Gives a size that was read from the cage, unless nothing in this heap can be so large.
     #[inline(always)]
-    pub fn plausible(self, bytes: u64) -> u32 {
+    pub fn plausible(&self, bytes: u64) -> u32 {
         if bytes > u64::from(self.extent()) { damaged() } else { bytes as u32 }
     }
 }

@@ -15,7 +15,7 @@ use crate::roots::Registry;
 use crate::sandbox::Sandbox;
 use crate::space::{Blocks, HEAP_END, LargeSpace, Mortal};
 use crate::tether::Tethers;
-use crate::{Cage, Fault, Image};
+use crate::{Cage, Fault, Image, Memory};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct HeapOptions {
@@ -27,7 +27,8 @@ pub struct HeapOptions {
 
 /// One isolate's cage, collector and guest.
 pub struct Heap {
-    pub(crate) cage: Cage,
+    /// It is lent only for as long as the heap is borrowed.
+    pub(crate) cage: Cage<'static>,
     pub(crate) blocks: Blocks,
     pub(crate) large: LargeSpace,
     pub(crate) mortal: Mortal,
@@ -54,6 +55,9 @@ pub struct Heap {
     pub(crate) shared: Arc<Shared>,
 }
 
+// SAFETY: its parts that keep the cage all move with it, and nothing else borrows the cage then.
+unsafe impl Send for Heap {}
+
 /// The JavaScript stack's limit rises in steps, because each collection zeroes up to it.
 const STACK_STEP: u32 = 8 << 10;
 
@@ -72,7 +76,8 @@ impl Heap {
         image: Option<&Arc<Image>>,
         options: HeapOptions,
     ) -> Self {
-        let cage = Cage::new(mapping.base());
+        // SAFETY: the heap keeps the mapping, and only its own parts keep the cage.
+        let cage = unsafe { Memory::at(mapping.base()) };
         // SAFETY: the place is aligned, in the mapping, and used for nothing else.
         unsafe { cage.remembered().write(Vec::new()) };
         cage.raise_extent(cage::HEAP);
@@ -100,7 +105,7 @@ impl Heap {
     }
 
     #[inline(always)]
-    pub fn cage(&self) -> Cage {
+    pub fn cage(&self) -> Cage<'_> {
         self.cage
     }
 
@@ -183,11 +188,11 @@ impl Heap {
 }
 
 impl Deref for Heap {
-    type Target = Cage;
+    type Target = Memory;
 
     #[inline(always)]
-    fn deref(&self) -> &Cage {
-        &self.cage
+    fn deref(&self) -> &Memory {
+        self.cage
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Weak};
 
 use crate::mapping::Mapping;
-use crate::{Cage, Heap, Image, sandbox, spares};
+use crate::{Heap, Image, Memory, sandbox, spares};
 
 /// The part of a heap that other threads reach.
 pub(crate) struct Shared {
@@ -48,7 +48,8 @@ impl InterruptHandle {
     pub fn interrupt(&self) {
         let Some(shared) = self.0.upgrade() else { return };
         shared.is_interrupted.store(true, SeqCst);
-        Cage::new(shared.mapping.base()).poll_word().store(0, SeqCst);
+        // SAFETY: `shared` keeps the mapping, and any thread may use the poll word.
+        unsafe { Memory::at(shared.mapping.base()) }.poll_word().store(0, SeqCst);
         sandbox::advance_epoch();
     }
 }

@@ -34,7 +34,7 @@ mod strings;
 mod tether;
 
 pub use account::Charge;
-pub use cage::{Cage, HOST_CONTEXT_BYTES};
+pub use cage::{Cage, HOST_CONTEXT_BYTES, Memory};
 pub use collector::Collection;
 pub use damage::{Damage, Walk, damaged};
 pub use fault::{Cause, Fault};

@@ -5,17 +5,17 @@ use seawall_layout::string::{
 };
 use seawall_layout::{CellKind, Ref, cell};
 
-use crate::{Cage, Fault, Heap};
+use crate::{Fault, Heap, Memory};
 
-impl Cage {
+impl Memory {
     #[inline(always)]
-    pub fn is_wide(self, string: Ref) -> bool {
+    pub fn is_wide(&self, string: Ref) -> bool {
         self.variant(string) & WIDE != 0
     }
 
     /// The offset of the first character of a string that is no rope, until the next allocation.
     #[inline(always)]
-    pub fn characters(self, string: Ref) -> u32 {
+    pub fn characters(&self, string: Ref) -> u32 {
         if self.u8(string, cell::KIND) == CellKind::FlatString as u8 {
             return string.offset() + CHARS;
         }

@@ -34,7 +34,7 @@ pub(super) struct Bounds {
 }
 
 pub(super) struct Tracer<'a> {
-    cage: Cage,
+    cage: Cage<'static>,
     marks: Marks,
     blocks: &'a mut Blocks,
     collection: Collection,
@@ -59,7 +59,7 @@ pub(super) struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     pub(super) fn new(
-        cage: Cage,
+        cage: Cage<'static>,
         blocks: &'a mut Blocks,
         collection: Collection,
         bounds: Bounds,

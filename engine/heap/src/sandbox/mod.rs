@@ -71,7 +71,7 @@ struct Running {
 
 /// What imports and the epoch callback find in the store.
 struct Data {
-    cage: Cage,
+    cage: Cage<'static>,
     running: *const Running,
     host_calls: Option<&'static HostCalls>,
     /// Compiled script polls, so it gets until the next epoch to stop in good order.
@@ -83,7 +83,7 @@ unsafe impl Send for Data {}
 
 impl Running {
     #[cold]
-    fn start(cage: Cage, shared: &Arc<Shared>) -> Result<NonNull<Self>, Fault> {
+    fn start(cage: Cage<'static>, shared: &Arc<Shared>) -> Result<NonNull<Self>, Fault> {
         let (module, _hold) = (guest_module()?, fork::hold());
         let data = Data { cage, running: ptr::null(), host_calls: None, has_grace: false };
         let mut store = Store::new(module.engine(), data);

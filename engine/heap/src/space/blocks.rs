@@ -63,7 +63,7 @@ pub(crate) struct Block {
 }
 
 pub(crate) struct Blocks {
-    cage: Cage,
+    cage: Cage<'static>,
     grid: Grid,
     blocks: Vec<Block>,
     used_count: usize,
@@ -89,7 +89,7 @@ pub(crate) struct Blocks {
 }
 
 impl Blocks {
-    pub(crate) fn new(cage: Cage, start: u32) -> Self {
+    pub(crate) fn new(cage: Cage<'static>, start: u32) -> Self {
         Self {
             cage,
             grid: Grid(start),

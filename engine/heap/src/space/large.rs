@@ -63,7 +63,7 @@ struct Allocation {
 }
 
 pub(crate) struct LargeSpace {
-    cage: Cage,
+    cage: Cage<'static>,
     /// The lowest offset in use.
     start: u32,
     /// By the start of their pages.
@@ -77,7 +77,7 @@ pub(crate) struct LargeSpace {
 }
 
 impl LargeSpace {
-    pub(crate) fn new(cage: Cage, end: u32) -> Self {
+    pub(crate) fn new(cage: Cage<'static>, end: u32) -> Self {
         Self {
             cage,
             start: end,

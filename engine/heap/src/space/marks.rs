@@ -15,7 +15,7 @@ const LINES_PER_BLOCK: usize = (BLOCK_BYTES / LINE_BYTES) as usize;
 const BYTES_PER_WORD: u32 = 64 * 8;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Marks(pub(crate) Cage);
+pub(crate) struct Marks(pub(crate) Cage<'static>);
 
 impl Marks {
     /// The word of mark bits that covers `at`. The table has one for every offset.

@@ -23,7 +23,7 @@ pub(super) struct Sweep {
 }
 
 impl Sweep {
-    fn run(mut self, cage: Cage) -> Self {
+    fn run(mut self, cage: Cage<'static>) -> Self {
         let free_bytes = |block| BLOCK_BYTES - Marks(cage).occupied_bytes(block);
         self.occupied.retain(|&block| free_bytes(block) >= MIN_RECYCLED_BYTES);
         self.surplus.sort_unstable();
@@ -35,21 +35,32 @@ impl Sweep {
     }
 }
 
+/// A sweep on its way to the helper.
+struct Errand(Sweep, Cage<'static>);
+
+// SAFETY: the helper touches nothing that the heap is using, and the heap waits for it before it goes.
+unsafe impl Send for Errand {}
+
+impl Errand {
+    fn run(self) -> Sweep {
+        self.0.run(self.1)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Sweeper {
     /// With its work, which is done again if a fork leaves the helper behind.
-    helper: Option<(Thread<Sweep>, Sweep, Cage)>,
+    helper: Option<(Thread<Sweep>, Sweep, Cage<'static>)>,
     /// The bytes that the helper has yet to give back, at most.
     pub(super) surplus_bytes: usize,
 }
 
 impl Sweeper {
     /// Gives the result, unless the helper has taken the work. No other sweep is under way.
-    pub(super) fn start(&mut self, cage: Cage, sweep: Sweep) -> Option<Sweep> {
+    pub(super) fn start(&mut self, cage: Cage<'static>, sweep: Sweep) -> Option<Sweep> {
         if sweep.occupied.len() + sweep.surplus.len() >= MIN_HELPED_BLOCKS {
-            let work = sweep.clone();
-            if let Ok(thread) = thread::spawn(c"seawall-sweep", STACK_BYTES, move || work.run(cage))
-            {
+            let errand = Errand(sweep.clone(), cage);
+            if let Ok(thread) = thread::spawn(c"seawall-sweep", STACK_BYTES, move || errand.run()) {
                 self.surplus_bytes = sweep.surplus.len() * BLOCK_BYTES as usize;
                 self.helper = Some((thread, sweep, cage));
                 return None;

@@ -243,8 +243,8 @@ impl Entry {
             ADD_OVERFLOW => {
                 let (offset, shape) = (self.offset(cage), self.payload_cell(cage));
                 receiver.reserve_overflow(cx, (offset - ITEMS) / 8)?;
-                cage.store_value(cage.reference(receiver.cell(), OVERFLOW), offset, value);
-                cage.store_ref(receiver.cell(), object::SHAPE, shape);
+                cx.heap.store_value(cx.heap.reference(receiver.cell(), OVERFLOW), offset, value);
+                cx.heap.store_ref(receiver.cell(), object::SHAPE, shape);
                 return Ok(true);
             }
             ACCESSOR | TYPED_LENGTH => self.payload(cage),

@@ -376,7 +376,7 @@ fn set_indexed(
             object.put_dense(cx, index, value);
             return Ok(());
         }
-        site.note(cage, OTHER);
+        site.note(cx.heap.cage(), OTHER);
     } else if is_past_typed_end(cx, object, index) {
         site.note(cage, MISSED);
     }

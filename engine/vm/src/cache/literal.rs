@@ -116,14 +116,15 @@ pub fn new_object(
 /// Makes an array of the `count` values that start at the offset `values` on the stack.
 #[inline(never)]
 pub fn new_array(cx: &mut Context, site: Site, values: u32, count: u32) -> Completion<JsObject> {
-    let (cage, kind) = (cx.heap.cage(), site.array_kind(cx).unwrap_or(ElementKind::INT32));
+    let kind = site.array_kind(cx).unwrap_or(ElementKind::INT32);
     let list = if count == 0 { EMPTY_VALUES } else { cx.heap.new_values(count, Value::HOLE)? };
-    (0..count)
-        .for_each(|index| cage.set_item(list, index, cage.value(Ref::new(values), index * 8)));
+    (0..count).for_each(|index| {
+        cx.heap.set_item(list, index, cx.heap.value(Ref::new(values), index * 8))
+    });
     let array = JsObject::array_of_kind(cx, list, count, kind)?;
-    cage.set_reference(site.0, NEWEST_ARRAY, array.cell());
-    cage.set_u8(site.0, WIDEST_KIND, array.element_kind(cx).0);
-    cage.set_u16(site.0, NEWEST_EPOCH, cx.heap.epoch() as u16);
+    cx.heap.set_reference(site.0, NEWEST_ARRAY, array.cell());
+    cx.heap.set_u8(site.0, WIDEST_KIND, array.element_kind(cx).0);
+    cx.heap.set_u16(site.0, NEWEST_EPOCH, cx.heap.epoch() as u16);
     Ok(array)
 }
 

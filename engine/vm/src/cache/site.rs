@@ -110,7 +110,6 @@ impl Site {
         query: Query,
         resolution: Resolution,
     ) -> Completion<()> {
-        let cage = cx.heap.cage();
         let entry = match resolution {
             Resolution::Unsettled => return Ok(()),
             Resolution::Uncacheable => None,
@@ -118,10 +117,10 @@ impl Site {
         };
         match entry {
             Some(entry) => self.write(cx, entry, base, query.key, resolution),
-            None => self.note_other(cage),
+            None => self.note_other(cx.heap.cage()),
         }
         if let Base::Shape(shape) = base
-            && self.list(cage).1 > SHORT_LIST
+            && self.list(cx.heap.cage()).1 > SHORT_LIST
         {
             megamorphic::insert(cx, shape, query, resolution);
         }
@@ -151,7 +150,7 @@ impl Site {
             _ => return Ok(None),
         };
         cx.heap.store_value_at(self.offset() + LIST, Value::cell(longer));
-        Ok(self.listed(cage).nth(count as usize))
+        Ok(self.listed(cx.heap.cage()).nth(count as usize))
     }
 
     fn is_full(self, cage: Cage) -> bool {

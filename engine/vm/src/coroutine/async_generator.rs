@@ -15,17 +15,17 @@ const PROMISE: u32 = 3;
 impl Coroutine {
     /// `next`, `throw` or `return`: <https://tc39.es/ecma262/#sec-asyncgeneratorenqueue>
     pub fn request(self, cx: &mut Context, mode: ResumeMode, sent: Value) -> Completion<JsPromise> {
-        let (cage, promise) = (cx.heap.cage(), JsPromise::new(cx)?);
+        let promise = JsPromise::new(cx)?;
         let request = cx.heap.new_values_from(&[
             Value::UNDEFINED,
             Value::int32(mode as i32),
             sent,
             promise.into(),
         ])?;
-        let mut requests = self.requests(cage);
-        requests.push(cage, request);
-        cage.store_value(self.0, OUTLET, requests.0);
-        match (self.state(cage), mode) {
+        let mut requests = self.requests(cx.heap.cage());
+        requests.push(cx.heap.cage(), request);
+        cx.heap.store_value(self.0, OUTLET, requests.0);
+        match (self.state(cx.heap.cage()), mode) {
             (State::AtYield, _) | (State::AtStart, ResumeMode::Next) => {
                 self.serve(cx, mode, sent)?
             }
@@ -42,21 +42,20 @@ impl Coroutine {
         mut mode: ResumeMode,
         mut sent: Value,
     ) -> Completion<()> {
-        let cage = cx.heap.cage();
         loop {
             cx.poll()?;
             let result = self.run(cx, mode, sent);
             let settlement = cx.attempt(result)?;
-            match self.state(cage) {
+            match self.state(cx.heap.cage()) {
                 State::AtAwait => return Ok(()),
                 State::Completed => return self.finish_return(cx, settlement),
                 _ => {}
             }
             // Answering can run a `then` getter, whose requests must wait.
-            self.set_state(cage, State::Running);
+            self.set_state(cx.heap.cage(), State::Running);
             self.answer(cx, settlement, false)?;
-            self.set_state(cage, State::AtYield);
-            let Some(request) = self.oldest_request(cage) else { return Ok(()) };
+            self.set_state(cx.heap.cage(), State::AtYield);
+            let Some(request) = self.oldest_request(cx.heap.cage()) else { return Ok(()) };
             (mode, sent) = request;
         }
     }
@@ -69,9 +68,8 @@ impl Coroutine {
 
     /// <https://tc39.es/ecma262/#sec-asyncgeneratordrainqueue>
     fn drain(self, cx: &mut Context) -> Completion<()> {
-        let cage = cx.heap.cage();
-        self.set_state(cage, State::Draining);
-        while let Some((mode, sent)) = self.oldest_request(cage) {
+        self.set_state(cx.heap.cage(), State::Draining);
+        while let Some((mode, sent)) = self.oldest_request(cx.heap.cage()) {
             cx.work(1)?;
             let settlement = match mode {
                 ResumeMode::Next => Ok(Value::UNDEFINED),
@@ -85,17 +83,17 @@ impl Coroutine {
             };
             self.answer(cx, settlement, true)?;
         }
-        self.complete(cage);
+        self.complete(cx.heap.cage());
         Ok(())
     }
 
     /// Settles the promise of the oldest request.
     fn answer(self, cx: &mut Context, settlement: Settlement, is_done: bool) -> Completion<()> {
-        let cage = cx.heap.cage();
-        let mut requests = self.requests(cage);
-        let promise =
-            requests.pop(cage).and_then(|request| JsPromise::of(cx, cage.item(request, PROMISE)));
-        cage.store_value(self.0, OUTLET, requests.0);
+        let mut requests = self.requests(cx.heap.cage());
+        let promise = requests
+            .pop(cx.heap.cage())
+            .and_then(|request| JsPromise::of(cx, cx.heap.item(request, PROMISE)));
+        cx.heap.store_value(self.0, OUTLET, requests.0);
         match (promise, settlement) {
             (Some(promise), Ok(value)) => {
                 let result = cx.iterator_result(value, is_done)?;

@@ -32,7 +32,7 @@ impl Coroutine {
             }
         }
         let value = self.run(cx, mode, sent)?;
-        Ok(match self.state(cage) {
+        Ok(match self.state(cx.heap.cage()) {
             State::AtYield => Resumed::Yielded(value),
             State::AtDelegation => Resumed::Delegated(value),
             _ => Resumed::Returned(value),

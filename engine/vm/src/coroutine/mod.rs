@@ -156,8 +156,8 @@ impl Coroutine {
         let template = Template::from_cell(cage.reference(self.0, TEMPLATE));
         let (pc, registers) = (Label(cage.u32(self.0, PC)), cage.reference(self.0, REGISTERS));
         let result = interpreter::resume_suspended(cx, template, pc, registers, (mode, sent));
-        if self.state(cage) == State::Running {
-            self.complete(cage);
+        if self.state(cx.heap.cage()) == State::Running {
+            self.complete(cx.heap.cage());
         }
         result
     }

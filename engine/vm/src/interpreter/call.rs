@@ -114,9 +114,10 @@ impl Window {
     fn unbind(self, cx: &mut Context, bound: BoundFunction) -> Completion<Self> {
         // In a damaged heap, a function can be bound to itself.
         cx.poll()?;
-        let (cage, arguments) = (cx.heap.cage(), bound.arguments(cx));
-        let added = cage.length(arguments);
+        let arguments = bound.arguments(cx);
+        let added = cx.heap.length(arguments);
         let window = self.resize(cx, u64::from(self.count) + u64::from(added))?;
+        let cage = cx.heap.cage();
         if added > 0 {
             for index in (0..self.count).rev() {
                 window.set_argument(cage, index + added, self.argument(cage, index));
@@ -243,7 +244,9 @@ impl Context {
         this: Value,
         arguments: Arguments<'_>,
     ) -> Completion<Window> {
-        let (cage, empty) = (self.heap.cage(), Window { start: self.stack_top(), count: 0 });
+        // SAFETY: a context keeps its heap, and the cage is not used after this call.
+        let cage = unsafe { self.heap.unbound() };
+        let empty = Window { start: self.stack_top(), count: 0 };
         let window = match arguments {
             Arguments::Slice(values) => {
                 let window = empty.resize(self, values.len() as u64)?;
@@ -305,7 +308,7 @@ impl Context {
 #[derive(Clone, Copy)]
 enum Arguments<'a> {
     Slice(&'a [Value]),
-    Rest(Call, u32),
+    Rest(Call<'a>, u32),
     List(JsObject),
 }
 
@@ -317,7 +320,9 @@ pub(super) fn call_native_at_site(
     dst: Register,
     site: u32,
 ) -> Completion<Value> {
-    let call = Call::new(cx.heap.cage(), window.start, window.count, Value::UNDEFINED);
+    // SAFETY: a context keeps its heap, and the cage is not used after this call.
+    let cage = unsafe { cx.heap.unbound() };
+    let call = Call::new(cage, window.start, window.count, Value::UNDEFINED);
     match native::known(cx, call.callee()) {
         None => cx.call_native(call),
         known if is_forwarder(known) => call_at_site(cx, window, dst, site),
@@ -388,7 +393,8 @@ fn start_call(
     destination: Destination,
     mut site: Option<u32>,
 ) -> Completion<Value> {
-    let cage = cx.heap.cage();
+    // SAFETY: a context keeps its heap, and the cage is not used after this call.
+    let cage = unsafe { cx.heap.unbound() };
     loop {
         let callee = window.callee(cage);
         let Some(function) = callee.as_object() else { return Err(cx.not_callable(callee)) };
@@ -434,18 +440,17 @@ fn forwarded(
     function: JsObject,
     site: Option<u32>,
 ) -> Completion<Option<Window>> {
-    let cage = cx.heap.cage();
     let known = native::known(cx, function);
     let Some(site) = site.filter(|_| is_forwarder(known)) else {
         return Ok(None);
     };
-    let target = window.this(cage);
+    let target = window.this(cx.heap.cage());
     if !cx.is_callable(target) {
         return Ok(None);
     }
     feedback::add_forwarded(cx, site, target);
-    match (known, window.argument(cage, 1).as_object()) {
-        (Some(KnownFunction::FunctionCall), _) => Ok(Some(window.shift(cage))),
+    match (known, window.argument(cx.heap.cage(), 1).as_object()) {
+        (Some(KnownFunction::FunctionCall), _) => Ok(Some(window.shift(cx.heap.cage()))),
         (_, Some(list)) => window.apply(cx, list).map(Some),
         (_, None) => Ok(None),
     }
@@ -460,7 +465,8 @@ fn start_construct(
     destination: Destination,
     mut site: Option<u32>,
 ) -> Completion<(Value, Value)> {
-    let cage = cx.heap.cage();
+    // SAFETY: a context keeps its heap, and the cage is not used after this call.
+    let cage = unsafe { cx.heap.unbound() };
     loop {
         let callee = window.callee(cage);
         let function = JsObject::from_cell(Ref::new(callee.payload()));
@@ -547,7 +553,8 @@ fn enter(
     new_target: Value,
     destination: Destination,
 ) -> Completion<Value> {
-    let cage = cx.heap.cage();
+    // SAFETY: a context keeps its heap, and the cage is not used after this call.
+    let cage = unsafe { cx.heap.unbound() };
     if template.entry(cage) != 0 && template.realm(cx) == cx.realm() {
         return tier::call_compiled(cx, template, window, new_target);
     }
@@ -570,17 +577,16 @@ fn prepare_and_enter(
     if template.realm(cx) != cx.realm() {
         return enter_other_realm(cx, template, window, new_target);
     }
-    let cage = cx.heap.cage();
-    if template.entry(cage) == 0 && template.budget(cage) <= 0 {
+    if template.entry(cx.heap.cage()) == 0 && template.budget(cx.heap.cage()) <= 0 {
         template.feedback(cx)?;
         tier::budget_spent(cx, template)?;
     }
-    if template.entry(cage) != 0 {
+    if template.entry(cx.heap.cage()) != 0 {
         return tier::call_compiled(cx, template, window, new_target);
     }
     template.feedback(cx)?;
-    template.set_budget(cage, template.budget(cage).saturating_sub(1));
-    template.count_call(cage);
+    template.set_budget(cx.heap.cage(), template.budget(cx.heap.cage()).saturating_sub(1));
+    template.count_call(cx.heap.cage());
 
     let function::Layout { parameters, bytes, new_target: target_register, argument_list } =
         template.layout(cx);
@@ -592,9 +598,9 @@ fn prepare_and_enter(
     cx.reserve_frame()?;
     cx.reserve_stack(window.start + bytes)?;
     cx.push_frame(template, window.start, Label(0), destination);
-    window.pad(cage, parameters);
+    window.pad(cx.heap.cage(), parameters);
     for (register, value) in list.into_iter().chain(target_register.zip(Some(new_target))) {
-        cage.set_value(Ref::new(window.start), u32::from(register.0) * 8, value);
+        cx.heap.set_value(Ref::new(window.start), u32::from(register.0) * 8, value);
     }
     Ok(ENTERED)
 }

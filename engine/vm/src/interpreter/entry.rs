@@ -127,10 +127,11 @@ fn restore(
     let Instruction::Suspend { sent, mode, .. } = template.function(cx).code[pc.index()] else {
         unreachable!("a coroutine waits at a Suspend");
     };
-    let (cage, start, bytes) = (cx.heap.cage(), cx.stack_top(), template.layout(cx).bytes);
+    let (start, bytes) = (cx.stack_top(), template.layout(cx).bytes);
     cx.work(1)?;
     cx.reserve_stack(start + bytes)?;
     cx.set_stack_top(start + bytes);
+    let cage = cx.heap.cage();
     cage.copy(saved.offset() + seawall_layout::cell::ITEMS, start, bytes);
     let registers = Registers::new(cage, start);
     registers.set(sent.0, resumed.1);

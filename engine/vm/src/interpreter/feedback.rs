@@ -121,7 +121,7 @@ pub fn bound_arguments(cage: Cage, site: u32) -> Option<u8> {
 }
 
 /// Each different function that the site has called, or else one `Many`.
-pub fn callees(cage: Cage, site: u32) -> impl Iterator<Item = Callees> + use<> {
+pub fn callees(cage: Cage, site: u32) -> impl Iterator<Item = Callees> {
     let words = CALLEES.into_iter().map(move |field| cage.value(Ref::new(site), field));
     words.map(Callees::decode).take_while(|&callees| callees != Callees::None)
 }

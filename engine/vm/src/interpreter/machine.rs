@@ -40,7 +40,7 @@ pub(super) type Next = Result<(), Stop>;
 /// The running frame.
 pub(super) struct Machine<'a> {
     pub(super) cx: &'a mut Context,
-    pub(super) cage: Cage,
+    pub(super) cage: Cage<'a>,
     pub(super) pc: Cursor,
     code: Cursor,
     pub(super) registers: Registers,
@@ -82,7 +82,8 @@ pub(super) fn run_one(cx: &mut Context) -> Completion<Value> {
 impl<'a> Machine<'a> {
     #[inline(always)]
     fn new(cx: &'a mut Context) -> Self {
-        let cage = cx.heap.cage();
+        // SAFETY: a context keeps its heap, and the machine borrows the context.
+        let cage = unsafe { cx.heap.unbound() };
         let Frame { code, start, sites, .. } = *cx.interpreter.top();
         let pc = cx.interpreter.pc;
         Self { cx, cage, pc, code, registers: Registers::new(cage, start), sites }

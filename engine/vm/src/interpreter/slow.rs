@@ -78,7 +78,7 @@ pub(super) fn operate(
     note_operands(cage, site, seen(lhs.kind(), rhs.kind()));
     let result = operators::operate(cx, operator, lhs, rhs)?;
     if result.is_double() && lhs.is_int32() && (rhs.is_int32() || rhs.is_hole()) {
-        note_operands(cage, site, INEXACT);
+        note_operands(cx.heap.cage(), site, INEXACT);
     }
     Ok(result)
 }

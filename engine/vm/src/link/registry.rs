@@ -3,6 +3,7 @@
 use seawall_layout::Ref;
 use seawall_layout::cage::VM_CACHES;
 use seawall_layout::cell::CLEARED;
+use smallvec::SmallVec;
 
 use super::LinkTable;
 use crate::context::Word;
@@ -12,7 +13,7 @@ use crate::prelude::*;
 /// A byte for each bucket: some link may depend on it.
 const DEPENDED_ON: Ref = Ref::new(VM_CACHES);
 
-fn tables(cx: &Context) -> impl Iterator<Item = Ref> + use<> {
+fn tables(cx: &Context) -> impl Iterator<Item = Ref> {
     let (cage, list) = (cx.heap.cage(), Ref::new(cx.root(Root::LinkTables).payload()));
     (0..cage.plausible(u64::from(cx.word(Word::LinkTableCount)) * 4) / 4)
         .map(move |index| cage.ref_item(list, index))
@@ -48,6 +49,7 @@ pub(super) fn mark(cx: &mut Context, bucket: Bucket) {
 pub(crate) fn invalidate(cx: &mut Context, bucket: Bucket) {
     if cx.heap.u8(DEPENDED_ON, bucket.0.into()) != 0 {
         cx.heap.set_u8(DEPENDED_ON, bucket.0.into(), 0);
-        tables(cx).for_each(|table| LinkTable(table).invalidate(cx, bucket));
+        let tables: SmallVec<[Ref; 32]> = tables(cx).collect();
+        tables.into_iter().for_each(|table| LinkTable(table).invalidate(cx, bucket));
     }
 }

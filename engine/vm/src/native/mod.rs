@@ -29,18 +29,18 @@ const MAX_CAPTURED: usize = 8;
 
 /// What a native function is called with. It reads a window that stays on the JavaScript stack.
 #[derive(Clone, Copy)]
-pub struct Call {
-    cage: Cage,
+pub struct Call<'a> {
+    cage: Cage<'a>,
     window: Ref,
     count: u32,
     new_target: Value,
 }
 
-impl Call {
+impl<'a> Call<'a> {
     /// `window` is the offset of the callee, `this` and `count` arguments. `new_target` is
     /// `undefined` unless the callee is being constructed.
     #[inline(always)]
-    pub fn new(cage: Cage, window: u32, count: u32, new_target: Value) -> Self {
+    pub fn new(cage: Cage<'a>, window: u32, count: u32, new_target: Value) -> Self {
         Self { cage, window: Ref::new(window), count, new_target }
     }
 

@@ -88,10 +88,9 @@ impl Collector {
     }
 
     fn add(&mut self, cx: &mut Context, template: Template) -> Completion<FunctionProfile> {
-        let cage = cx.heap.cage();
         let mut function =
-            FunctionProfile { calls: template.calls(cage).into(), ..Default::default() };
-        if template.existing_feedback(cage).is_some() {
+            FunctionProfile { calls: template.calls(cx.heap.cage()).into(), ..Default::default() };
+        if template.existing_feedback(cx.heap.cage()).is_some() {
             cx.in_realm(template.realm(cx), |cx| {
                 for pc in (0..template.function(cx).code.len() as u32).map(Label) {
                     if pc.0 % POLL_INTERVAL == POLL_INTERVAL - 1 {
@@ -100,7 +99,7 @@ impl Collector {
                     let seen = site::read(cx, self, template, pc)?;
                     if matches!(seen, Some(SiteProfile::Call(_)))
                         && subject_of(cx, template, pc)?
-                            .is_some_and(|it| was_surprised(cage, it.site.offset()))
+                            .is_some_and(|it| was_surprised(cx.heap.cage(), it.site.offset()))
                     {
                         function.failures.insert(pc, 1);
                     }

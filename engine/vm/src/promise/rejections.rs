@@ -12,22 +12,21 @@ const MIN_ALLOWANCE: u32 = 64;
 
 pub(super) fn track(cx: &mut Context, promise: JsPromise) -> Completion<()> {
     let node = cx.heap.new_values_from(&[Value::UNDEFINED, promise.into(), Value::UNDEFINED])?;
-    let cage = cx.heap.cage();
     let mut queue = Queue(cx.root(Root::Rejections));
-    let mut allowance = queue.last().map_or(0, |last| cage.item(last, ALLOWANCE).payload());
+    let mut allowance = queue.last().map_or(0, |last| cx.heap.item(last, ALLOWANCE).payload());
     if allowance == 0 {
         allowance = MIN_ALLOWANCE;
         let mut old = std::mem::replace(&mut queue, Queue::EMPTY);
-        while let Some(node) = old.pop(cage) {
+        while let Some(node) = old.pop(cx.heap.cage()) {
             cx.poll()?;
             if unhandled(cx, node).is_some() {
-                queue.push(cage, node);
+                queue.push(cx.heap.cage(), node);
                 allowance += 1;
             }
         }
     }
-    cage.set_item(node, ALLOWANCE, Value::uint32(allowance - 1));
-    queue.push(cage, node);
+    cx.heap.set_item(node, ALLOWANCE, Value::uint32(allowance - 1));
+    queue.push(cx.heap.cage(), node);
     cx.set_root(Root::Rejections, queue.0);
     Ok(())
 }

@@ -19,13 +19,15 @@ use crate::regexp::Pattern;
 /// Each method says whether it added something that would spare a new isolate work.
 impl Translator<'_> {
     pub fn learn_function(&mut self, template: Template, twin: Template) -> Completion<bool> {
-        let (cage, donor_cage) = (self.cx.heap.cage(), self.donor.heap.cage());
-        let mut has_learned = template.existing_feedback(cage).is_none();
+        let mut has_learned = template.existing_feedback(self.cx.heap.cage()).is_none();
         let twin_vector = twin.feedback(self.donor)?;
         template.feedback(self.cx)?;
-        template.set_calls(cage, template.calls(cage).max(twin.calls(donor_cage)));
+        template.set_calls(
+            self.cx.heap.cage(),
+            template.calls(self.cx.heap.cage()).max(twin.calls(self.donor.heap.cage())),
+        );
         for id in (0..template.function(self.cx).constants.len() as u32).map(ConstantId) {
-            if Template::made_constant(donor_cage, twin_vector, id).is_some() {
+            if Template::made_constant(self.donor.heap.cage(), twin_vector, id).is_some() {
                 template.constant(self.cx, id)?;
             }
         }
@@ -82,7 +84,7 @@ impl Translator<'_> {
             (_, words::PROPERTY) => return self.learn_entries(templates, subject, seen),
             (_, words::ELEMENT) => {
                 let name = seen.only_name(self.donor).map_or(Ok(None), |name| self.key(name))?;
-                subject.site.join_elements(self.cx, donor_cage, seen.site, name);
+                subject.site.join_elements(self.cx, self.donor.heap.cage(), seen.site, name);
                 return self.learn_entries(templates, subject, seen);
             }
             (_, words::CALL) => return self.learn_call(subject, seen),
@@ -128,11 +130,11 @@ impl Translator<'_> {
         subject: &Subject,
         seen: &Subject,
     ) -> Completion<bool> {
-        let (cage, site) = (self.cx.heap.cage(), subject.site);
+        let site = subject.site;
         // The donor's site keeps these shapes alive, and they never move.
         let bases: SmallVec<[Base; 16]> = seen.site.bases(self.donor.heap.cage()).collect();
         if seen.site.has_others(self.donor.heap.cage()) {
-            site.note_other(cage);
+            site.note_other(self.cx.heap.cage());
         }
         if bases.is_empty() {
             return Ok(false);
@@ -143,10 +145,10 @@ impl Translator<'_> {
         else {
             return Ok(false);
         };
-        let known = site.bases(cage).count();
+        let known = site.bases(self.cx.heap.cage()).count();
         for twin_base in bases {
             let Some(base) = self.base(twin_base)? else {
-                site.note_other(cage);
+                site.note_other(self.cx.heap.cage());
                 continue;
             };
             let resolution = self.resolve((query, base), (twin_query, twin_base))?;
@@ -154,7 +156,7 @@ impl Translator<'_> {
                 site.record(self.cx, base, query, resolution)?;
             }
         }
-        Ok(site.bases(cage).count() > known)
+        Ok(site.bases(self.cx.heap.cage()).count() > known)
     }
 
     /// A property that the donor has overwritten is no constant, or every isolate would find that out.

@@ -36,8 +36,9 @@ pub(super) fn resume(cx: &mut Context, index: CodeIndex, exit: u32) -> Completio
         (Arc::clone(&installed.code), installed.template, installed.record);
     let exit = code.exits[exit as usize];
     let state = &code.exit_states[exit.state as usize];
-    let mut values =
-        ExitValues { cage: cx.heap.cage(), links: installed.links.cell(), cells: RootedVec::new() };
+    // SAFETY: a context keeps its heap, and the cage is not used after this call.
+    let cage = unsafe { cx.heap.unbound() };
+    let mut values = ExitValues { cage, links: installed.links.cell(), cells: RootedVec::new() };
     // The exit values are no roots. Pinned, they stay right while cells and frames are made.
     let pins = cx.heap.root_value(values.references(state));
 
@@ -79,13 +80,13 @@ fn push_frames(
 }
 
 /// What recipes are made from.
-struct ExitValues {
-    cage: Cage,
+struct ExitValues<'a> {
+    cage: Cage<'a>,
     links: Ref,
     cells: RootedVec<Value>,
 }
 
-impl ExitValues {
+impl ExitValues<'_> {
     /// A cell that has not been made yet is `undefined`.
     fn get(&self, recipe: Recipe) -> Value {
         let word = |index: u32| self.cage.value_at(cage::EXIT_VALUES + index * 8);

@@ -124,7 +124,8 @@ pub(super) unsafe extern "C-unwind" fn entry_zero(
 
 #[inline(always)]
 fn call_anything(cx: &mut Context, [call, this, first, second, third]: [u64; 5]) -> u64 {
-    let cage = cx.heap.cage();
+    // SAFETY: a context keeps its heap, and the cage is not used after this call.
+    let cage = unsafe { cx.heap.unbound() };
     let window =
         Window { start: cage.word(cage::STACK_TOP), count: ((call & !CONSTRUCT_BIT) >> 32) as u32 };
     let (callee, this) = (JsObject::from_cell(Ref::new(call as u32)), Value::from_bits(this));

@@ -224,7 +224,9 @@ pub(super) fn function(call: RuntimeCall) -> RuntimeFunction {
 fn apply_list(cx: &mut Context, callee: Value, this: Value, list: Ref) -> Completion<Value> {
     // The items are read as a window's arguments, and copied before anything can collect.
     let window = list.offset() + cell::ITEMS - WINDOW_HEADER_WORDS * 8;
-    let call = Call::new(cx.heap.cage(), window, cx.heap.length(list), Value::UNDEFINED);
+    // SAFETY: a context keeps its heap, and the cage is not used after this call.
+    let cage = unsafe { cx.heap.unbound() };
+    let call = Call::new(cage, window, cx.heap.length(list), Value::UNDEFINED);
     cx.forward(callee, this, call, 0)
 }
 

@@ -466,7 +466,7 @@ impl<'de> de::VariantAccess<'de> for &mut Entries<'_, '_> {
 /// A call's arguments, as an endless sequence.
 struct Arguments<'r, 'c> {
     reader: &'r mut Reader<'c>,
-    call: Call,
+    call: Call<'r>,
     next: u32,
 }
 
