@@ -67,6 +67,14 @@ pub enum ExportTarget {
     Indirect(ImportedName),
 }
 
+/// What the text of a CommonJS file says that it exports.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Encode, Decode)]
+pub struct CommonJsExports {
+    pub names: Vec<String>,
+    /// The specifiers of the files whose exports it passes on.
+    pub reexports: Vec<String>,
+}
+
 /// A file that a unit may ask for while it runs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Dependency {

@@ -7,8 +7,9 @@ use bincode::{Decode, Encode};
 
 use crate::lines::LazyLines;
 use crate::{
-    ConstantId, Dependency, Goal, Instruction, Label, Location, Lowered, ModuleInterface,
-    Positions, Register, Role, ScopeDescription, Source, SourcePosition, TypeScriptOptions,
+    CommonJsExports, ConstantId, Dependency, Goal, Instruction, Label, Location, Lowered,
+    ModuleInterface, Positions, Register, Role, ScopeDescription, Source, SourcePosition,
+    TypeScriptOptions,
 };
 
 /// A cryptographic hash of a source and of everything else that decides its bytecode.
@@ -67,7 +68,8 @@ pub struct Unit {
     pub functions: Vec<Function>,
     pub globals: GlobalDeclarations,
     pub module: Option<ModuleInterface>,
-    /// The literal specifiers of `import()` and `require()`.
+    pub commonjs: CommonJsExports,
+    /// The literal specifiers of `import()`, `require()` and their `resolve` functions.
     pub dependencies: Vec<Dependency>,
     /// The scopes that a direct `eval` can see.
     pub scopes: Vec<ScopeDescription>,

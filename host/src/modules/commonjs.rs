@@ -1,5 +1,6 @@
 //! `require`, `module`, and what an ES module sees of CommonJS.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -145,6 +146,25 @@ impl Modules {
             &[exports, require.into(), module.into(), file.into(), folder.into()],
         )
         .map(drop)
+    }
+
+    /// The names that a file's text says it exports, with those of the files that it passes on.
+    pub(super) fn declared_exports(&self, cx: &mut Context, name: &str) -> Completion<Vec<String>> {
+        let (mut names, mut waiting) = (Vec::new(), vec![name.to_owned()]);
+        let mut seen = HashSet::from([name.to_owned()]);
+        while let Some(name) = waiting.pop() {
+            // A fault in a file is for the `require` to report, if that ever runs.
+            let compiled = self.compiled(cx, &name);
+            let Ok(Compiled::Code(unit)) = cx.attempt(compiled)? else { continue };
+            cx.work(unit.commonjs.names.len() as u64)?;
+            names.extend_from_slice(&unit.commonjs.names);
+            for specifier in &unit.commonjs.reexports {
+                cx.work(1)?;
+                let found = self.find(cx, &name, &Dependency::Require(specifier.clone()));
+                waiting.extend(found.ok().filter(|found| seen.insert(found.clone())));
+            }
+        }
+        Ok(names)
     }
 
     fn find_required(

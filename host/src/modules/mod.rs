@@ -219,7 +219,7 @@ impl Loader for Modules {
             Compiled::Code(_) => Some(commonjs::WHOLE_EXPORT),
             Compiled::Host => None,
         };
-        let properties = Vec::new();
+        let properties = self.declared_exports(cx, name)?;
         let producer = bind(cx, &commonjs::RUN, name)?;
         Ok(Definition::Computed(Computed { producer, alias, properties }))
     }

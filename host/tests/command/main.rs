@@ -6,6 +6,9 @@ mod call;
 #[cfg(feature = "compiler")]
 mod explain;
 mod globals;
+mod modules;
+#[cfg(feature = "compiler")]
+mod outputs;
 #[cfg(feature = "compiler")]
 mod portable;
 mod repl;

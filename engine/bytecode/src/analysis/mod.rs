@@ -3,6 +3,7 @@
 
 mod checks;
 mod classes;
+mod commonjs;
 mod declarations;
 mod functions;
 mod modules;
@@ -52,6 +53,7 @@ pub(crate) struct Analysis<'a> {
     /// The top level's `var`s that only such functions declare.
     pub block_function_vars: FxHashSet<&'a str>,
     pub module: Option<ModuleInterface>,
+    pub commonjs: commonjs::ExportFinder<'a>,
     pub dependencies: IndexSet<Dependency>,
 }
 
@@ -121,6 +123,7 @@ pub(crate) fn analyze<'a>(
             hoisted_block_functions: FxHashSet::default(),
             block_function_vars: FxHashSet::default(),
             module: None,
+            commonjs: commonjs::ExportFinder::new(meter),
             dependencies: IndexSet::new(),
         },
         scope: root,
@@ -150,6 +153,7 @@ impl<'a> Analyzer<'a, '_> {
             Goal::Function { body_start } => self.dynamic_function(program, body_start),
             Goal::CommonJs => {
                 self.enclosure.can_return = true;
+                self.out.commonjs.top_level(&program.body);
                 self.scope_statements(&program.body, Self::visit_statement);
                 // Unlike a real parameter, these give way to a lexical declaration.
                 for name in COMMONJS_PARAMETERS {

@@ -11,8 +11,8 @@ use smallvec::SmallVec;
 
 use super::resolve::Access;
 use super::{Analyzer, FunctionSyntax, hidden};
+use crate::Goal;
 use crate::scope_description::{FunctionRole, ScopeKind, VariableKind};
-use crate::{Dependency, Goal};
 
 pub(crate) fn is_direct_eval(call: &ast::CallExpression<'_>) -> bool {
     !call.optional && call.callee.without_parentheses().is_specific_id("eval")
@@ -30,22 +30,7 @@ fn is_method(property: &ast::ObjectProperty<'_>) -> bool {
     property.method || property.kind != ast::PropertyKind::Init
 }
 
-fn literal_text<'a>(expression: &Expression<'a>) -> Option<&'a str> {
-    match expression {
-        Expression::StringLiteral(literal) => Some(literal.value.as_str()),
-        Expression::TemplateLiteral(template) => template.single_quasi().map(|text| text.as_str()),
-        _ => None,
-    }
-}
-
 impl<'a> Analyzer<'a, '_> {
-    fn depend_on(&mut self, specifier: &Expression<'a>, kind: fn(String) -> Dependency) {
-        const DEPENDENCY_BYTES: usize = 192;
-        let text =
-            literal_text(specifier).filter(|text| self.meter.charge(DEPENDENCY_BYTES + text.len()));
-        self.out.dependencies.extend(text.map(|text| kind(text.to_owned())));
-    }
-
     fn substatement(&mut self, body: &Statement<'a>) {
         self.check_substatement(body);
         self.in_region(|this| this.visit_statement(body));
@@ -407,6 +392,9 @@ impl<'a> Visit<'a> for Analyzer<'a, '_> {
         {
             self.updated(target);
         }
+        if self.source.goal == Goal::CommonJs {
+            self.out.commonjs.assignment(it);
+        }
         self.whole_target = Some(it.left.span()).filter(|_| !it.operator.is_logical());
         walk::walk_assignment_expression(self, it);
     }
@@ -434,11 +422,8 @@ impl<'a> Visit<'a> for Analyzer<'a, '_> {
         }
         if is_direct_eval(it) {
             self.direct_eval(it.span);
-        } else if it.callee.is_specific_id("require")
-            && let Some(specifier) = it.arguments.first().and_then(ast::Argument::as_expression)
-        {
-            self.depend_on(specifier, Dependency::Require);
         }
+        self.note_call(it);
         self.visit_arguments(&it.arguments);
     }
 
@@ -455,7 +440,7 @@ impl<'a> Visit<'a> for Analyzer<'a, '_> {
     }
 
     fn visit_import_expression(&mut self, it: &ast::ImportExpression<'a>) {
-        self.depend_on(&it.source, Dependency::Import);
+        self.note_import(&it.source);
         self.refer(hidden::REFERRER, Access::Read, it.span);
         walk::walk_import_expression(self, it);
     }

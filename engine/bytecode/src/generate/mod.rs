@@ -151,6 +151,7 @@ pub(crate) fn generate<'a>(
         functions,
         globals,
         module,
+        commonjs: analysis.commonjs.finish(),
         dependencies: analysis.dependencies.into_iter().collect(),
         scopes: descriptions,
         lines: Default::default(),
