@@ -6,10 +6,11 @@ mod call;
 #[cfg(feature = "compiler")]
 mod explain;
 mod globals;
+#[cfg(feature = "compiler")]
+mod long_lived;
 mod modules;
 #[cfg(feature = "compiler")]
 mod outputs;
-#[cfg(feature = "compiler")]
 mod portable;
 mod repl;
 mod reports;
