@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::support::Folder;
 
-fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
 }
 
@@ -23,7 +23,8 @@ fn cases() -> Vec<(Folder, String, String)> {
             false => vec![answer.with_extension("ts")],
         };
         files.iter().for_each(|file| folder.write(name_of(file), fs::read(file).unwrap()));
-        let entry = files.iter().find(|file| name_of(file).starts_with("main.")).unwrap_or(&files[0]);
+        let entry =
+            files.iter().find(|file| name_of(file).starts_with("main.")).unwrap_or(&files[0]);
         (folder, name_of(entry).to_owned(), fs::read_to_string(answer).unwrap())
     };
     let cases: Vec<_> = all.filter(|path| name_of(path).ends_with(".out")).map(case).collect();
@@ -58,7 +59,8 @@ fn check_failure(files: &[(&str, &str)], message: &str, place: &str) {
 
 #[test]
 fn a_missing_value_is_an_error() {
-    let values = ("values.ts", "export interface T {}\nexport const a = 1;\nexport * from './more';");
+    let values =
+        ("values.ts", "export interface T {}\nexport const a = 1;\nexport * from './more';");
     let more = ("more.ts", "export type U = 1;");
     for (main, place) in [
         ("export { a, T, U, typo } from './values';", "main.ts:1:19"),
@@ -131,7 +133,11 @@ fn what_cannot_be_made_right_is_named() {
 #[test]
 fn a_declaration_file_cannot_be_run() {
     let declarations = ("types.d.ts", "export const absent: number;");
-    check_failure(&[("main.ts", "import './types';"), declarations], "no code to run", "types.d.ts:1:1");
+    check_failure(
+        &[("main.ts", "import './types';"), declarations],
+        "no code to run",
+        "types.d.ts:1:1",
+    );
     let main = ("main.ts", "import { absent } from './types';\nabsent;");
     check_failure(&[main, declarations], "an export named 'absent'", "main.ts:1:10");
 }

@@ -22,6 +22,8 @@ pub struct TypeInterface {
     pub has_other_types: bool,
     /// The offsets of the imports that are only passed on.
     pub doubtful_imports: BTreeSet<u32>,
+    /// The one of those that `export default` names.
+    pub default_import: Option<u32>,
     /// The specifiers of the modules that run whatever their names turn out to be.
     pub needed_modules: BTreeSet<String>,
     pub const_enums: Vec<ConstEnum>,
@@ -43,6 +45,9 @@ pub(super) struct InterfaceBuilder<'a> {
     pub types: FxHashSet<&'a str>,
     pub has_other_types: bool,
     pub doubtful_imports: FxHashSet<u32>,
+    /// What `export default` names, and the offset of its import if that is doubtful.
+    pub default_symbol: Option<SymbolId>,
+    pub default_import: Option<u32>,
     pub needed_modules: FxHashSet<&'a str>,
     /// The declarations of each const enum.
     pub const_enums: FxHashMap<SymbolId, Vec<&'a ast::TSEnumDeclaration<'a>>>,
@@ -71,6 +76,7 @@ impl<'a> Lowering<'a> {
             |alias: SymbolId| self.symbols[alias].is_used || self.symbols[alias].is_passed_on;
         let mut interface = TypeInterface {
             has_other_types: parts.has_other_types,
+            default_import: parts.default_import,
             const_enums,
             requires: parts
                 .requires

@@ -118,6 +118,10 @@ impl<'a> Lowering<'a> {
         }
         if symbol.is_passed_on {
             self.interface.doubtful_imports.insert(specifier.span().start);
+            if self.interface.default_symbol == self.symbols.variable(self.root, &local.name) {
+                self.interface.default_import = Some(specifier.span().start);
+                self.interface.types.insert("default");
+            }
         }
         symbol.is_passed_on
     }
@@ -280,6 +284,7 @@ impl<'a> Lowering<'a> {
             ExportDefaultDeclarationKind::Identifier(id) => {
                 if let Some(Meaning { symbol, .. }) = self.symbols.resolve(&id.name, TOP_LEVEL) {
                     self.mark_passed_on(symbol);
+                    self.interface.default_symbol = Some(symbol);
                     if self.symbols[symbol].is_const_enum {
                         self.interface.exported.push(("default", symbol));
                         return self.out.replace(

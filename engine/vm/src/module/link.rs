@@ -139,7 +139,7 @@ impl Module {
                 && is_doubtful(&unit, &import.from)
                 && resolver.may_be_type(cx, self, &import.from)?;
             let binding = match is_type {
-                true => Binding::new(cx, Value::UNDEFINED)?,
+                true => self.import_type(cx, &unit, &import.from)?,
                 false => self.require_binding(cx, &unit, &import.from, resolution)?,
             };
             self.set_scope_slot(cx, import.slot, binding.value());

@@ -91,6 +91,26 @@ pub(super) fn is_doubtful(unit: &Unit, import: &ImportedName) -> bool {
 }
 
 impl Module {
+    /// The binding for an import that has turned out to be a type. If that is the default export,
+    /// the module has none.
+    pub(super) fn import_type(
+        self,
+        cx: &mut Context,
+        unit: &Unit,
+        import: &ImportedName,
+    ) -> Completion<Binding> {
+        if unit
+            .lowered
+            .as_ref()
+            .is_some_and(|it| it.types.default_import == Some(import.span.start))
+            && let Some(default) =
+                Binding::of(self.object(cx, Field::Exports).get(cx, names::DEFAULT)?)
+        {
+            default.settle(cx, None);
+        }
+        Binding::new(cx, Value::UNDEFINED)
+    }
+
     /// It comes after the hoisting, which empties each variable.
     pub(super) fn make_const_enums(self, cx: &mut Context) -> Completion<()> {
         let Some(unit) = self.unit(cx) else { return Ok(()) };
