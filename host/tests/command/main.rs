@@ -20,3 +20,4 @@ mod snapshots;
 mod support;
 #[cfg(feature = "compiler")]
 mod tuning;
+mod typescript;
