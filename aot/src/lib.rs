@@ -31,8 +31,8 @@ pub use profile::SavedProfile;
 pub mod internal {
     pub use crate::executable::embedded_artifact;
     pub use crate::load::{
-        Code, Disk, File, HOST_PREFIX, Sources, Unresolved, inline_source_map, join_names,
-        source_map_path, urls,
+        Bounds, Budget, Code, Disk, File, HOST_PREFIX, Reached, Remainder, Sources, Unresolved,
+        inline_source_map, join_names, source_map_path, urls,
     };
     pub use crate::output::{refuse_to_replace, replace_file};
     pub use crate::snapshot::{HostImports, SnapshotSection, module_of};

@@ -42,7 +42,7 @@ impl Disk {
         // A pipe has no place of its own, so its imports are relative to the current folder.
         let file = entry.canonicalize().ok().filter(|file| file.is_file());
         let file = file.unwrap_or_else(|| entry.file_name().unwrap_or_default().into());
-        let files = Files::new(None);
+        let files = Files::new(None, usize::MAX);
         files.note(entry);
         Self::new(base, files, &file, contents)
     }
@@ -50,6 +50,15 @@ impl Disk {
     /// A program that stays inside `root`. Its default is the folder of the entry's nearest
     /// `package.json`, or else the entry's own.
     pub fn confined(entry: &Path, root: Option<&Path>) -> Result<Self, LoadError> {
+        Self::confined_within(entry, root, usize::MAX)
+    }
+
+    /// Likewise, and refuses a file that would take what it has read past `room` bytes.
+    pub fn confined_within(
+        entry: &Path,
+        root: Option<&Path>,
+        room: usize,
+    ) -> Result<Self, LoadError> {
         let file = entry.canonicalize().map_err(unreadable(entry))?;
         let folder = file.parent().unwrap_or(&file);
         let root = match root {
@@ -64,7 +73,7 @@ impl Disk {
             let (name, root) = (entry.display().to_string(), root.display().to_string());
             return Err(LoadError::OutsideRoot { name, root });
         }
-        let files = Files::new(Some(root.clone()));
+        let files = Files::new(Some(root.clone()), room);
         files.note(&root.join("package.json"));
         let contents = files.read(&file).map_err(unreadable(entry))?;
         Self::new(root, files, &file, &contents)

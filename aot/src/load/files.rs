@@ -16,11 +16,13 @@ pub(super) struct Files {
     /// It has no links in it.
     root: Option<PathBuf>,
     used: Mutex<BTreeSet<PathBuf>>,
+    /// The memory that is left for sources and their maps.
+    room: Mutex<usize>,
 }
 
 impl Files {
-    pub fn new(root: Option<PathBuf>) -> Self {
-        Self { root, used: Mutex::default() }
+    pub fn new(root: Option<PathBuf>, room: usize) -> Self {
+        Self { root, used: Mutex::default(), room: Mutex::new(room) }
     }
 
     /// Whether a path leads out of the root, even if there is nothing at its end.
@@ -46,8 +48,17 @@ impl Files {
     }
 
     pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let mut contents = Vec::new();
-        self.open(path)?.read_to_end(&mut contents).map(|_| contents)
+        // The bytes are copied once more, to become text.
+        let (file, most) = (self.open(path)?, (*self.room.lock() / 2) as u64);
+        let (size, mut contents) = (file.metadata()?.len(), Vec::new());
+        if size > most {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+        contents.try_reserve_exact(size as usize)?;
+        file.take(most).read_to_end(&mut contents)?;
+        let mut room = self.room.lock();
+        *room = room.saturating_sub(contents.len());
+        Ok(contents)
     }
 
     /// Reads a file of settings, without its byte order mark.

@@ -10,7 +10,7 @@ use seawall_sys::sync::OnceLock;
 
 use super::files::{joined, with_suffix};
 use super::resolver::{EXTENSIONS, typescript_twin};
-use super::{Code, Disk, File, HOST_PREFIX, LoadError, Sources, Unresolved, urls};
+use super::{Budget, Code, Disk, File, HOST_PREFIX, LoadError, Reached, Sources, Unresolved, urls};
 use crate::format::{Stable, stable_enum, stable_struct};
 
 /// Every source that a program can reach. The entry comes first.
@@ -63,7 +63,22 @@ pub struct Import {
     pub target: Result<u32, String>,
 }
 
+impl Source {
+    /// About the memory that it takes.
+    #[doc(hidden)]
+    pub fn size(&self) -> usize {
+        let map = self.source_map.as_ref().map_or(0, String::len);
+        self.text.len() + map + self.imports.iter().map(Import::size).sum::<usize>()
+    }
+}
+
 impl Import {
+    fn size(&self) -> usize {
+        2 * size_of::<Self>()
+            + self.specifier.len()
+            + self.target.as_ref().map_or_else(String::len, |_| 0)
+    }
+
     fn key(&self) -> (&str, bool) {
         (&self.specifier, self.is_require)
     }
@@ -98,26 +113,28 @@ impl SourceGraph {
     /// Nothing outside `root` is read. Its default is the folder of the entry's nearest
     /// `package.json`, or else the entry's own.
     pub fn collect(entry: &Path, root: Option<&Path>) -> Result<Self, LoadError> {
-        Self::collect_from(&Disk::confined(entry, root)?, &|_| true)
+        Self::collect_from(&Disk::confined(entry, root)?, &Budget::unlimited())
     }
 
     /// What goes wrong beyond the entry is recorded, since the program may never get that far.
-    /// A text that is not `affordable` is kept, but not searched for imports.
+    /// The graph is whole only if the budget has lasted. A text that is too large to compile is kept,
+    /// but not searched for imports.
     #[doc(hidden)]
-    pub fn collect_from(
-        files: &dyn Sources,
-        affordable: &dyn Fn(&str) -> bool,
-    ) -> Result<Self, LoadError> {
+    pub fn collect_from(files: &dyn Sources, budget: &Budget) -> Result<Self, LoadError> {
         let mut graph = Self::of(Vec::new());
-        let mut waiting = VecDeque::from([graph.scan(files, files.entry(), affordable)?]);
+        let mut waiting = VecDeque::from([graph.scan(files, files.entry(), budget)?]);
         let mut indices = HashMap::from([(files.entry().to_owned(), Ok(0))]);
         let mut next = 0;
         while let Some(dependencies) = waiting.pop_front() {
             let importer = graph.sources[next].name.clone();
             // When even nothing is too much, the time is up.
-            for dependency in dependencies.into_iter().take_while(|_| affordable("")) {
+            for dependency in dependencies.into_iter().take_while(|_| budget.lasts()) {
                 let add = |name: &String| {
-                    waiting.push_back(graph.scan(files, name, affordable).map_err(unloadable)?);
+                    waiting.push_back(
+                        graph
+                            .scan(files, name, budget)
+                            .map_err(|error| unloadable(error, budget))?,
+                    );
                     Ok(graph.sources.len() as u32 - 1)
                 };
                 let target = files
@@ -126,7 +143,9 @@ impl SourceGraph {
                     .map_err(Unresolved::into_stored);
                 let is_require = matches!(dependency, Dependency::Require(_));
                 let specifier = dependency.specifier().to_owned();
-                graph.sources[next].imports.push(Import { specifier, is_require, target });
+                let import = Import { specifier, is_require, target };
+                budget.hold(import.size());
+                graph.sources[next].imports.push(import);
             }
             next += 1;
         }
@@ -138,15 +157,17 @@ impl SourceGraph {
         &mut self,
         files: &dyn Sources,
         name: &str,
-        affordable: &dyn Fn(&str) -> bool,
+        budget: &Budget,
     ) -> Result<Vec<Dependency>, LoadError> {
         let mut dependencies = Vec::new();
         let (kind, is_typescript, text) = match files.open(name)? {
-            File::Json(text) => (SourceKind::Json, false, text),
+            File::Json(text) => {
+                budget.hold(text.len());
+                (SourceKind::Json, false, text)
+            }
             File::Code(source) => {
-                let unit = affordable(&source.text)
-                    .then(|| seawall_bytecode::compile(&source).ok())
-                    .flatten();
+                budget.hold(source.text.len());
+                let unit = budget.compile(&source, None).ok();
                 dependencies.extend(unit.iter().flat_map(all_dependencies));
                 let kind = match unit.map_or(source.goal, |unit| unit.goal) {
                     Goal::Script => SourceKind::Script,
@@ -160,6 +181,7 @@ impl SourceGraph {
             }
         };
         let (source_map, name, imports) = (files.source_map(name, &text), name.into(), Vec::new());
+        budget.hold(Option::as_ref(&source_map).map_or(0, String::len));
         self.sources.push(Source { name, kind, is_typescript, text, imports, source_map });
         Ok(dependencies)
     }
@@ -194,7 +216,13 @@ impl SourceGraph {
     /// Compiles the sources. It fails if the program could not even start.
     #[doc(hidden)]
     pub fn units(&self) -> Result<BTreeMap<UnitId, Arc<Unit>>, LoadError> {
-        let compiled: Vec<_> = (0..self.sources.len()).map(|at| self.compile(at)).collect();
+        self.units_within(&Budget::unlimited())
+    }
+
+    /// The budget holds them.
+    #[doc(hidden)]
+    pub fn units_within(&self, budget: &Budget) -> Result<BTreeMap<UnitId, Arc<Unit>>, LoadError> {
+        let compiled: Vec<_> = (0..self.sources.len()).map(|at| self.compile(at, budget)).collect();
         let (mut needed, mut seen) = (vec![0], HashSet::from([0]));
         while let Some(index) = needed.pop() {
             let Source { name, text, .. } = &self.sources[index];
@@ -219,9 +247,15 @@ impl SourceGraph {
         Ok(units.map(|unit| (unit.id, Arc::new(unit))).collect())
     }
 
-    fn compile(&self, index: usize) -> Option<Result<Unit, seawall_bytecode::CompileError>> {
+    fn compile(
+        &self,
+        index: usize,
+        budget: &Budget,
+    ) -> Option<Result<Unit, seawall_bytecode::CompileError>> {
         match self.file(index) {
-            File::Code(source) => Some(seawall_bytecode::compile(&source)),
+            File::Code(source) => {
+                Some(budget.compile(&source, None).inspect(|unit| budget.hold(unit.size())))
+            }
             File::Json(_) => None,
         }
     }
@@ -302,7 +336,10 @@ impl SourceGraph {
 }
 
 /// What a specifier that leads to a file which cannot be loaded gives when it is used.
-fn unloadable(error: LoadError) -> Unresolved {
+fn unloadable(error: LoadError, budget: &Budget) -> Unresolved {
+    if error.is_for_lack_of_memory() {
+        budget.end(Reached::Memory);
+    }
     let is_of_tsconfig = matches!(error, LoadError::Tsconfig { .. });
     let code = if is_of_tsconfig { Code::InvalidTsconfig } else { Code::NotFound };
     Unresolved { code, message: error.to_string() }

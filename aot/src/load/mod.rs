@@ -1,5 +1,6 @@
 //! Where a program's sources come from: the disk, or a graph that was collected from it.
 
+mod budget;
 mod disk;
 mod files;
 mod globs;
@@ -19,6 +20,7 @@ use nodejs_built_in_modules::is_nodejs_builtin_module;
 use seawall_bytecode::{CompileError, Dependency, Goal};
 use url::Url;
 
+pub use self::budget::{Bounds, Budget, Reached, Remainder};
 pub use self::disk::Disk;
 pub use self::graph::{Import, Source, SourceGraph, SourceKind};
 pub use self::source_map::{inline_source_map, source_map_path};
@@ -189,6 +191,14 @@ pub enum LoadError {
     Unresolved(String),
     #[error("{name}:{}:{}: {cause}", cause.location.line, cause.location.column)]
     Syntax { name: String, text: Arc<str>, cause: CompileError },
+}
+
+impl LoadError {
+    /// Whether a file was larger than the memory that was left.
+    #[doc(hidden)]
+    pub fn is_for_lack_of_memory(&self) -> bool {
+        matches!(self, Self::Unreadable { cause, .. } if cause.kind() == io::ErrorKind::OutOfMemory)
+    }
 }
 
 /// The name that the relative path `path` has, seen from the source called `from`.

@@ -11,6 +11,7 @@ use seawall_bytecode::{Function, FunctionId, Goal, ScopeId, Source, Unit, UnitId
 use super::feedback::{FunctionReference, Reader};
 use super::names::{FunctionName, function_names, site_names};
 use super::{EvaluatedText, Form, Origin, ProfiledFunction, SavedProfile, text_hash};
+use crate::load::Budget;
 
 /// How many edited files of one name, such as `index.js`, a profiled one is compared with.
 const MAX_NAMESAKES: usize = 256;
@@ -49,11 +50,25 @@ impl SavedProfile {
     /// Finds the profile's functions in `units`, and adds to those what the program evaluated.
     #[doc(hidden)]
     pub fn resolve(&self, units: &mut BTreeMap<UnitId, Arc<Unit>>) -> Resolution {
+        self.resolve_within(units, &Budget::unlimited())
+    }
+
+    /// The result is whole only if the budget has lasted. That holds the units that are added.
+    #[doc(hidden)]
+    pub fn resolve_within(
+        &self,
+        units: &mut BTreeMap<UnitId, Arc<Unit>>,
+        budget: &Budget,
+    ) -> Resolution {
         let matched = |unit: Arc<Unit>| Match {
             functions: function_names(&unit).into_iter().zip(0..).collect(),
             unit,
         };
-        let matches: Vec<_> = self.units(units).into_iter().map(|unit| unit.map(matched)).collect();
+        let matches: Vec<_> = self
+            .units(units, budget)
+            .into_iter()
+            .map(|unit| unit.filter(|_| budget.lasts()).map(matched))
+            .collect();
         let find = |FunctionReference { source, name }| {
             let Match { unit, functions } = matches.get(source as usize)?.as_ref()?;
             Some(unit.function_id(*functions.get(&name)?))
@@ -67,7 +82,7 @@ impl SavedProfile {
         let mut mismatches = Vec::new();
         for ((source, found), index) in self.sources.iter().zip(&matches).zip(0..) {
             let mut matched = 0;
-            for stored in &source.functions {
+            for stored in source.functions.iter().take_while(|_| budget.lasts()) {
                 let reference = FunctionReference { source: index, name: stored.name };
                 if let (Some(id), Some(Match { unit, .. })) = (find(reference), found) {
                     let function = &unit.functions[id.index as usize];
@@ -88,12 +103,16 @@ impl SavedProfile {
     }
 
     /// The unit for each source.
-    fn units(&self, units: &mut BTreeMap<UnitId, Arc<Unit>>) -> Vec<Option<Arc<Unit>>> {
+    fn units(
+        &self,
+        units: &mut BTreeMap<UnitId, Arc<Unit>>,
+        budget: &Budget,
+    ) -> Vec<Option<Arc<Unit>>> {
         let mut found = self.files(units);
         let mut taken = HashSet::new();
-        for (index, source) in self.sources.iter().enumerate() {
+        for (index, source) in self.sources.iter().enumerate().take_while(|_| budget.lasts()) {
             if let Origin::Evaluated(text) = &source.origin {
-                let unit = evaluated_unit(&source.name, text, &found[..index], units);
+                let unit = evaluated_unit(&source.name, text, &found[..index], units, budget);
                 found[index] = unit.filter(|unit| taken.insert(unit.id));
             }
         }
@@ -144,6 +163,7 @@ fn evaluated_unit(
     &EvaluatedText { ref text, has_lone_surrogates, form }: &EvaluatedText,
     earlier: &[Option<Arc<Unit>>],
     units: &mut BTreeMap<UnitId, Arc<Unit>>,
+    budget: &Budget,
 ) -> Option<Arc<Unit>> {
     let (goal, caller) = match form {
         Form::IndirectEval => (Goal::Eval, None),
@@ -166,11 +186,8 @@ fn evaluated_unit(
     if let Some(unit) = units.get(&source.id()) {
         return Some(Arc::clone(unit));
     }
-    let unit = match caller {
-        Some(caller) => seawall_bytecode::compile_direct_eval(&source, caller),
-        None => seawall_bytecode::compile(&source),
-    };
-    let unit = Arc::new(unit.ok()?);
+    let unit = Arc::new(budget.compile(&source, caller.map(Arc::as_ref)).ok()?);
+    budget.hold(unit.size() + unit.source.len());
     units.insert(unit.id, Arc::clone(&unit));
     Some(unit)
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use seawall::internal::{Feedback, Jit, Tiering, load_artifact, new_isolate, termination};
-use seawall_aot::internal::Disk;
+use seawall_aot::internal::{Budget, Disk};
 use seawall_aot::{Build, Coverage, SavedProfile, SourceGraph};
 use seawall_bytecode::{Goal, Source, Unit, compile};
 use seawall_vm::limits::Limits;
@@ -157,7 +157,7 @@ fn build(unit: &Arc<Unit>, is_metered: bool) -> Result<Vec<u8>> {
     }
 
     let files = Disk::unconfined(SCRIPT_NAME.as_ref(), unit.source.as_bytes())?;
-    let build = Build::new(SourceGraph::collect_from(&files, &|_| true)?)
+    let build = Build::new(SourceGraph::collect_from(&files, &Budget::unlimited())?)
         .profile(SavedProfile::capture(&profile, &units))
         .coverage(Coverage::Hot)
         .metered(is_metered);

@@ -9,6 +9,7 @@ use seawall::internal::{
     Feedback, Jit, Modules, Stress, Tiering, error_name, load_artifact, new_isolate, run_next_task,
     termination,
 };
+use seawall_aot::internal::Budget;
 use seawall_aot::{Build, SourceGraph};
 use seawall_bytecode::{Goal, Source, Unit, compile};
 use seawall_vm::limits::Limits;
@@ -153,7 +154,8 @@ impl<'a> Executor<'a> {
         unit: &Arc<Unit>,
         profiled: &mut Context,
     ) -> Result<()> {
-        let graph = SourceGraph::collect_from(&Fixtures(case.source.clone()), &|_| true)?;
+        let graph =
+            SourceGraph::collect_from(&Fixtures(case.source.clone()), &Budget::unlimited())?;
         let build = Build::new(graph).profile(Feedback::of(profiled)?.to_saved());
         let built =
             if self.arguments.tiering.compiles_to_wasm() { build.target("wasm32") } else { build }

@@ -14,6 +14,7 @@ mod operand;
 mod positions;
 pub mod profile;
 mod scope_description;
+mod size;
 mod source;
 mod syntax;
 mod text;

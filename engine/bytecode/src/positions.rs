@@ -58,6 +58,10 @@ pub struct Positions {
 }
 
 impl Positions {
+    pub(crate) fn size(&self) -> usize {
+        self.steps.len() + size_of_val(&*self.groups)
+    }
+
     /// `entries` are sorted by `pc`.
     pub(crate) fn pack(entries: &[SourcePosition]) -> Self {
         let (mut steps, mut groups) = (Vec::with_capacity(entries.len() * 6), Vec::new());

@@ -77,15 +77,6 @@ impl Text {
         }
     }
 
-    /// The memory that it takes, with what the allocator adds.
-    pub(crate) fn size(&self) -> usize {
-        const OVERHEAD: usize = 40;
-        match self {
-            Self::Latin1(bytes) => OVERHEAD + bytes.len(),
-            Self::Utf16(units) => OVERHEAD + 2 * units.len(),
-        }
-    }
-
     pub fn units(&self) -> impl Iterator<Item = u16> + Clone {
         let (narrow, wide): (&[u8], &[u16]) = match self {
             Self::Latin1(bytes) => (bytes, &[]),

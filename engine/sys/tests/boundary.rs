@@ -19,9 +19,6 @@ const CALLS: [(&str, &str); 9] = [
     ("available_parallelism", "thread::cores"),
 ];
 
-/// `Context::offload` still starts a thread of the standard library.
-const EXCEPTIONS: [&str; 1] = ["engine/vm/src/limits/mod.rs"];
-
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
 }
@@ -36,9 +33,7 @@ fn sources(path: PathBuf) -> Vec<PathBuf> {
     if path.is_dir() {
         return entries(&path).flat_map(sources).collect();
     }
-    let is_product = path.extension().is_some_and(|it| it == "rs")
-        && !path.ends_with("tests.rs")
-        && !EXCEPTIONS.iter().any(|file| path.ends_with(file));
+    let is_product = path.extension().is_some_and(|it| it == "rs") && !path.ends_with("tests.rs");
     Vec::from_iter(is_product.then_some(path))
 }
 

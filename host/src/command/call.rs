@@ -1,13 +1,12 @@
 //! `seawall call`.
 
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
-use std::{fs, io};
 
 use seawall_aot::Artifact;
-use seawall_aot::internal::{Sources, is_artifact};
+use seawall_aot::internal::Sources;
 use seawall_sys::sync::Mutex;
-use seawall_vm::limits::Termination;
 use serde_json::{Value as Json, json};
 
 use super::arguments::Call;
@@ -65,11 +64,14 @@ pub fn call(arguments: &Call) -> Result<(), Failure> {
 /// `profile` gets the place to save one, which is checked before the top level runs.
 fn load(arguments: &Call, limits: Limits, profile: &mut Option<Output>) -> Result<Plugin, Failure> {
     let Call { plugin: path, tiering, require_precompiled, .. } = arguments;
-    let contents = fs::read(path).map_err(Failure::unreadable(path))?;
-    let is_artifact = is_artifact(path, &contents);
+    let contents = untrusted::read_artifact(path).map_err(Failure::unreadable(path))?;
+    let (is_artifact, contents) = (contents.is_some(), contents.unwrap_or_default());
+    let mut budget = untrusted::budget(limits);
     let (program, graph, snapshot) = if is_artifact && arguments.trust {
         let loaded = open_artifact(path, &contents, tiering, &limits.0, *require_precompiled)?;
         loaded.compile_all();
+        // What is trusted has no limits until it runs.
+        budget = untrusted::budget(limits);
         (loaded.program, loaded.graph, loaded.snapshot)
     } else if *require_precompiled {
         return Err(Failure::usage(
@@ -77,11 +79,11 @@ fn load(arguments: &Call, limits: Limits, profile: &mut Option<Output>) -> Resul
         ));
     } else if is_artifact {
         let artifact = Artifact::open(&contents).map_err(Failure::damaged(path))?;
-        let program = untrusted::rebuild(&artifact, tiering.has_jit(), limits);
+        let program = untrusted::rebuild(&artifact, tiering.has_jit(), &budget);
         (program.map_err(Failure::damaged(path))?, artifact.graph().clone(), None)
     } else {
-        let graph = untrusted::collect(path, arguments.root.as_deref(), limits)?;
-        (Arc::default(), graph.ok_or(Termination::Timeout)?, None)
+        let graph = untrusted::collect(path, arguments.root.as_deref(), &budget)?;
+        (Arc::default(), graph?, None)
     };
 
     let files = &arguments.plugin_options.stand_ins.host;
@@ -102,7 +104,7 @@ fn load(arguments: &Call, limits: Limits, profile: &mut Option<Output>) -> Resul
             return Ok(plugin);
         }
     }
-    Ok(Plugin::new(&engine_builder(tiering, limits).build(), program, sources)?)
+    Ok(Plugin::within(&engine_builder(tiering, limits).build(), program, sources, budget)?)
 }
 
 /// Options that collect a call's console output.

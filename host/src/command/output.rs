@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use seawall_aot::internal::{Sources, refuse_to_replace, replace_file};
+use seawall_aot::internal::{Bounds, Budget, Sources, refuse_to_replace, replace_file};
 use seawall_aot::{FileKind, SourceGraph};
-use seawall_sys::clock;
 
 use super::failure::Failure;
+use crate::embed::untrusted;
 
 /// It leads to the file that standard input comes from, if there is one.
 pub const STANDARD_INPUT_FILE: &str = "/dev/stdin";
@@ -34,11 +34,11 @@ impl Output {
         refuse_to_replace(path, others).map_err(Failure::usage)?;
         // A file that this run never gets to is still a part of the program.
         if could_be_source(path) {
-            let start = clock::now();
-            let has_time = |_: &str| timeout.is_none_or(|timeout| clock::since(start) < timeout);
+            let budget = Budget::new(Bounds { timeout, ..Bounds::default() });
             for files in lazy {
-                SourceGraph::collect_from(files, &has_time).ok();
+                SourceGraph::collect_from(files, &budget).ok();
             }
+            budget.finish().map_err(untrusted::termination)?;
         }
         let output = Self { path: path.to_owned(), sources };
         output.check().map(|()| output)

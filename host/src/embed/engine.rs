@@ -6,9 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use seawall_aot::Artifact;
-use seawall_aot::internal::{Sources, is_artifact};
-use seawall_vm::limits::Termination;
-use seawall_vm::program::Program;
+use seawall_aot::internal::{Budget, Sources};
 use seawall_vm::tier::Compiler;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -182,12 +180,15 @@ impl Engine {
     /// Loads one source, which can import only host modules. The extension of `name` decides its
     /// kind, as a file's would.
     pub fn load(&self, name: &str, source: &str) -> Result<Plugin, Error> {
-        self.load_sources(Arc::new(Loaded::single(name, source)))
+        let budget = self.budget();
+        budget.hold(source.len());
+        let sources = Loaded::single(name, if budget.lasts() { source } else { "" });
+        Plugin::within(self, Arc::default(), Arc::new(sources), budget)
     }
 
     /// Loads the module `name` and its imports through the host's own loader.
     pub fn load_with(&self, name: &str, loader: impl ModuleLoader) -> Result<Plugin, Error> {
-        self.load_sources(Arc::new(Loaded::new(name, Box::new(loader))))
+        Plugin::new(self, Arc::default(), Arc::new(Loaded::new(name, Box::new(loader))))
     }
 
     /// Loads a source file with its imports, or an artifact as [`Self::load_artifact`] does.
@@ -195,23 +196,25 @@ impl Engine {
     /// Nothing outside `root` is read, and nothing at all once this returns. The default is the
     /// folder of the file's nearest `package.json`, or else its own.
     pub fn load_file(&self, path: impl AsRef<Path>, root: Option<&Path>) -> Result<Plugin, Error> {
-        let path = path.as_ref();
-        let contents = std::fs::read(path)
+        let (path, budget) = (path.as_ref(), self.budget());
+        let artifact = untrusted::read_artifact(path)
             .map_err(|error| Error::Load(format!("cannot read {}: {error}", path.display())))?;
-        if is_artifact(path, &contents) {
-            return self.load_artifact(&contents);
+        if let Some(artifact) = artifact {
+            return self.load_artifact(&artifact);
         }
-        let graph = untrusted::collect(path, root, self.0.limits).map_err(Error::of_load)?;
-        self.load_sources(Arc::new(graph.ok_or(Error::stopped(Termination::Timeout, Vec::new()))?))
+        let graph = untrusted::collect(path, root, &budget).map_err(Error::of_load)?;
+        let graph = graph.map_err(|reason| Error::stopped(reason, Vec::new()))?;
+        Plugin::within(self, Arc::default(), Arc::new(graph), budget)
     }
 
     /// Loads an artifact's sources and profile, and none of its stored code. So a stranger's
     /// artifact is as safe as their script.
     pub fn load_artifact(&self, artifact: &[u8]) -> Result<Plugin, Error> {
+        let budget = self.budget();
         let artifact = Artifact::open(artifact).map_err(Error::of_format)?;
-        let program = untrusted::rebuild(&artifact, self.0.tiering.has_jit(), self.0.limits)
+        let program = untrusted::rebuild(&artifact, self.0.tiering.has_jit(), &budget)
             .map_err(Error::of_format)?;
-        Plugin::new(self, program, Arc::new(artifact.graph().clone()))
+        Plugin::within(self, program, Arc::new(artifact.graph().clone()), budget)
     }
 
     /// Loads an artifact with its stored code and snapshot, or from its sources if this machine
@@ -237,8 +240,8 @@ impl Engine {
             .unwrap_or_else(|| Plugin::new(self, loaded.program, sources))
     }
 
-    fn load_sources(&self, sources: Arc<dyn Sources>) -> Result<Plugin, Error> {
-        Plugin::new(self, Arc::new(Program::default()), sources)
+    fn budget(&self) -> Budget {
+        untrusted::budget(self.0.limits)
     }
 }
 

@@ -27,15 +27,17 @@ pub trait ModuleLoader: Send + Sync + 'static {
 
 pub(super) struct Loaded {
     entry: String,
+    /// The entry's text, if the host has given it already.
+    entry_text: Option<Arc<str>>,
     loader: Box<dyn ModuleLoader>,
 }
 
 /// A plugin of one source.
-struct Single(Arc<str>);
+struct Single;
 
 impl ModuleLoader for Single {
     fn load(&self, _: &str) -> HostResult<String> {
-        Ok(self.0.to_string())
+        Err("this plugin has only one source".into())
     }
 
     fn resolve(&self, _: &str, _: &str) -> HostResult<String> {
@@ -45,12 +47,16 @@ impl ModuleLoader for Single {
 
 impl Loaded {
     pub fn new(entry: &str, loader: Box<dyn ModuleLoader>) -> Self {
-        Self { entry: entry.to_owned(), loader }
+        Self { entry: entry.to_owned(), entry_text: None, loader }
     }
 
     pub fn single(name: &str, source: &str) -> Self {
-        Self::new(name, Box::new(Single(source.into())))
+        Self { entry_text: Some(without_mark(source)), ..Self::new(name, Box::new(Single)) }
     }
+}
+
+fn without_mark(text: &str) -> Arc<str> {
+    text.trim_start_matches('\u{FEFF}').into()
 }
 
 /// A panic must not unwind through a script's frames.
@@ -85,10 +91,11 @@ impl Sources for Loaded {
     fn read(&self, name: &str) -> Result<File, LoadError> {
         let unreadable =
             |cause| LoadError::Unreadable { name: name.to_owned(), cause: io::Error::other(cause) };
-        let text = guarded(|| self.loader.load(name)).map_err(unreadable)?;
-        Ok(File::new(name, text.trim_start_matches('\u{FEFF}').into(), name == self.entry, || {
-            false
-        }))
+        let text = match &self.entry_text {
+            Some(text) if name == self.entry => Arc::clone(text),
+            _ => without_mark(&guarded(|| self.loader.load(name)).map_err(unreadable)?),
+        };
+        Ok(File::new(name, text, name == self.entry, || false))
     }
 
     fn source_map(&self, _: &str, text: &str) -> Option<String> {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use seawall_aot::internal::{HOST_PREFIX, SnapshotSection, Sources};
+use seawall_aot::internal::{Budget, HOST_PREFIX, Remainder, SnapshotSection, Sources};
 use seawall_vm::ambient::COARSE_TICK;
 use seawall_vm::prelude::*;
 use seawall_vm::program::Program;
@@ -15,6 +15,7 @@ use super::error::Error;
 use super::host_function::{HostState, define_all, state};
 use super::instance::Instance;
 use super::priming::{Snapshots, new_primer};
+use super::untrusted;
 use crate::isolate::LIBRARY;
 use crate::modules::Modules;
 
@@ -37,11 +38,25 @@ impl Plugin {
         program: Arc<Program>,
         sources: Arc<dyn Sources>,
     ) -> Result<Self, Error> {
+        Self::within(engine, program, sources, untrusted::budget(engine.0.limits))
+    }
+
+    /// Runs the top level in what reading the sources has left of the load's limits.
+    pub(crate) fn within(
+        engine: &Engine,
+        program: Arc<Program>,
+        sources: Arc<dyn Sources>,
+        budget: Budget,
+    ) -> Result<Self, Error> {
         let mut cx = engine.0.runtime.new_isolate(program, &engine.0.limits.0).map_err(refused)?;
         let modules = connect(&mut cx, engine, &sources);
         state(&mut cx).is_top_level = true;
-        let options = CallOptions::new();
+        let Remainder { bounds, held_bytes } =
+            budget.finish().map_err(untrusted::termination).map_err(refused)?;
+        let limits = engine.0.limits.timeout(bounds.timeout).cpu_time(bounds.cpu_time);
+        let options = CallOptions::new().limits(limits);
         let top_level = call::run(&mut cx, &options, |cx| {
+            cx.charge_for_good(held_bytes)?;
             define_all(cx, cx.global_object(), "", Attributes::HIDDEN)?;
             let evaluation = modules.run_entry(cx)?;
             await_value(cx, evaluation.map_or(Value::UNDEFINED, Value::from), &options)?;

@@ -145,14 +145,9 @@ impl Modules {
     }
 
     fn compile(&self, cx: &mut Context, source: Source) -> Completion<Arc<Unit>> {
-        let compiled = cx.compile(&source);
-        cx.attempt(compiled)?.map_err(|exception| {
-            // The exception has no place in it, and only a failure pays for finding that.
-            match seawall_bytecode::compile(&source) {
-                Err(cause) => self
-                    .throw(cx, LoadError::Syntax { name: source.name, text: source.text, cause }),
-                Ok(_) => cx.throw(exception),
-            }
+        let _text = cx.heap.charge(source.text.len())?;
+        cx.try_compile(&source)?.map_err(|cause| {
+            self.throw(cx, LoadError::Syntax { name: source.name, text: source.text, cause })
         })
     }
 

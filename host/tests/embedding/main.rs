@@ -6,6 +6,7 @@ mod exceptions;
 mod host_functions;
 mod like_serde_json;
 mod limits;
+mod loading;
 
 use seawall::{Engine, Error, Instance, Stop};
 

@@ -200,7 +200,13 @@ impl<'m> Assembler<'m> {
     }
 
     pub(super) fn constant(&mut self, constant: Constant) -> ConstantId {
-        self.charge(size_of::<Constant>() + contents_size(&constant), size_of::<Constant>());
+        // A template's parts are counted as they are made.
+        let contents = match &constant {
+            Constant::Template(_) => 0,
+            Constant::String(text) => text.size(),
+            other => other.size(),
+        };
+        self.charge(size_of::<Constant>() + contents, size_of::<Constant>());
         self.function.constants.push(constant);
         ConstantId(self.function.constants.len() as u32 - 1)
     }
@@ -256,19 +262,6 @@ impl<'m> Assembler<'m> {
         function.handlers.shrink_to_fit();
         meter.release(scratch_bytes);
         function
-    }
-}
-
-/// The memory that a constant points to.
-fn contents_size(constant: &Constant) -> usize {
-    const ALLOCATION: usize = 32;
-    match constant {
-        Constant::Number(_) => 0,
-        Constant::String(text) => text.size(),
-        Constant::BigInt(digits) => ALLOCATION + digits.len(),
-        Constant::Keys(keys) => ALLOCATION + size_of_val(keys.as_slice()),
-        // Its parts are counted as they are made.
-        Constant::Template(_) => ALLOCATION,
     }
 }
 

@@ -263,7 +263,7 @@ impl Context {
     }
 
     /// Counts memory outside the cage that the isolate keeps until it is dropped.
-    pub(crate) fn charge_for_good(&mut self, bytes: usize) -> Completion<()> {
+    pub fn charge_for_good(&mut self, bytes: usize) -> Completion<()> {
         let memory = &mut self.interpreter.memory;
         Ok(memory.resize(&mut self.heap, memory.bytes() + bytes)?)
     }

@@ -7,14 +7,15 @@ mod containment;
 mod fork;
 mod watchdog;
 
+use std::io;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
-use std::{io, thread};
 
 use seawall_heap::{Fault, Heap, native_stack};
 use seawall_layout::{Ref, cage};
 use seawall_sys::clock::{self, CpuClock};
+use seawall_sys::thread;
 
 use self::watchdog::{Alarm, Deadlines};
 use crate::context::{Completion, Context, Thrown, take_unwinding_fault};
@@ -28,6 +29,7 @@ const MAX_NATIVE_STACK: usize = 6 << 20;
 
 /// How often a script polls while another thread works for it.
 const OFFLOAD_POLL: Duration = Duration::from_millis(2);
+const OFFLOAD_STACK_BYTES: usize = 8 << 20;
 
 /// How many frames of a terminated script are kept.
 const STOPPED_CALLS: usize = 10;
@@ -347,16 +349,15 @@ impl Context {
     }
 
     /// Does work that cannot poll on another thread, so that a limit still stops the script on time.
-    /// The work then runs to its end unheeded. The wait counts as CPU time.
+    /// The work then runs to its end unheeded, so it must be trusted. The wait counts as CPU time.
     pub(crate) fn offload<T: Send + 'static>(
         &mut self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Completion<T> {
         let (sender, receiver) = mpsc::channel();
-        if let Err(error) = thread::Builder::new().spawn(move || drop(sender.send(work()))) {
-            return Err(
-                self.terminate(Termination::Fault(format!("cannot start a thread: {error}")))
-            );
+        let work = move || drop(sender.send(work()));
+        if let Err(error) = thread::spawn(c"seawall-load", OFFLOAD_STACK_BYTES, work) {
+            return Err(self.terminate(Termination::Fault(error.to_string())));
         }
         loop {
             match receiver.recv_timeout(OFFLOAD_POLL) {

@@ -11,20 +11,6 @@ use crate::prelude::*;
 /// What stack traces call code that has no file.
 pub const DYNAMIC_NAME: &str = "<anonymous>";
 
-/// What compiling takes for a token and one instruction.
-const BYTES_PER_TOKEN: usize = 112;
-
-/// The memory that the tree and the bytecode of a usual source take, at most.
-pub fn compiler_bytes(text: &str) -> usize {
-    const PER_BYTE: usize = 4;
-    let is_in_word = |byte: u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || byte == b'_';
-    let starts_token = |&(before, byte): &(u8, u8)| {
-        !(byte.is_ascii_whitespace() || is_in_word(before) && is_in_word(byte))
-    };
-    let tokens = text.bytes().zip(text.bytes().skip(1)).filter(starts_token).count();
-    text.len() * PER_BYTE + tokens * BYTES_PER_TOKEN
-}
-
 impl Context {
     /// Compiles a source, or finds the unit that this isolate or its program already has for it.
     pub fn compile(&mut self, source: &Source) -> Completion<Arc<Unit>> {

@@ -14,7 +14,7 @@ use seawall_bytecode::profile::Profile;
 use seawall_bytecode::{Unit, UnitId};
 use seawall_sys::sync::{Mutex, MutexGuard};
 
-pub use dynamic::{DYNAMIC_NAME, compiler_bytes};
+pub use dynamic::DYNAMIC_NAME;
 pub use loaded::LoadedUnit;
 pub use transient::EVALUATED_NAME;
 pub(crate) use transient::Tethered;

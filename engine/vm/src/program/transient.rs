@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use seawall_bytecode::{Goal, Instruction, Unit};
+use seawall_bytecode::{Goal, Unit};
 use seawall_heap::damaged;
 
 use super::DYNAMIC_NAME;
@@ -47,16 +47,9 @@ pub(super) fn has_no_file(unit: &Unit) -> bool {
 
 /// The memory that a unit takes outside the cage.
 pub(super) fn approximate_size(unit: &Unit) -> usize {
-    const BYTES_PER_INSTRUCTION: usize = 2 * size_of::<Instruction>();
     /// Its entries in the isolate's and the program's tables.
     const LISTING_BYTES: usize = 256;
-    let functions = unit
-        .functions
-        .iter()
-        .map(|function| size_of_val(function) + function.code.len() * BYTES_PER_INSTRUCTION);
-    let scopes = unit.scopes.iter().map(|scope| scope.size());
-    let fixed = size_of::<Unit>() + LISTING_BYTES;
-    fixed + 2 * unit.source.len() + functions.chain(scopes).sum::<usize>()
+    LISTING_BYTES + unit.source.len() + unit.size()
 }
 
 impl Context {
