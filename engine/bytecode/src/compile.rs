@@ -3,12 +3,15 @@
 use std::cell::Cell;
 
 use oxc_allocator::Allocator;
+use oxc_ast::ast::Program;
 use seawall_sys::stack::Stack;
 
 use crate::analysis::analyze;
 use crate::generate::generate;
 use crate::meter::{Meter, Stop};
-use crate::{Goal, Location, Source, Span, Unit, syntax, typescript};
+use crate::syntax::{self, Dialect};
+use crate::typescript::{self, Translation};
+use crate::{Goal, Location, Source, Span, Unit};
 
 /// The longest source, in bytes.
 const MAX_SOURCE_BYTES: usize = 1 << 30;
@@ -168,20 +171,38 @@ fn heed<T>(meter: &Meter, result: Result<T, CompileError>) -> Result<T, CompileE
     }
 }
 
+fn parse<'a>(
+    source: &'a Source,
+    allocator: &'a Allocator,
+    meter: &'a Meter<'a>,
+) -> Result<(&'a mut Program<'a>, Goal), CompileError> {
+    heed(meter, syntax::parse(allocator, meter, &source.text, source.goal, Dialect::of(source)))
+}
+
+/// The tree of the TypeScript is freed before that of its JavaScript is built.
+fn translate(source: &Source, meter: &Meter) -> Result<Translation, CompileError> {
+    let allocator = Allocator::default();
+    let phase = meter.for_phase(&allocator);
+    let translation = parse(source, &allocator, &phase)
+        .and_then(|(program, _)| typescript::translate(program, source, &phase));
+    phase.poll();
+    meter.end_phase(&phase);
+    translation
+}
+
 fn run_phases<'a>(
     source: &'a Source,
     caller: Option<&'a Unit>,
     allocator: &'a Allocator,
     meter: &'a Meter<'a>,
 ) -> Result<Unit, CompileError> {
-    let parsed =
-        syntax::parse(allocator, meter, &source.text, source.goal, syntax::Dialect::of(source));
-    let (program, goal) = heed(meter, parsed)?;
     if source.is_typescript {
-        let translation = heed(meter, typescript::translate(program, source, meter))?;
+        let translation = heed(meter, translate(source, meter))?;
+        meter.charge(translation.size());
         let compiled = run_phases(&translation.javascript, caller, allocator, meter);
         return translation.restore(compiled, source, meter);
     }
+    let (program, goal) = parse(source, allocator, meter)?;
     let source = Source { goal, ..source.clone() };
     let outer = match (goal, caller) {
         (Goal::DirectEval { scope, .. }, Some(caller)) => Some((caller.scopes.as_slice(), scope)),

@@ -21,6 +21,7 @@ pub(crate) enum Stop {
 
 /// Once a method has given `false`, they all do. The caller then returns as soon as it can, and what
 /// it has built is dropped unread. Nothing unwinds, since that takes too long on a deep stack.
+#[derive(Clone)]
 pub(crate) struct Meter<'m> {
     /// Takes the bytes in use.
     may_go_on: &'m dyn Fn(usize) -> bool,
@@ -57,6 +58,16 @@ impl<'m> Meter<'m> {
             stack_used: Cell::new(0),
             stop: Cell::new(None),
         }
+    }
+
+    /// A meter for a phase that has another arena, and that frees all it is charged for.
+    pub(crate) fn for_phase<'p>(&'p self, arena: &'p Allocator) -> Meter<'p> {
+        Meter { arena, ..self.clone() }
+    }
+
+    pub(crate) fn end_phase(&self, phase: &Meter<'_>) {
+        self.stack_used.set(phase.stack_used.get());
+        phase.stopped().into_iter().for_each(|reason| self.stop(reason));
     }
 
     /// Counts one step. Every recursion calls it, since it also guards the stack.

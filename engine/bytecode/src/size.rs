@@ -1,6 +1,9 @@
 //! The memory that a unit keeps, for those who count it against a limit.
 
-use crate::{Constant, ExportTarget, Function, ImportedName, Lowered, ModuleInterface, Text, Unit};
+use crate::{
+    ConstEnum, Constant, ExportTarget, Function, ImportedName, Lowered, ModuleInterface, Text,
+    TypeInterface, Unit,
+};
 
 /// What the allocator adds to a block.
 const BLOCK_BYTES: usize = 24;
@@ -98,14 +101,16 @@ impl ModuleInterface {
 
 impl Lowered {
     fn size(&self) -> usize {
-        let types = &self.types;
-        let names = types.types.iter().chain(&types.needed_modules).chain(&types.requires);
-        let enums = list(&types.const_enums, |it| {
-            list(&it.members, |(name, value)| name.share() + value.size())
-        });
-        string(&self.javascript)
-            + block(&self.function_spans)
-            + names.map(|name| 2 * size_of::<String>() + string(name)).sum::<usize>()
-            + enums
+        string(&self.javascript) + block(&self.function_spans) + self.types.size()
+    }
+}
+
+impl TypeInterface {
+    pub(crate) fn size(&self) -> usize {
+        let names = self.types.iter().chain(&self.needed_modules).chain(&self.requires);
+        let members =
+            |it: &ConstEnum| list(&it.members, |(name, value)| name.share() + value.size());
+        names.map(|name| 2 * size_of::<String>() + string(name)).sum::<usize>()
+            + list(&self.const_enums, members)
     }
 }

@@ -213,6 +213,10 @@ impl<'a> Lowering<'a> {
 }
 
 impl Translation {
+    pub(crate) fn size(&self) -> usize {
+        self.javascript.text.len() + self.map.size() + self.types.size()
+    }
+
     /// Turns what the JavaScript compiled to into what `source`, its TypeScript, compiles to.
     pub fn restore(
         self,

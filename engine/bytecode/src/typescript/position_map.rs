@@ -19,6 +19,11 @@ pub(super) struct PositionMap {
 }
 
 impl PositionMap {
+    pub fn size(&self) -> usize {
+        let functions = self.function_starts.capacity() + self.function_ends.capacity();
+        self.segments.capacity() * size_of::<Segment>() + functions * size_of::<(u32, u32)>()
+    }
+
     pub fn add(&mut self, start: u32, origin: oxc_span::Span, is_copy: bool) {
         self.segments.push(Segment { start, origin, is_copy });
     }
