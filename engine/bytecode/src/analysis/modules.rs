@@ -10,10 +10,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Analyzer, VariableId, hidden};
 use crate::scope_description::{Storage, VariableKind};
-use crate::{ExportEntry, ExportTarget, ImportEntry, ImportedName, ModuleInterface, ModuleRequest};
+use crate::{
+    CompileError, ExportEntry, ExportTarget, ImportEntry, ImportedName, ModuleInterface,
+    ModuleRequest,
+};
 
 /// What an import, an export or a request takes in the lists and tables, apart from its text.
 const ENTRY_BYTES: usize = 256;
+/// Bound the imported names that are copied, one for each export that passes them on.
+const COPIES_PER_BYTE: usize = 8;
+const FREE_COPIED_BYTES: usize = 1 << 16;
 
 #[derive(Default)]
 struct InterfaceBuilder<'a> {
@@ -101,9 +107,16 @@ impl<'a> Analyzer<'a, '_> {
         }
         let mut builder = InterfaceBuilder::default();
         self.each(&program.body, |this, item| this.collect_entries(item, &mut builder));
+        let mut room = FREE_COPIED_BYTES + COPIES_PER_BYTE * self.source.text.len();
         for (exported, local, span) in std::mem::take(&mut builder.local_exports) {
             let from = builder.imported.get(local);
             let imported_name = from.and_then(|from| from.name.as_deref()).unwrap_or_default();
+            room = room.saturating_sub(imported_name.len());
+            if room == 0 {
+                self.error
+                    .get_or_insert(CompileError::limit("The module's exports are too large", span));
+                break;
+            }
             if !self.meter.charge(ENTRY_BYTES + exported.len() + imported_name.len()) {
                 break;
             }

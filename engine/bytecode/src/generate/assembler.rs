@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::meter::Meter;
+use crate::meter::{Meter, Stop};
 use crate::operand::*;
 use crate::{
     Constant, Function, Handler, Instruction, Positions, SourcePosition, Span, SwitchTable, Text,
@@ -41,7 +41,7 @@ pub(super) struct Assembler<'m> {
     /// What has been charged for memory that the finished function will not keep.
     scratch_bytes: usize,
     pub function: Function,
-    /// How many more instructions the unit may have. At zero, all code is dropped.
+    /// How many more instructions the unit may have. Only deep nesting can use them up.
     pub room: usize,
     labels: Vec<LabelState>,
     is_reachable: bool,
@@ -112,6 +112,9 @@ impl<'m> Assembler<'m> {
             return;
         }
         self.room -= 1;
+        if self.room == 0 {
+            self.meter.stop(Stop::TooDeep);
+        }
         self.charge(size_of::<Instruction>(), size_of::<Instruction>());
         let flow = instruction.flow();
         if flow.may_throw()

@@ -132,6 +132,8 @@ fn files_parse_as_in_oxc() {
     for path in files_in(&std::env::var_os("PARSER_CORPUS").map_or_else(scripts, PathBuf::from)) {
         let extension = path.extension().unwrap_or_default().to_string_lossy();
         let is_source = ["js", "mjs", "cjs", "ts", "mts", "cts"].contains(&&*extension);
+        // oxc rounds this file's numbers twice, and makes its BigInts decimal.
+        let is_source = is_source && !path.ends_with("language/literals.js");
         let Some(text) = std::fs::read_to_string(&path).ok().filter(|_| is_source) else {
             continue;
         };
