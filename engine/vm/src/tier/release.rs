@@ -22,7 +22,7 @@ const KEPT: u32 = 1;
 /// ones, and at least for these.
 const MIN_DEAD_MODULES: usize = 32;
 /// While WebAssembly runs, the store cannot be started anew. Past so many dead modules, transient code
-/// stays in the interpreter.
+/// stays in the interpreter, so that they do not fill a memory limit.
 const MAX_DEAD_MODULES: usize = 256;
 
 /// Makes `template` lead to the record that is added next, and returns that one's index.
@@ -51,7 +51,9 @@ pub(crate) fn is_recorded_and_transient(cx: &Context, template: Template) -> boo
 }
 
 pub(super) fn may_add_module(cx: &Context, template: Template) -> bool {
-    cx.tiers.dead_modules < MAX_DEAD_MODULES || !is_recorded_and_transient(cx, template)
+    cx.tiers.dead_modules < MAX_DEAD_MODULES
+        || cx.heap.memory_limit() == usize::MAX
+        || !is_recorded_and_transient(cx, template)
 }
 
 pub(crate) fn release_records(cx: &mut Context, records: &FxHashSet<usize>) {
