@@ -92,6 +92,13 @@ fn an_error_has_the_same_place_in_every_variant_of_a_source() {
 }
 
 #[test]
+fn an_operator_after_a_wide_space_has_its_own_place() {
+    let unit = compile_as("a\u{3000}% b", Goal::Script).unwrap();
+    let last = unit.functions[0].position_at(seawall_bytecode::Label(u32::MAX)).unwrap();
+    assert_eq!(&unit.source[last.offset as usize..], "% b");
+}
+
+#[test]
 fn unfinished_input_is_told_from_wrong_input() {
     let kind = |text| compile_as(text, Goal::Repl).unwrap_err().kind;
     for text in [

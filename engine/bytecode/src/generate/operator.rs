@@ -142,7 +142,8 @@ impl<'a> Generator<'a> {
         let (left, right) = (binary.left.span(), binary.right.span());
         let is_spaced =
             right.start.saturating_sub(left.end) as usize > binary.operator.as_str().len();
-        self.at_subject(left.end + u32::from(is_spaced), right);
+        let offset = self.source.ceil_char_boundary(left.end as usize + usize::from(is_spaced));
+        self.at_subject(offset as u32, right);
     }
 
     fn negate_if(&mut self, is_negated: bool, dst: Register) {
