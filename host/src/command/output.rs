@@ -15,6 +15,8 @@ use crate::embed::untrusted;
 /// It leads to the file that standard input comes from, if there is one.
 pub const STANDARD_INPUT_FILE: &str = "/dev/stdin";
 
+const SOURCE_EXTENSIONS: [&str; 6] = ["js", "mjs", "cjs", "ts", "mts", "cts"];
+
 /// A place that has been checked against what is known of the inputs before the program runs.
 pub struct Output {
     path: PathBuf,
@@ -34,6 +36,14 @@ impl Output {
         refuse_to_replace(path, others).map_err(Failure::usage)?;
         // A file that this run never gets to is still a part of the program.
         if could_be_source(path) {
+            // A program with an error, or with a computed import, hides some of its files.
+            if path.extension().is_some_and(|it| SOURCE_EXTENSIONS.iter().any(|known| it == *known))
+            {
+                let path = path.display();
+                return Err(Failure::usage(format_args!(
+                    "the output would replace the source {path}; name another file"
+                )));
+            }
             let budget = Budget::new(Bounds { timeout, ..Bounds::default() });
             for files in lazy {
                 SourceGraph::collect_from(files, &budget).ok();
@@ -57,9 +67,11 @@ impl Output {
     }
 }
 
-/// Whether it is a file, and neither a profile nor an artifact.
+/// Whether it is a file, and not a profile, an artifact or an executable.
 fn could_be_source(path: &Path) -> bool {
     let mut start = Vec::new();
     let read = || fs::File::open(path)?.take(64).read_to_end(&mut start);
-    path.is_file().then(read).is_some() && FileKind::of(&start).is_none()
+    path.is_file().then(read).is_some()
+        && FileKind::of(&start).is_none()
+        && !start.starts_with(b"\x7FELF")
 }

@@ -75,3 +75,9 @@ fn no_other_input_is_replaced() {
         finished.exits(2).says("would replace");
     }
 }
+
+#[test]
+fn a_source_is_not_replaced_when_an_error_hides_its_import() {
+    let folder = Folder::with(&[("bad.mjs", "import './dep.mjs'; 1 +* 2"), ("dep.mjs", "1")]);
+    check_refused(&folder, "run --save-profile OUT bad.mjs", "dep.mjs");
+}
