@@ -28,6 +28,16 @@ pub(super) struct Classes {
     temporaries: Vec<Rc<str>>,
 }
 
+/// What needs temporaries, which decides how they are declared before it.
+#[derive(Clone, Copy)]
+pub(super) enum Needer {
+    Item,
+    /// The one statement of a loop or an `if`. Each turn has temporaries of its own.
+    Body,
+    /// The value that is an arrow's body.
+    Value,
+}
+
 /// Where the parts of one class go.
 struct Plan {
     /// At the start of the class's body.
@@ -220,7 +230,7 @@ impl<'a> Lowering<'a> {
         let is_private = field.key.is_private_identifier();
         let is_assigned = self.options.assigns_fields && !is_private;
         match (&field.value, plan.fields.filter(|_| !field.r#static)) {
-            (None, _) if is_assigned => self.out.erase(field.span.start, field.span.end),
+            (None, _) if is_assigned => self.erase_field(field, plan),
             (Some(value), Some(constructor)) => {
                 self.out.keep_to(field.span.start);
                 if is_private {
@@ -246,6 +256,23 @@ impl<'a> Lowering<'a> {
                 self.terminate(field.span.end);
             }
         }
+    }
+
+    /// Leaves only the evaluation of a key that may have an effect.
+    fn erase_field(&mut self, field: &ast::PropertyDefinition<'a>, plan: &Plan) {
+        let key = field.key.as_expression();
+        let Some(key) = key.filter(|key| !key.is_literal() && !key.is_identifier_reference())
+        else {
+            return self.out.erase(field.span.start, field.span.end);
+        };
+        self.out.keep_to(field.span.start);
+        self.out.skip_to(key.span().start);
+        self.emit_into(plan.head, |this| {
+            this.out.write(key.span(), " static { (");
+            this.visit_expression(key);
+            this.out.insert(key.span().end, "); }");
+        });
+        self.out.skip_to(field.span.end);
     }
 
     fn assign_field(
@@ -299,11 +326,11 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Declares the temporaries that a statement needs, or the value that is an arrow's body.
+    /// Declares the temporaries that the node in `span` needs.
     pub(super) fn with_temporaries(
         &mut self,
         span: Span,
-        is_value: bool,
+        needer: Needer,
         visit: impl FnOnce(&mut Self),
     ) {
         if !(self.options.assigns_fields && self.facts.has_computed_field) {
@@ -314,9 +341,13 @@ impl<'a> Lowering<'a> {
         visit(self);
         let names = std::mem::replace(&mut self.classes.temporaries, outer);
         if !names.is_empty() {
-            let (open, then) = if is_value { ("{ ", "return ") } else { ("", "") };
+            let (open, then) = match needer {
+                Needer::Item => ("", ""),
+                Needer::Body => ("{ ", ""),
+                Needer::Value => ("{ ", "return "),
+            };
             self.out.append(before, span, format_args!("{open}let {}; {then}", names.join(", ")));
-            if is_value {
+            if !open.is_empty() {
                 self.out.insert(span.end, "; }");
             }
         }

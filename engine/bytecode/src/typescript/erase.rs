@@ -9,6 +9,7 @@ use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span};
 use oxc_syntax::scope::ScopeFlags;
 
+use super::classes::Needer;
 use super::references::Role;
 use super::shapes::operands;
 use super::tokens::{next_token, word_at};
@@ -127,7 +128,7 @@ fn is_held_by_type(operand: &Expression<'_>) -> bool {
 impl<'a> Visit<'a> for Lowering<'a> {
     fn visit_statements(&mut self, it: &ArenaVec<'a, Statement<'a>>) {
         for statement in self.meter.each(self.alloc(it)) {
-            self.with_temporaries(statement.span(), false, |this| this.statement(statement));
+            self.with_temporaries(statement.span(), Needer::Item, |this| this.statement(statement));
         }
     }
 
@@ -137,7 +138,13 @@ impl<'a> Visit<'a> for Lowering<'a> {
         if needs_block {
             self.out.insert(it.span().start, "{");
         }
-        self.statement(self.alloc(it));
+        let it = self.alloc(it);
+        // Braces would part a loop from its label.
+        if it.is_iteration_statement() || matches!(it, Statement::LabeledStatement(_)) {
+            self.statement(it);
+        } else {
+            self.with_temporaries(it.span(), Needer::Body, |this| this.statement(it));
+        }
         if needs_block {
             self.out.insert(it.span().end, "}");
         }
@@ -307,7 +314,9 @@ impl<'a> Visit<'a> for Lowering<'a> {
         }
         match it.body.as_expression() {
             Some(value) => {
-                self.with_temporaries(value.span(), true, |this| this.visit_expression(value));
+                self.with_temporaries(value.span(), Needer::Value, |this| {
+                    this.visit_expression(value)
+                });
                 self.out.end_function(it.span.end);
             }
             None => self.visit_arrow_function_body(&it.body),

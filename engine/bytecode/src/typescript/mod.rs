@@ -34,6 +34,7 @@ use oxc_span::{GetSpan, Span};
 use rustc_hash::FxHashMap;
 
 use self::bind::{Bound, Facts};
+use self::classes::Needer;
 use self::format::ModuleSyntax;
 pub use self::interface::{ConstEnum, TypeInterface};
 pub use self::options::TypeScriptOptions;
@@ -187,7 +188,7 @@ impl<'a> Lowering<'a> {
         }
         self.find_exported(&program.body);
         for item in self.meter.each(&program.body) {
-            self.with_temporaries(item.span(), false, |this| this.item(item));
+            self.with_temporaries(item.span(), Needer::Item, |this| this.item(item));
         }
         self.out.keep_to(self.source.len() as u32);
         self.settle_optional();

@@ -10,6 +10,7 @@ use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span};
 
 use super::bind::Contents;
+use super::classes::Needer;
 use super::output::FragmentId;
 use super::references::Entity;
 use super::shapes::{alias_path, end_of};
@@ -119,7 +120,7 @@ impl<'a> Lowering<'a> {
                     this.out.skip_to(block.span.start + 1);
                     this.visit_directives(&block.directives);
                     for item in this.meter.each(&block.body) {
-                        this.with_temporaries(item.span(), false, |this| {
+                        this.with_temporaries(item.span(), Needer::Item, |this| {
                             this.namespace_item(item, &to)
                         });
                     }

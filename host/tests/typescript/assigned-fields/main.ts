@@ -43,4 +43,13 @@ console.log(Implicit.length, entries(new ((0, eval)(`(${Plain})`))()));
 const keyed = <K extends "k">(key: "k") => class { [key] = 1 };
 const [First, Second] = [keyed("one" as "k"), keyed("two" as "k")];
 console.log(entries(new First()), entries(new Second()));
+
+const made: (new () => object)[] = [];
+for (const key of ["a", "b"] as unknown as "k"[]) made.push(class { [key] = 1 });
+console.log(made.map((Made) => Object.keys(new Made())));
+
+let reads = 0;
+const lazy = { get unset(): "unset" { reads++; return "unset"; } } as const;
+class Unset { [lazy.unset]?: number; }
+console.log(reads, Object.keys(new Unset()));
 export {};
