@@ -233,6 +233,20 @@ fn depth_times_length_is_refused() {
             "{open}"
         );
     }
+    let many = |item: fn(usize) -> String, count| (0..count).map(item).collect::<String>();
+    for text in [
+        ["{ let b;".repeat(4000), many(|at| format!("var a{at};"), 20_000), "}".repeat(4000)]
+            .concat(),
+        [
+            many(|at| format!("l{at}:"), 4000),
+            "for (;;) {".into(),
+            "continue l0;".repeat(20_000),
+            "}".into(),
+        ]
+        .concat(),
+    ] {
+        assert_eq!(compile_as(&text, Goal::Script).unwrap_err().kind, CompileErrorKind::Limit);
+    }
     let empty_blocks = ["{".repeat(4000), "a;".repeat(20_000), "}".repeat(4000)].concat();
     assert!(compile_as(&empty_blocks, Goal::Script).is_ok());
 }

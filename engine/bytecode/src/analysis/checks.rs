@@ -174,6 +174,7 @@ impl<'a> Analyzer<'a, '_> {
             }
             return;
         };
+        self.count_searches(self.enclosure.labels.len());
         match self.enclosure.labels.iter().rfind(|(label, _)| *label == name) {
             None => self.fail(format!("Undefined label '{name}'"), span),
             Some((_, false)) if is_continue => self.fail(

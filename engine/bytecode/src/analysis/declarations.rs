@@ -34,9 +34,11 @@ impl<'a> Analyzer<'a, '_> {
         let earlier =
             scopes.own_by_key(target, key).map_or(target, |known| scopes[known].declared_in);
         let passed = scopes.outward(self.scope).take_while(|&scope| scope > earlier);
-        if passed.chain([target]).any(|scope| self.excludes_var(scope, key)) {
+        let pass = |count, scope| (!self.excludes_var(scope, key)).then_some(count + 1);
+        let Some(searched) = passed.chain([target]).try_fold(0, pass) else {
             return self.fail_redeclared(name, span);
-        }
+        };
+        self.count_searches(searched);
         let variable = self.out.scopes.ensure(target, name, VariableKind::Var);
         self.out.scopes[variable].declared_in = self.scope;
         if self.out.scopes[variable].storage == Storage::External && self.caller_excludes_var(name)
@@ -181,6 +183,12 @@ impl<'a> Analyzer<'a, '_> {
         for (block, function) in self.meter.each(std::mem::take(&mut self.block_functions)) {
             let Some(name) = function.id.as_ref().map(|id| id.name.as_str()) else { continue };
             let target = self.out.scopes[block].var_scope;
+            self.count_searches(
+                self.out.scopes.outward(block).take_while(|&scope| scope != target).count(),
+            );
+            if self.error.is_some() {
+                break;
+            }
             if !self.can_hoist(name, block, target) {
                 continue;
             }

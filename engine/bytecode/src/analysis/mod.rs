@@ -40,6 +40,10 @@ use resolve::{Access, REFERENCE_BYTES, Reference};
 /// An `eval` within an `eval` copies all their descriptions, so a long chain of them is quadratic.
 const MAX_SCOPES_AROUND_EVAL: usize = 1000;
 
+/// Bound the scopes that all lookups together may search, which keeps compilation linear.
+const SEARCHES_PER_BYTE: usize = 16;
+const FREE_SEARCHES: usize = 1 << 24;
+
 /// The parameters of a CommonJS file.
 pub(crate) const COMMONJS_PARAMETERS: [&str; 5] =
     ["exports", "require", "module", "__filename", "__dirname"];
@@ -76,6 +80,9 @@ struct Analyzer<'a, 's> {
     scope: ScopeId,
     enclosure: Enclosure<'a>,
     depth: u32,
+    open_scopes: usize,
+    /// How many more scopes may be searched.
+    searches_left: usize,
     /// The latest assignment target that may be a call.
     whole_target: Option<Span>,
     error: Option<CompileError>,
@@ -116,6 +123,8 @@ pub(crate) fn analyze<'a>(
         meter,
         source,
         depth: 0,
+        open_scopes: 0,
+        searches_left: FREE_SEARCHES + SEARCHES_PER_BYTE * source.text.len(),
         out: Analysis {
             scopes,
             root,
@@ -215,11 +224,21 @@ impl<'a> Analyzer<'a, '_> {
         self.out.scopes[self.scope].is_strict
     }
 
+    #[inline]
+    fn count_searches(&mut self, scopes: usize) {
+        self.searches_left = self.searches_left.saturating_sub(scopes);
+        if self.searches_left == 0 {
+            self.error.get_or_insert_with(|| CompileError::too_deep(Span::default()));
+        }
+    }
+
     /// Runs `visit` one level deeper, unless that is too deep or there has been an error.
     fn nested(&mut self, span: Span, visit: impl FnOnce(&mut Self)) {
         if self.depth >= MAX_DEPTH {
             self.error.get_or_insert_with(|| CompileError::too_deep(span));
         }
+        // Any node may look outward, for its `this` or for where it jumps to, but that is quick.
+        self.count_searches((self.open_scopes + self.enclosure.labels.len()) / 16);
         if self.goes_on() {
             self.depth += 1;
             visit(self);
@@ -235,7 +254,9 @@ impl<'a> Analyzer<'a, '_> {
 
     fn within(&mut self, scope: ScopeId, visit: impl FnOnce(&mut Self)) {
         let outer = std::mem::replace(&mut self.scope, scope);
+        self.open_scopes += 1;
         visit(self);
+        self.open_scopes -= 1;
         self.scope = outer;
     }
 

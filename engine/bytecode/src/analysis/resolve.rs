@@ -4,14 +4,11 @@ use oxc_span::Span;
 use rustc_hash::FxHashSet;
 
 use super::{Aliasing, Analyzer, VariableId};
+use crate::ScopeId;
 use crate::scope_description::{FunctionRole, ScopeKind, Storage, VariableKind};
-use crate::{CompileError, ScopeId};
 
 /// The most variables that are in registers at one time. The rest go in scopes.
 const MAX_REGISTER_VARIABLES: u32 = 1024;
-/// Bound the scopes that all lookups together may search, which keeps compilation linear.
-const LOOKUP_STEPS_PER_BYTE: u64 = 16;
-const FREE_LOOKUP_STEPS: u64 = 1 << 24;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Access {
@@ -55,10 +52,8 @@ impl Analyzer<'_, '_> {
     pub(super) fn resolve_references(&mut self) {
         let references = std::mem::take(&mut self.references);
         let lengths = self.out.scopes.shorten_lookups();
-        let steps: u64 =
-            references.iter().map(|reference| u64::from(lengths[reference.scope.index()])).sum();
-        if steps > FREE_LOOKUP_STEPS + LOOKUP_STEPS_PER_BYTE * self.source.text.len() as u64 {
-            self.error = Some(CompileError::too_deep(Span::default()));
+        self.count_searches(references.iter().map(|it| lengths[it.scope.index()] as usize).sum());
+        if self.error.is_some() {
             return;
         }
         let mut escaping_arguments = FxHashSet::default();
