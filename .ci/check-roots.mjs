@@ -17,9 +17,14 @@ const CONTAINER = /\b(?:Vec|VecDeque|SmallVec|Box|Rc|Arc|BinaryHeap|LinkedList|(
 const SAFE = ["Rooted", "RootedVec", "Context", "Snapshot", "Primer", "serde_json::Value", "Program", "Entry", "Routine"];
 
 const root = join(import.meta.dirname, "..");
+/** @param {string} path */
 const read = (path) => readFileSync(path, "utf8");
 
-/** The text from `start` to the bracket that closes the one before it. */
+/**
+ * The text from `start` to the bracket that closes the one before it.
+ * @param {string} text
+ * @param {number} start
+ */
 function bracketed(text, start) {
   let end = start;
   for (let depth = 1; depth > 0 && end < text.length; end++) {
@@ -29,7 +34,10 @@ function bracketed(text, start) {
   return text.slice(start, end - 1);
 }
 
-/** The names that a type holds by value, outside of what roots them. */
+/**
+ * The names that a type holds by value, outside of what roots them.
+ * @param {string} type
+ */
 function heldNames(type) {
   const opaque = /\b(?:Rooted|RootedVec)<|\b(?:fn|Fn|FnMut|FnOnce)\(/;
   for (let found; (found = opaque.exec(type)); ) {
@@ -38,13 +46,19 @@ function heldNames(type) {
     type = type.slice(0, found.index) + rest.replace(/^\s*->\s*[\w:]+(<[^{};]*>)?/, "");
   }
   const names = type.match(/(?:\w+::)*[A-Z]\w*/g) ?? [];
-  return names.filter((name) => !SAFE.includes(name)).map((name) => name.split("::").at(-1));
+  return names.filter((name) => !SAFE.includes(name)).map((name) => name.replace(/^.*::/, ""));
 }
 
-/** The `inherited` handle types, and every struct or enum that has one inside. */
+/**
+ * The `inherited` handle types, and every struct or enum that has one inside.
+ * @param {string} folder
+ * @param {Set<string>} inherited
+ */
 function handleTypes(folder, inherited) {
   const files = execFileSync("git", ["ls-files", folder], { cwd: root, encoding: "utf8" });
-  const handles = new Set(inherited), definitions = [];
+  const handles = new Set(inherited);
+  /** @type {[string, string[]][]} */
+  const definitions = [];
   for (const file of files.split("\n").filter((name) => name.endsWith(".rs"))) {
     const text = read(join(root, file)).replaceAll(/\/\/.*/g, "");
     for (const [, name] of text.matchAll(/define_handle! \{\s*(\w+),/g)) handles.add(name);
@@ -65,8 +79,13 @@ function handleTypes(folder, inherited) {
   return handles;
 }
 
-/** Each `FUNCTION TYPE` for which a local of the function owns a container of that handle type. */
+/**
+ * Each `FUNCTION TYPE` for which a local of the function owns a container of that handle type.
+ * @param {string} mir
+ * @param {Set<string>} handles
+ */
 function findings(mir, handles) {
+  /** @type {Set<string>} */
   const kept = new Set();
   let owner = "";
   for (const line of mir.split("\n")) {
@@ -81,6 +100,7 @@ function findings(mir, handles) {
   return kept;
 }
 
+/** @type {Set<string>} */
 const unrooted = new Set();
 const ofVm = handleTypes(CRATES.seawall_vm, new Set(["Value", "Ref"]));
 for (const [crate, folder] of Object.entries(CRATES)) {
@@ -91,6 +111,7 @@ for (const [crate, folder] of Object.entries(CRATES)) {
 }
 const lines = read(join(root, ".ci/unrooted.txt")).split("\n");
 const allowed = new Set(lines.filter((line) => line && !line.startsWith("#")));
+/** @param {string} finding */
 const isAllowed = (finding) => allowed.has(finding) || allowed.has(finding.replace(/^\S+/, "*"));
 const problems = [...unrooted].filter((finding) => !isAllowed(finding));
 problems.sort().forEach((finding) => console.error(`not rooted: ${finding}`));
