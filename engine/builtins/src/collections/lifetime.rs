@@ -245,5 +245,21 @@ fn clean_up_registry(cx: &mut Context, registry: JsObject) -> Completion<bool> {
         cx.call(registry.slot(cx, CALLBACK), Value::UNDEFINED, &[held])?;
         called = true;
     }
+    if called {
+        renew_registrations(cx, registry)?;
+    }
     Ok(called)
+}
+
+/// A Map's old table leads to all its later ones. So a stray word on the stack that points into one
+/// would keep them all, for as long as the registry used that Map.
+fn renew_registrations(cx: &mut Context, registry: JsObject) -> Completion<()> {
+    let renewed = Collection::new(cx, CellKind::Map)?;
+    let mut cursor = tables(cx, registry).0.cursor();
+    while let Some((key, held)) = cursor.next(cx) {
+        cx.poll()?;
+        renewed.set(cx, key, held)?;
+    }
+    registry.set_slot(cx, REGISTRATIONS, renewed.0.into());
+    Ok(())
 }
