@@ -81,6 +81,7 @@ impl Compilations<'_> {
                 stress_guards: false,
                 stress_types: false,
                 marks_sites: false,
+                is_draft: false,
                 profile: Arc::clone(&self.profile),
                 units: Arc::clone(&self.units),
             };

@@ -100,7 +100,8 @@ impl Compiler for HastyCompiler {
 }
 
 fn is_same(a: &Request, b: &Request) -> bool {
-    let options =
-        |it: &Request| (it.entry, it.tier, it.is_metered, it.stress_guards, it.stress_types);
+    let options = |it: &Request| {
+        (it.entry, it.tier, it.is_metered, it.is_draft, it.stress_guards, it.stress_types)
+    };
     options(a) == options(b) && a.profile == b.profile
 }

@@ -53,6 +53,7 @@ fn code_goes_through_bincode_and_runs_in_another_isolate() -> Result<()> {
         stress_guards: false,
         stress_types: false,
         marks_sites: false,
+        is_draft: false,
         profile: Arc::new(profile),
         units: Arc::new(units),
     };

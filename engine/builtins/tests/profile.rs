@@ -36,7 +36,7 @@ fn load(cx: &mut Context, script: &str) -> Completion<Template> {
 /// The cases of all the function's property sites.
 fn cases(cx: &mut Context, template: Template) -> Completion<Vec<(SiteId, PropertyCase)>> {
     let function = template.id(cx);
-    let (profile, _) = profile::collect(cx, template)?;
+    let profile = profile::collect(cx, template, profile::Reach::FULL)?.profile;
     let mut cases = Vec::new();
     for (&pc, site) in &profile.functions[&function].sites {
         if let SiteProfile::Property(property) = site {

@@ -132,10 +132,11 @@ runtime_calls! {
     /// A RegExp's methods. They give the hole, having done nothing, if the builtin has to be called.
     ExecPattern(cell, string, realm_cell);
     TestPattern(cell, string, realm_cell);
+    /// `true` if `replace` has nothing to replace, having done all else that it would. Only its
+    /// shortcut finds out, since the runtime may as well call the builtin.
+    LacksPattern(cell, string, realm_cell);
     /// `===` on any two values. Fails only by terminating the script.
     StrictEqual(lhs, rhs);
-    /// The string that `typeof` gives.
-    TypeOf(value);
     /// The string of this one code unit. Fails only by terminating the script.
     CodeUnitString(raw_code_unit);
     /// ToInt32 of a double's bits, as a raw integer.
@@ -229,7 +230,10 @@ impl RuntimeCall {
         (Self::GrowElements, "grow_elements"),
         (Self::GrowOverflow, "grow_overflow"),
         (Self::IsStringAt, "is_string_at"),
+        (Self::LacksPattern, "lacks_pattern"),
+        (Self::Math, "math"),
         (Self::NewRest, "new_rest"),
+        (Self::PrimitiveToString, "primitive_to_string"),
         (Self::StrictEqual, "strict_equal"),
         (Self::Substring, "substring"),
         (Self::TestPattern, "test_pattern"),

@@ -64,7 +64,7 @@ impl ExitReason {
             Self::OutOfBounds => "an index out of bounds",
             Self::Hole => "a hole",
             Self::Unreached => "a path that had not been taken",
-            Self::Hot => "generic code that has become hot",
+            Self::Hot => "code that is to make way for better",
             Self::LoopsEnded => "the end of its loops",
             Self::Stress => "a guard that failed on purpose",
         }

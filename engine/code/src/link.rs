@@ -94,6 +94,6 @@ pub enum LinkReceiver {
     Constructor(LinkId),
     String,
     Number,
-    /// Also the receiver of a `Literal`.
+    /// Also the receiver of a `Literal`, and of an `Instance` that starts as its site's first one did.
     Global,
 }

@@ -15,6 +15,8 @@ pub struct Request {
     pub entry: Entry,
     pub tier: Tier,
     pub is_metered: bool,
+    /// Make speculative code quickly, with little inlining. It exits now and then, so that it can be replaced.
+    pub is_draft: bool,
     /// Make guards count down [`seawall_layout::cage::STRESS_COUNTDOWN`], and fail below zero.
     pub stress_guards: bool,
     /// Check each inferred type at run time, and end the script with a fault if one is wrong.

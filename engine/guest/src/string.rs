@@ -96,6 +96,30 @@ pub(crate) fn write_leaf(leaf: u32, to: u32, whole: u32) {
     }
 }
 
+/// How far [`copy_and_overrun`] may write past the end.
+pub(crate) const OVERRUN_BYTES: u32 = 16;
+
+/// For a few bytes. It has no branch on their number to be mispredicted.
+#[inline(always)]
+pub(crate) fn copy_and_overrun(from: u32, to: u32, bytes: u32) {
+    write(to, read::<v128>(from));
+    let mut done = OVERRUN_BYTES;
+    while done < bytes {
+        write(to + done, read::<v128>(from + done));
+        done += OVERRUN_BYTES;
+    }
+}
+
+/// As [`write_leaf`] for a short string, where nothing that matters follows its place.
+#[inline(always)]
+pub(crate) fn append_leaf(leaf: u32, to: u32, whole: u32) {
+    if width_log2(leaf) == width_log2(whole) {
+        copy_and_overrun(characters(leaf), to, length(leaf) << width_log2(leaf));
+    } else {
+        write_leaf(leaf, to, whole);
+    }
+}
+
 /// Fills `whole` with any string. It takes the shorter side of each rope first, so what is left over
 /// needs one place for each halving of the length, however deep the rope is.
 pub(crate) fn write_string(mut string: u32, whole: u32) {

@@ -12,6 +12,8 @@ const NORMAL: Policy = Policy {
     poll: 200,
     patience: 1000,
     max_discards: 30,
+    draft_backlog: 3,
+    draft_poll: 4000,
     link_cost: 0,
     earning_rate: 1,
     is_eager: false,
@@ -27,6 +29,8 @@ const EAGER: Policy = Policy {
     poll: 1,
     patience: 0,
     max_discards: 12,
+    draft_backlog: usize::MAX,
+    draft_poll: 3,
     link_cost: 0,
     earning_rate: 1,
     is_eager: true,
@@ -40,12 +44,14 @@ const WASM_LINK_COST: u32 = 100;
 
 /// A program that runs all the time earns enough to keep all its `threads` busy.
 pub(crate) fn for_options(options: JitOptions, threads: usize) -> Policy {
+    let usual = if options.eager { EAGER } else { NORMAL };
     Policy {
+        draft_backlog: if options.stress_deopt { 0 } else { usual.draft_backlog },
         earning_rate: threads as u32,
         stress_guards: options.stress_deopt,
         stress_types: options.stress_types,
         marks_sites: options.marks_sites,
         link_cost: if options.wasm && !options.eager { WASM_LINK_COST } else { 0 },
-        ..if options.eager { EAGER } else { NORMAL }
+        ..usual
     }
 }

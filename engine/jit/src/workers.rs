@@ -2,7 +2,8 @@
 //!
 //! There is one more than any program may use at once, so no program can keep another waiting. The
 //! first is the engine's own, and takes every kind of task. While it is busy, *helpers* take the
-//! light ones. They are errands of the process's workers, and end when they find nothing to do.
+//! light ones. They are errands of the process's workers, and end when they find nothing to do
+//! or the first is free.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
@@ -25,7 +26,7 @@ const MAX_PER_PROGRAM: usize = 3;
 
 /// Waiting functions share a module up to this many bytecode instructions. None of them can run until
 /// all are compiled.
-const WASM_BATCH_INSTRUCTIONS: usize = 600;
+const WASM_BATCH_INSTRUCTIONS: usize = 300;
 
 /// How often tasks that cannot start are looked at, to free those that nothing waits for.
 const TIDYING_INTERVAL: Duration = Duration::from_secs(1);
@@ -161,9 +162,11 @@ impl Workers {
         let postponed = Turn::new(target, appetite.takes_heavy, &self.is_closed).compile(tasks);
         let mut state = self.state.lock();
         state.queue.end_turn(&account, clock.read().saturating_sub(start), postponed);
-        // What this thread has left may be for the first alone.
+        // A helper that went on would keep its program's turn from the heavy tasks.
         if role == Role::Helper && state.is_first_idle {
             self.call_one(&mut state);
+            state.busy_helpers = state.busy_helpers.saturating_sub(1);
+            return Err(None);
         }
         Ok(())
     }

@@ -35,6 +35,7 @@ impl Compiler for Shelf {
         Policy {
             warm_up: 400,
             warm_up_per_instruction: 0,
+            draft_backlog: usize::MAX,
             ..Jit::new(JitOptions::default()).policy()
         }
     }

@@ -211,6 +211,134 @@ fn a_function_that_each_isolate_calls_once_is_compiled_and_linked_for_the_next()
     }
 }
 
+/// Calls in isolates from ever newer snapshots, each of which must give `answer`. Gives the last.
+fn primed(source: &str, call: &str, answer: &str) -> impl Fn() -> Box<Context> + use<> {
+    let compiler: Arc<dyn Compiler> = Arc::new(Recorder::default());
+    let restore = move |snapshot: &Snapshot| {
+        // SAFETY: the test swaps no isolate, nor any part of one.
+        let mut cx = unsafe { Context::from_snapshot(snapshot, HeapOptions::default()) }.unwrap();
+        cx.set_compiler(Some(Arc::clone(&compiler)));
+        cx
+    };
+    let mut original = compiling_isolate();
+    eval(&mut original, source);
+    let mut latest = Snapshot::capture(&mut original).unwrap();
+    // A primer that is freed makes way for one that starts from its last snapshot.
+    for _ in 0..2 {
+        let mut primer = Primer::new(&latest, restore(&latest), usize::MAX);
+        for _ in 0..8 {
+            let mut donor = restore(&latest);
+            assert_eq!(eval(&mut donor, call), answer);
+            primer.learn(&mut donor, 1_000).unwrap();
+            latest = primer.snapshot().unwrap();
+        }
+    }
+    move || restore(&latest)
+}
+
+const LATE_CLASSES: &str = "
+    function define(unit, Other) {
+        class Shape { constructor(side) { this.side = side; } area() { return this.side * unit; } }
+        class Square extends (Other ?? Shape) {
+            constructor(side) { super(side); this.corners = 4; }
+            area() { return this.side * this.side * unit; }
+        }
+        function Old(side) { this.side = side; }
+        Old.prototype.area = function () { return unit; };
+        return { Shape, Square, Old };
+    }
+    function total({ Shape, Square, Old }) {
+        const [a, b, c] = [new Shape(2), new Square(3), new Old(4)];
+        return a.area() + b.area() + c.area() + b.corners;
+    }";
+
+#[test]
+fn the_shapes_of_classes_that_a_call_defines_are_ready_in_the_next_isolate() {
+    let fresh = primed(LATE_CLASSES, "total(define(1))", "16");
+    let mut cx = fresh();
+    eval(&mut cx, "var kit = define(2)");
+    assert_eq!((eval(&mut cx, "total(kit)").as_str(), cx.stats.deopts), ("28", 0));
+    // Only code that was made for the shapes of the first classes has to give up on others.
+    assert_eq!(eval(&mut cx, "total(define(3))"), "40");
+    assert!(cx.stats.deopts > 0);
+}
+
+#[test]
+fn a_prototype_that_was_made_ready_is_like_a_new_one() {
+    let fresh = primed(LATE_CLASSES, "total(define(1))", "16");
+    for (script, answer) in [
+        (
+            "Object.values(define(1)).map((it) => Reflect.ownKeys(it.prototype)).join(' ')",
+            "constructor,area constructor,area constructor,area",
+        ),
+        ("define(1).Shape.prototype === define(1).Shape.prototype", "false"),
+        ("var kit = define(1); new kit.Square(1) instanceof define(1).Shape", "false"),
+        ("total(define(1, class { constructor() { this.side = 10; } }))", "107"),
+        (
+            "var kit = define(1); Object.defineProperty(kit.Shape.prototype, 'corners', { get: () => 0, set() {} }); total(kit)",
+            "12",
+        ),
+        ("var kit = define(1); kit.Old.prototype = { area: () => 100 }; total(kit)", "115"),
+    ] {
+        assert_eq!(eval(&mut fresh(), script), answer, "{script}");
+    }
+}
+
+/// Keeps its jobs until it is told to catch up.
+#[derive(Default)]
+struct Laggard(Mutex<Vec<Job>>);
+
+impl Laggard {
+    /// Says which were for drafts.
+    fn catch_up(&self) -> Vec<bool> {
+        let answer = |job: Job| {
+            let request = job.take_request().unwrap();
+            let code = seawall_codegen::compile(&request, &Target::host()).unwrap();
+            // SAFETY: the compiler has just made it, for this machine.
+            unsafe { job.finish(code) };
+            request.is_draft
+        };
+        self.0.lock().unwrap().drain(..).map(answer).collect()
+    }
+}
+
+impl Compiler for Laggard {
+    fn policy(&self) -> Policy {
+        Jit::new(JitOptions::default()).policy()
+    }
+
+    fn submit(&self, job: Job) {
+        self.0.lock().unwrap().push(job);
+    }
+}
+
+#[test]
+fn a_compiler_that_is_behind_makes_drafts_and_later_replaces_them() {
+    let compiler = Arc::new(Laggard::default());
+    let mut cx = isolate(&Arc::default(), Some(compiler.clone()));
+    let long = "x = x + 1 | 0;".repeat(20);
+    eval(
+        &mut cx,
+        &format!("function long(x) {{ {long} return x; }} var inputs = Array(10000).fill(1)"),
+    );
+    eval(
+        &mut cx,
+        "var a = (x) => x + 1, b = (x) => x + 2, c = (x) => x + 3, caller = (x) => long(x)",
+    );
+    let mut run = |name: &str| {
+        (eval(&mut cx, &format!("inputs.map({name}).at(-1)")), cx.stats.compiled, cx.stats.deopts)
+    };
+    ["a", "b", "c", "caller"].into_iter().for_each(|name| drop(run(name)));
+    // `long` calls nothing, so there is nothing to leave out of its code.
+    assert_eq!(compiler.catch_up(), [false, false, false, true, false]);
+
+    assert_eq!(run("caller"), ("21".to_owned(), 2, 0));
+    assert_eq!(compiler.catch_up(), [false]);
+    assert_eq!(run("caller"), ("21".to_owned(), 3, 0));
+    assert_eq!(run("caller"), ("21".to_owned(), 3, 0));
+    assert!(compiler.catch_up().is_empty());
+}
+
 #[test]
 fn a_huge_function_has_only_its_loops_compiled_until_it_is_called_often() {
     let mut cx = compiling_isolate();

@@ -74,6 +74,24 @@ pub const CHARACTER_STRING_BYTES: u32 = string::flat_bytes(1, false);
 /// Where the VM lays out its well-known names and symbols.
 pub const STATIC_NAMES: u32 = CHARACTER_STRINGS + 256 * CHARACTER_STRING_BYTES;
 
+/// The first of those names, which are what `typeof` gives.
+pub mod type_name {
+    use crate::{Ref, string};
+
+    const fn nth(position: u32) -> Ref {
+        Ref::new(super::STATIC_NAMES + position * string::flat_bytes(8, false))
+    }
+
+    pub const BIGINT: Ref = nth(0);
+    pub const BOOLEAN: Ref = nth(1);
+    pub const FUNCTION: Ref = nth(2);
+    pub const NUMBER: Ref = nth(3);
+    pub const OBJECT: Ref = nth(4);
+    pub const STRING: Ref = nth(5);
+    pub const SYMBOL: Ref = nth(6);
+    pub const UNDEFINED: Ref = nth(7);
+}
+
 /// Raw 64-bit words, written by an exit and read by the deoptimizer before it allocates.
 pub const EXIT_VALUES: u32 = 3 * MIB;
 pub const MAX_EXIT_VALUES: u32 = MIB / 8;

@@ -19,6 +19,9 @@ pub const SHAPE_TRAITS: u32 = 40;
 /// The flag of a shape that has, among its prototypes, one with indexed properties or with rules for them.
 pub const INHERITS_INDICES: u16 = 1 << 11;
 
+/// `u8`, in a shape's list of enumerable keys: how many of the first are for plain values in its first inline slots.
+pub const KEYS_IN_SLOT_ORDER: u32 = crate::cell::VARIANT;
+
 /// `u32`, an array's only internal slot: its length. Arrays have no inline properties.
 pub const ARRAY_LENGTH: u32 = SLOTS;
 /// The size of an array.

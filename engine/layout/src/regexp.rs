@@ -68,13 +68,19 @@ pub fn rules_out(
     {
         return false;
     }
-    (0..header::MAIN_FILTERS.min(header(header::FILTER_COUNT) as usize)).any(|filter| {
-        let [distance, guard] = [0, 1].map(|part| header(header::FILTERS + 2 * filter + part));
-        unit(start.wrapping_add(distance)).is_some_and(|unit| {
+    // With `any`, the guest has a call and a frame here.
+    for filter in 0..header::MAIN_FILTERS.min(header(header::FILTER_COUNT) as usize) {
+        let pair = header::FILTERS + 2 * filter;
+        if let Some(unit) = unit(start.wrapping_add(header(pair))) {
             let (byte, bit) = bitmap_position(unit.min(HIGH.into()) as u8);
-            word(guard.wrapping_add(byte as u32 & !3)).to_le_bytes()[byte % 4] >> bit & 1 == 0
-        })
-    })
+            if word(header(pair + 1).wrapping_add(byte as u32 & !3)) >> (byte % 4 * 8) >> bit & 1
+                == 0
+            {
+                return true;
+            }
+        }
+    }
+    false
 }
 
 /// What the guest reads of a RegExp, of its pattern and of its realm.

@@ -120,7 +120,9 @@ fn expected_input(op: Op, index: usize, first: Repr) -> Option<Repr> {
         Op::Not | Op::And | Op::Or | Op::Guard(_) | Op::Branch => &[Bool],
         Op::Peek(_) | Op::Load(_) | Op::GuardElements(_) | Op::ReserveOverflow(_) => &[Ref],
         Op::SpendBudget => &[Ref],
-        Op::Displace | Op::LoadItem(_) | Op::LoadTyped(_) | Op::CodeUnit => &[Ref, Int32],
+        Op::Displace | Op::LoadSlot | Op::LoadItem(_) | Op::LoadTyped(_) | Op::CodeUnit => {
+            &[Ref, Int32]
+        }
         Op::MakeRoom { .. } | Op::StoreItem => &[Ref, Int32, Tagged],
         Op::Admit | Op::Inherits | Op::Step(_) | Op::QuietStep(_) | Op::Resume | Op::Has { .. } => {
             &[Ref, Tagged]

@@ -26,6 +26,7 @@ pub struct CommandLine {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Run a script, a module or an artifact
     Run(Run),

@@ -46,7 +46,7 @@ const STATICS: &[Member] = &[
 ];
 
 const METHODS: &[Member] = &[
-    Member::method("at", 1, search::at::<false>),
+    Member::method("at", 1, search::at::<false>).known(KnownFunction::ArrayAt),
     Member::method("concat", 1, copy::concat),
     Member::method("copyWithin", 2, mutate::copy_within),
     Member::method("fill", 1, mutate::fill),

@@ -7,14 +7,15 @@ use super::copy::copy_of_range;
 
 /// With more elements than this behind it, the front of an array is cut off and nothing is moved.
 const MAX_SHIFTED: u64 = 48;
+const MAX_PUSHED_ONE_BY_ONE: u32 = 8;
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.push>
 pub(super) fn push(cx: &mut Context, call: Call) -> Completion<Value> {
-    if call.count() == 1
+    if call.count() <= MAX_PUSHED_ONE_BY_ONE
         && let Some(dense) = call.this().as_object().and_then(|this| this.as_dense_array(cx))
     {
-        let length = dense.len(cx) + 1;
-        dense.push(cx, call.argument(0))?;
+        let length = dense.len(cx) + call.count();
+        (0..call.count()).try_for_each(|index| dense.push(cx, call.argument(index)))?;
         return Ok(length.into());
     }
     let array = ArrayLike::of_this(cx, &call)?;

@@ -5,7 +5,7 @@ use seawall_vm::prelude::*;
 pub(crate) static GROUPS: &[Group] = &[Group::class(
     Intrinsic::Boolean,
     Intrinsic::BooleanPrototype,
-    Native::new("Boolean", 1, construct),
+    Native::new("Boolean", 1, construct).known(KnownFunction::BooleanConstructor),
 )
 .allocate(|cx, parent| JsObject::with_slots(cx, CellKind::BooleanObject, parent, &[Value::FALSE]))
 .members(&[Member::method("toString", 0, to_string), Member::method("valueOf", 0, value_of)])];

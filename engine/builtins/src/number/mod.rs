@@ -16,14 +16,18 @@ pub(crate) static GROUPS: &[Group] = &[
     Group::class(
         Intrinsic::Number,
         Intrinsic::NumberPrototype,
-        Native::new("Number", 1, construct),
+        Native::new("Number", 1, construct).known(KnownFunction::NumberConstructor),
     )
     .allocate(|cx, parent| JsObject::with_slots(cx, CellKind::NumberObject, parent, &[0.into()]))
     .statics(&[
-        Member::method("isFinite", 1, |_, call| test_number(call, f64::is_finite)),
-        Member::method("isInteger", 1, |_, call| test_number(call, |n| n.fract() == 0.0)),
-        Member::method("isNaN", 1, |_, call| test_number(call, f64::is_nan)),
-        Member::method("isSafeInteger", 1, |_, call| test_number(call, is_safe_integer)),
+        Member::method("isFinite", 1, |_, call| test_number(call, f64::is_finite))
+            .known(KnownFunction::NumberIsFinite),
+        Member::method("isInteger", 1, |_, call| test_number(call, |n| n.fract() == 0.0))
+            .known(KnownFunction::NumberIsInteger),
+        Member::method("isNaN", 1, |_, call| test_number(call, f64::is_nan))
+            .known(KnownFunction::NumberIsNaN),
+        Member::method("isSafeInteger", 1, |_, call| test_number(call, is_safe_integer))
+            .known(KnownFunction::NumberIsSafeInteger),
         Member::intrinsic("parseFloat", Intrinsic::ParseFloat),
         Member::intrinsic("parseInt", Intrinsic::ParseInt),
         Member::constant("MAX_VALUE", f64::MAX),
@@ -50,8 +54,10 @@ pub(crate) static GROUPS: &[Group] = &[
     Group::globals(&[
         Member::method("isFinite", 1, |cx, call| {
             Ok(cx.to_number(call.argument(0))?.is_finite().into())
-        }),
-        Member::method("isNaN", 1, |cx, call| Ok(cx.to_number(call.argument(0))?.is_nan().into())),
+        })
+        .known(KnownFunction::GlobalIsFinite),
+        Member::method("isNaN", 1, |cx, call| Ok(cx.to_number(call.argument(0))?.is_nan().into()))
+            .known(KnownFunction::GlobalIsNaN),
     ]),
 ];
 

@@ -11,7 +11,7 @@ pub(crate) use self::listing::entry_of;
 pub(crate) static GROUPS: &[Group] = &[Group::class(
     Intrinsic::Object,
     Intrinsic::ObjectPrototype,
-    Native::new("Object", 1, construct),
+    Native::new("Object", 1, construct).known(KnownFunction::ObjectConstructor),
 )
 .inherits_nothing()
 .statics(STATICS)

@@ -89,6 +89,8 @@ impl Match for Groups {
 
 #[derive(Clone, Copy)]
 enum Replacement {
+    /// A text costs nothing until there is a match.
+    Unread(JsString),
     Function(JsObject),
     /// Text with no `$`.
     Plain(FlatString),
@@ -116,14 +118,7 @@ impl Replacer {
     ) -> Completion<Self> {
         let replacement = match replacement.as_object().filter(|object| object.is_callable(cx)) {
             Some(function) => Replacement::Function(function),
-            None => {
-                let text = cx.to_flat_string(replacement)?;
-                cx.work(text.len(cx).into())?;
-                match position(cx, text, 0, b'$') {
-                    Some(_) => Replacement::Template(text),
-                    None => Replacement::Plain(text),
-                }
-            }
+            None => Replacement::Unread(cx.to_string(replacement)?),
         };
         let (finished, pending) = (JsString::EMPTY, StringBuilder::new());
         Ok(Self { subject, replacement, finished, pending, consumed: 0 })
@@ -145,6 +140,17 @@ impl Replacer {
         }
         let before = self.pending.len();
         match self.replacement {
+            Replacement::Unread(text) => {
+                let text = text.flatten(cx)?;
+                cx.work(text.len(cx).into())?;
+                if position(cx, text, 0, b'$').is_some() {
+                    self.replacement = Replacement::Template(text);
+                    self.expand(cx, text, found)?;
+                } else {
+                    self.replacement = Replacement::Plain(text);
+                    self.pending.push_string(cx, text.into())?;
+                }
+            }
             Replacement::Plain(text) if text.is_empty() => {}
             Replacement::Plain(text) => self.pending.push_string(cx, text.into())?,
             Replacement::Template(template) => self.expand(cx, template, found)?,

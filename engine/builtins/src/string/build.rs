@@ -17,7 +17,6 @@ pub(super) fn from_char_code(cx: &mut Context, call: Call) -> Completion<Value> 
 /// <https://tc39.es/ecma262/#sec-string.fromcodepoint>
 pub(super) fn from_code_point(cx: &mut Context, call: Call) -> Completion<Value> {
     if let (1, Some(unit @ 0..=0xFFFF)) = (call.count(), call.argument(0).as_int32()) {
-        cx.work(1)?;
         return cx.code_unit_string(unit as u16).map(Value::from);
     }
     from_codes(cx, call, |cx, code| {

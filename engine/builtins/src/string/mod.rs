@@ -17,7 +17,7 @@ pub(crate) static GROUPS: &[Group] = &[
     Group::class(
         Intrinsic::String,
         Intrinsic::StringPrototype,
-        Native::new("String", 1, construct),
+        Native::new("String", 1, construct).known(KnownFunction::StringConstructor),
     )
     .allocate(|cx, parent| {
         JsObject::with_slots(cx, CellKind::StringObject, parent, &[JsString::EMPTY.into()])
@@ -25,7 +25,8 @@ pub(crate) static GROUPS: &[Group] = &[
     .statics(&[
         Member::method("fromCharCode", 1, build::from_char_code)
             .known(KnownFunction::StringFromCharCode),
-        Member::method("fromCodePoint", 1, build::from_code_point),
+        Member::method("fromCodePoint", 1, build::from_code_point)
+            .known(KnownFunction::StringFromCodePoint),
         Member::method("raw", 1, build::raw),
     ])
     .members(MEMBERS),
@@ -34,7 +35,7 @@ pub(crate) static GROUPS: &[Group] = &[
 
 const MEMBERS: &[Member] = &[
     Member::method("anchor", 1, |cx, call| html::wrap(cx, call, "a", Some("name"))),
-    Member::method("at", 1, access::at),
+    Member::method("at", 1, access::at).known(KnownFunction::StringAt),
     Member::method("big", 0, |cx, call| html::wrap(cx, call, "big", None)),
     Member::method("blink", 0, |cx, call| html::wrap(cx, call, "blink", None)),
     Member::method("bold", 0, |cx, call| html::wrap(cx, call, "b", None)),
@@ -59,7 +60,7 @@ const MEMBERS: &[Member] = &[
     Member::method("padEnd", 1, build::pad_end),
     Member::method("padStart", 1, build::pad_start),
     Member::method("repeat", 1, build::repeat),
-    Member::method("replace", 2, pattern::replace),
+    Member::method("replace", 2, pattern::replace).known(KnownFunction::StringReplace),
     Member::method("replaceAll", 2, pattern::replace_all),
     Member::method("search", 1, pattern::search),
     Member::method("slice", 2, access::slice).known(KnownFunction::StringSlice),

@@ -6,6 +6,7 @@
 
 mod collections;
 mod lists;
+mod numbers;
 mod patterns;
 mod strings;
 
@@ -13,6 +14,7 @@ use seawall_layout::cell::{GC_FLAGS, MAX_INLINE_BYTES, UNLOGGED};
 use seawall_layout::{Value, cage};
 
 use crate::memory::{read, write};
+use crate::string::OVERRUN_BYTES;
 
 #[link(wasm_import_module = "cage")]
 unsafe extern "C" {
@@ -44,7 +46,10 @@ shortcuts! {
     grow_elements(array: u32, index: u32) => lists::grow_elements;
     grow_overflow(object: u32, index: u32) => lists::grow_overflow;
     is_string_at(text: u32, needle: u32, start: u32) => strings::is_at;
+    lacks_pattern(regexp: u32, text: u32, realm: u32) => patterns::lacks;
+    math(function: u32, first: f64, second: f64) => numbers::math;
     new_rest(list: u32, skip: u32, shape: u32) => lists::rest;
+    primitive_to_string(value: Value) => numbers::to_string;
     strict_equal(left: Value, right: Value) => strings::strict_equal;
     substring(text: u32, start: u32, end: u32) => strings::substring;
     test_pattern(regexp: u32, text: u32, realm: u32) => patterns::test;
@@ -61,6 +66,13 @@ impl FromWord for u32 {
     }
 }
 
+impl FromWord for f64 {
+    #[inline(always)]
+    fn from_word(word: u64) -> Self {
+        Self::from_bits(word)
+    }
+}
+
 impl FromWord for Value {
     #[inline(always)]
     fn from_word(word: u64) -> Self {
@@ -68,12 +80,12 @@ impl FromWord for Value {
     }
 }
 
-/// Has `fill` write cells of `bytes` in all, if the current run has room. They are taken only once they are
+/// Has `fill` write cells of `bytes` in all, if the current run has room for those and an overrun. They are taken only once they are
 /// whole, since a deadline can stop any loop.
 #[inline(always)]
 fn allocate(bytes: u32, fill: impl FnOnce(u32)) -> Option<u32> {
     let top: u32 = read(cage::ALLOCATION_TOP);
-    if bytes > MAX_INLINE_BYTES || top + bytes > read(cage::ALLOCATION_LIMIT) {
+    if bytes > MAX_INLINE_BYTES || top + bytes + OVERRUN_BYTES > read(cage::ALLOCATION_LIMIT) {
         return None;
     }
     fill(top);

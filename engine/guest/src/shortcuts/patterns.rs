@@ -1,4 +1,4 @@
-//! A RegExp's `test` and `exec`, for a pattern that has been compiled.
+//! A RegExp's `test` and `exec`, and a `replace` that finds nothing, for a pattern that has been compiled.
 
 use core::mem::MaybeUninit;
 
@@ -18,10 +18,22 @@ const SCRATCH_WORDS: usize = 1024;
 const MAX_GROUPS: u32 = 32;
 
 pub(super) fn test(regexp: u32, text: u32, realm: u32) -> Option<Value> {
-    if value_at(realm + INTACT_AT) != Value::tagged(Tag::Int32, read(cage::WATCHED_CHANGES)) {
-        return None;
-    }
-    search([regexp, text, realm], Value::FALSE, |_| Some(Value::TRUE))
+    is_prototype_intact(realm).then_some(())?;
+    search([regexp, text, realm], false, Value::FALSE, |_| Some(Value::TRUE))
+}
+
+pub(super) fn lacks(regexp: u32, text: u32, realm: u32) -> Option<Value> {
+    // The builtin repeats a search that succeeds.
+    const MAX_LENGTH: u32 = 200;
+    let is_worthwhile = length(text) <= MAX_LENGTH && is_prototype_intact(realm);
+    let searched =
+        is_worthwhile.then(|| search([regexp, text, realm], true, Value::TRUE, |_| None));
+    searched.flatten().or(Some(Value::FALSE))
+}
+
+#[inline(always)]
+fn is_prototype_intact(realm: u32) -> bool {
+    value_at(realm + INTACT_AT) == Value::tagged(Tag::Int32, read(cage::WATCHED_CHANGES))
 }
 
 pub(super) fn exec(regexp: u32, text: u32, realm: u32) -> Option<Value> {
@@ -32,7 +44,7 @@ pub(super) fn exec(regexp: u32, text: u32, realm: u32) -> Option<Value> {
     {
         return None;
     }
-    search([regexp, text, realm], Value::NULL, |spans| {
+    search([regexp, text, realm], false, Value::NULL, |spans| {
         new_result(value_at(realm + RESULT_SHAPE).as_reference()?.offset(), text, spans)
     })
 }
@@ -41,6 +53,7 @@ pub(super) fn exec(regexp: u32, text: u32, realm: u32) -> Option<Value> {
 #[inline(always)]
 fn search(
     [regexp, text, realm]: [u32; 3],
+    is_replacing: bool,
     absent: Value,
     describe: impl FnOnce((u32, u32)) -> Option<Value>,
 ) -> Option<Value> {
@@ -51,8 +64,9 @@ fn search(
     let (pattern, width) = (value_at(regexp + PATTERN), width_log2(strings::flat(text)?));
     let flags: u8 = read(pattern.payload() + FLAGS);
     let (resumes, sticky) = (flags & (GLOBAL | STICKY) != 0, flags & STICKY != 0);
+    let wants_all = is_replacing && flags & GLOBAL != 0;
     let (start, bytes) = (
-        if resumes { last_index } else { 0 },
+        if resumes && !wants_all { last_index } else { 0 },
         read::<u32>(pattern.payload() + PROGRAMS + 4 * width),
     );
     if bytes == 0 || start > length(text) {
@@ -69,7 +83,8 @@ fn search(
     let mask = if width == 0 { 0xFF } else { 0xFFFF };
     let unit =
         |index: u32| (index < length(text)).then(|| read::<u16>(units + (index << width)) & mask);
-    if rules_out(|offset| read(program + offset), (unit, length(text)), start, sticky) {
+    if !wants_all && rules_out(|offset| read(program + offset), (unit, length(text)), start, sticky)
+    {
         return (fuel > 0).then(|| finish(fuel - 1, 0)).map(|()| absent);
     }
 

@@ -9,7 +9,9 @@ use seawall_layout::{CellKind, Tag, Value, cage};
 use super::{allocate, charge, needs_barrier, write_start};
 use crate::memory::{read, write};
 use crate::search::string_index_of;
-use crate::string::{characters, copy_bytes, is, length, width_log2, write_leaf, write_string};
+use crate::string::{
+    append_leaf, characters, copy_and_overrun, is, length, width_log2, write_string,
+};
 
 #[inline(always)]
 fn string(cell: u32) -> Value {
@@ -28,7 +30,7 @@ fn start_string(cell: u32, kind: CellKind, width: u32, length: u32) {
 }
 
 #[inline(always)]
-fn new_flat(length: u32, width: u32, fill: impl FnOnce(u32)) -> Option<u32> {
+pub(super) fn new_flat(length: u32, width: u32, fill: impl FnOnce(u32)) -> Option<u32> {
     allocate(flat_bytes(length, width != 0), |cell| {
         start_string(cell, CellKind::FlatString, width, length);
         fill(cell);
@@ -50,8 +52,8 @@ pub(super) fn add(left: u32, right: u32) -> Option<Value> {
         (0, _) => right,
         (_, 0) => left,
         _ if total < MIN_NODE_LENGTH => new_flat(total, width, |sum| {
-            write_leaf(left, sum + CHARS, sum);
-            write_leaf(right, sum + CHARS + (length(left) << width), sum);
+            append_leaf(left, sum + CHARS, sum);
+            append_leaf(right, sum + CHARS + (length(left) << width), sum);
         })?,
         _ if total > MAX_LENGTH => return None,
         _ => allocate(NODE_BYTES, |rope| write_rope(rope, left, right))?,
@@ -78,7 +80,7 @@ pub(super) fn concatenate(count: u32) -> Option<Value> {
         let copy = new_flat(total, width, |sum| {
             let mut to = sum + CHARS;
             for part in parts() {
-                write_leaf(part, to, sum);
+                append_leaf(part, to, sum);
                 to += length(part) << width;
             }
         });
@@ -135,11 +137,11 @@ pub(super) fn substring(text: u32, start: u32, end: u32) -> Option<Value> {
             write(slice + SLICE_START, skipped + start);
         })?
     } else if width != 0 && (0..count).any(|index| read::<u16>(from + 2 * index) > 0xFF) {
-        new_flat(count, 1, |copy| copy_bytes(from, copy + CHARS, 2 * count))?
+        new_flat(count, 1, |copy| copy_and_overrun(from, copy + CHARS, 2 * count))?
     } else if count == 1 {
         cage::character_string(read(from)).offset()
     } else if width == 0 {
-        new_flat(count, 0, |copy| copy_bytes(from, copy + CHARS, count))?
+        new_flat(count, 0, |copy| copy_and_overrun(from, copy + CHARS, count))?
     } else {
         new_flat(count, 0, |copy| {
             (0..count).for_each(|index| write(copy + CHARS + index, read::<u8>(from + 2 * index)))

@@ -161,7 +161,7 @@ impl<'a> Builder<'a> {
         self.both(is_object, matches)
     }
 
-    fn is_closure_of(&mut self, callee: NodeId, function: FunctionId) -> NodeId {
+    pub fn is_closure_of(&mut self, callee: NodeId, function: FunctionId) -> NodeId {
         let object = self.graph.unboxed(Tag::Object, callee);
         let templates = [self.peek(object, Field::TEMPLATE), self.template(function)];
         let has_template = self.graph.pure(Op::Same, &templates);

@@ -56,8 +56,7 @@ impl Builder<'_> {
         let table = self.load(collection, Field::COLLECTION_TABLE);
         let is_absent = self.is(table, KindSet::UNDEFINED);
         self.when(is_absent, |builder| {
-            let zero = builder.graph.constant(Value::int32(0));
-            builder.finish(dst, zero);
+            builder.finish_constant(dst, Value::int32(0));
         });
         let table = self.graph.unboxed(Tag::Cell, table);
         let size = self.load(table, Field::TABLE_SIZE);
@@ -68,11 +67,10 @@ impl Builder<'_> {
     /// A path on which `for…in` has already shown the answer finishes with it.
     fn has_own(&mut self, dst: Def, receiver: NodeId, key: NodeId) -> NodeId {
         let object = self.checked_payload(receiver, Tag::Object);
-        if let Some(list) = self.list_of_key(key) {
-            let is_proven = self.has_listed_shape(receiver, list);
+        if let Some(listed) = self.list_of_key(key) {
+            let is_proven = self.has_listed_shape(receiver, listed.list);
             self.when(is_proven, |builder| {
-                let yes = builder.graph.constant(Value::TRUE);
-                builder.finish(dst, yes);
+                builder.finish_constant(dst, Value::TRUE);
             });
         }
         self.append(Op::Has { is_own: true }, &[object, key])

@@ -1,7 +1,7 @@
 //! `new` and `super(…)`: making the instance here, so that its constructor can be inlined.
 
 use seawall_bytecode::profile::{Access, CallTarget, Callee, Known, ShapeId};
-use seawall_bytecode::{Def, FunctionKind};
+use seawall_bytecode::{Def, FunctionId, FunctionKind};
 use seawall_code::{ExitReason, Link, LinkId, LinkReceiver, Resumption};
 use seawall_layout::{KnownFunction, Tag};
 
@@ -13,9 +13,16 @@ use crate::graph::{Field, NodeId, Op, Target};
 /// How the instances of one `new.target` start.
 #[derive(Clone, Copy)]
 pub(super) struct Instance {
-    constructor: LinkId,
+    constructor: Constructor,
     shape: LinkId,
     slots: u8,
+}
+
+#[derive(Clone, Copy)]
+enum Constructor {
+    Linked(LinkId),
+    /// A class that each fresh instance of a plugin defines anew, with a prototype that was made ready.
+    ClosureOf(FunctionId),
 }
 
 impl Builder<'_> {
@@ -26,7 +33,7 @@ impl Builder<'_> {
         }
         for &target in targets.iter().filter(|_| call.new_target == Some(call.callee)) {
             if let Some(instance) = self.claim_instance(target) {
-                let is_target = self.is_linked_function(call.callee, instance.constructor);
+                let is_target = self.is_constructor_of(call.callee, instance);
                 self.when(is_target, |builder| builder.construct_target(call, dst, Some(target)));
             }
         }
@@ -70,7 +77,7 @@ impl Builder<'_> {
 
     /// A constructor's `prototype` can be overwritten without any link being emptied.
     fn guard_instance(&mut self, new_target: NodeId, instance: Instance) {
-        let is_linked = self.is_linked_function(new_target, instance.constructor);
+        let is_linked = self.is_constructor_of(new_target, instance);
         self.guard(is_linked, ExitReason::WrongCallee);
         let (constructor, shape) =
             (self.graph.unboxed(Tag::Object, new_target), self.linked_cell(instance.shape));
@@ -83,23 +90,46 @@ impl Builder<'_> {
         self.guard(is_current, ExitReason::WrongCallee);
     }
 
-    fn claim_instance(&mut self, target: CallTarget) -> Option<Instance> {
-        let callee = Some(target.callee)
-            .filter(|it| it.is_unique && matches!(it.known, Known::Closure(_)))?;
-        let (id, slots) = target.instance.filter(|_| self.may_speculate())?;
-        (usize::from(slots) <= MAX_INLINE_WORDS).then(|| self.link_instance(callee, id, slots))
+    fn is_constructor_of(&mut self, function: NodeId, instance: Instance) -> NodeId {
+        match instance.constructor {
+            Constructor::Linked(link) => self.is_linked_function(function, link),
+            Constructor::ClosureOf(id) => {
+                let (is_linked, is_closure) =
+                    (self.assumptions_hold(), self.is_closure_of(function, id));
+                self.both(is_linked, is_closure)
+            }
+        }
     }
 
-    fn link_instance(&mut self, callee: Callee, id: ShapeId, slots: u8) -> Instance {
+    fn claim_instance(&mut self, CallTarget { callee, instance }: CallTarget) -> Option<Instance> {
+        let Known::Closure(function) = callee.known else { return None };
+        let (id, slots) = instance.filter(|it| usize::from(it.1) <= MAX_INLINE_WORDS)?;
+        let is_worthwhile = match callee.is_unique {
+            true => self.may_speculate(),
+            false => self.may_guess() && self.request.bytecode(function).is_some(),
+        };
+        is_worthwhile.then(|| self.link_instance((callee, function), id, slots))
+    }
+
+    fn link_instance(
+        &mut self,
+        (callee, function): (Callee, FunctionId),
+        id: ShapeId,
+        slots: u8,
+    ) -> Instance {
         // Sites that made the same instances share their links, and so their guards.
         let key = (callee, id, slots);
         if let Some(&instance) = self.links.instances.get(&key) {
             return instance;
         }
-        let constructor =
-            self.link(Link::Callee { site: self.site_id(), callee, is_forwarded: false });
-        let shape =
-            self.claim(LinkReceiver::Constructor(constructor), None, Access::Instance { slots });
+        let (constructor, receiver) = if callee.is_unique {
+            let link =
+                self.link(Link::Callee { site: self.site_id(), callee, is_forwarded: false });
+            (Constructor::Linked(link), LinkReceiver::Constructor(link))
+        } else {
+            (Constructor::ClosureOf(function), LinkReceiver::Global)
+        };
+        let shape = self.claim(receiver, None, Access::Instance { slots });
         self.links.shapes.insert(shape, id);
         *self.links.instances.entry(key).or_insert(Instance { constructor, shape, slots })
     }

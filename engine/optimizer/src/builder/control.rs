@@ -124,6 +124,11 @@ impl Builder<'_> {
         self.next();
     }
 
+    pub fn finish_constant(&mut self, dst: Def, value: Value) {
+        let constant = self.graph.constant(value);
+        self.finish(dst, constant);
+    }
+
     /// Sends a failure of `node` to the innermost handler, in this frame or one that it is inlined in.
     pub fn catch(&mut self, node: NodeId) {
         let mut frames = self.frames.iter().enumerate().rev();

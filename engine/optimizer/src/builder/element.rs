@@ -128,8 +128,7 @@ impl<'a> Builder<'a> {
                 Indexed::String => builder.guard_protector(Protector::NoIndexedPrototypes),
                 Indexed::Typed(_) => {}
             }
-            let undefined = builder.graph.constant(Value::UNDEFINED);
-            builder.finish(dst, undefined);
+            builder.finish_constant(dst, Value::UNDEFINED);
         };
         let missing = profile.missed.then_some(&missing as &dyn Fn(&mut Self));
         match indexed {

@@ -18,6 +18,8 @@ const MAX_SIZE: usize = 260;
 const BUDGET: usize = 450;
 /// What small functions that are called often may add to that.
 const SMALL_BUDGET: usize = 250;
+/// The same for a draft, in all.
+const DRAFT_BUDGET: usize = 60;
 const MAX_DEPTH: usize = 7;
 /// How often a larger function must be called, for each call of the function being compiled.
 const MIN_FREQUENCY: f64 = 0.25;
@@ -51,7 +53,9 @@ impl Builder<'_> {
             return false;
         }
         let size = function.code.len();
-        if size <= SMALL_SIZE {
+        if self.request.is_draft && self.inlined_size + size > DRAFT_BUDGET {
+            return false;
+        } else if size <= SMALL_SIZE {
             let budget = if self.frequency(call) >= MIN_FREQUENCY {
                 BUDGET + SMALL_BUDGET
             } else {

@@ -16,6 +16,14 @@ pub(super) fn is_array_iteration(case: &PropertyCase) -> bool {
     case.access == Access::ArrayIteration && matches!(case.receiver, Receiver::Object(..))
 }
 
+/// Where `for…in` got a key.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct ListedKey {
+    pub list: NodeId,
+    /// Its index there, unless keys were passed over.
+    index: NodeId,
+}
+
 impl Builder<'_> {
     pub fn open_iterator(&mut self, iterator: Def, next: Def, iterable: Use) {
         let iterable = self.get(iterable);
@@ -80,8 +88,7 @@ impl Builder<'_> {
             builder.set(Def(next.0), following);
             builder.finish(dst, value);
         });
-        let end = self.graph.constant(Value::HOLE);
-        self.finish(dst, end);
+        self.finish_constant(dst, Value::HOLE);
     }
 
     /// A list of keys starts with the shape that has them all, if there is one.
@@ -101,9 +108,10 @@ impl Builder<'_> {
             let end = builder.graph.constant(Value::HOLE);
             advance(builder, end);
         });
+        let listed = ListedKey { list, index: following };
         let step = |builder: &mut Self| {
             builder.step();
-            builder.key_lists.insert(builder.get(Use(dst.0)), list);
+            builder.key_lists.insert(builder.get(Use(dst.0)), listed);
             builder.next();
         };
         let object = self.get(object);
@@ -113,7 +121,7 @@ impl Builder<'_> {
             builder.when(is_proven, |builder| {
                 let key = builder
                     .append(Op::LoadItem(KindSet::STRING | KindSet::HOLE), &[list, following]);
-                builder.key_lists.insert(key, list);
+                builder.key_lists.insert(key, listed);
                 advance(builder, key);
             });
             step(builder);
@@ -133,7 +141,7 @@ impl Builder<'_> {
     }
 
     /// The list that `key` is certainly from.
-    pub fn list_of_key(&self, key: NodeId) -> Option<NodeId> {
+    pub fn list_of_key(&self, key: NodeId) -> Option<ListedKey> {
         let inputs = &self.graph[key].inputs;
         // A loop's phi has one input until its loop has been built.
         if !matches!(self.graph.op(key), Op::Phi(_)) || inputs.len() == 1 {
@@ -141,6 +149,28 @@ impl Builder<'_> {
         }
         let list = self.key_lists.get(&inputs[0])?;
         inputs.iter().all(|input| self.key_lists.get(input) == Some(list)).then_some(*list)
+    }
+
+    /// Finishes `object[key]` where the key's list says which slot has its value.
+    pub fn load_if_listed(&mut self, dst: Def, object: NodeId, key: NodeId) {
+        let Some(ListedKey { list, index }) = self.list_of_key(key) else { return };
+        let (is_object, in_order) =
+            (self.is(object, KindSet::OBJECT), self.peek(list, Field::KEYS_IN_SLOT_ORDER));
+        let is_past = self.graph.pure(Op::Below, &[in_order, index]);
+        let has_slot = self.graph.not(is_past);
+        let may_have_slot = self.both(is_object, has_slot);
+        let unplaced = self.fork(may_have_slot);
+        let has_shape = self.has_listed_shape(object, list);
+        let listed = self.append(Op::LoadItem(KindSet::all()), &[list, index]);
+        let is_key = self.graph.pure(Op::Same, &[listed, key]);
+        let is_proven = self.both(has_shape, is_key);
+        self.when(is_proven, |builder| {
+            let object = builder.graph.unboxed(Tag::Object, object);
+            let value = builder.append(Op::LoadSlot, &[object, index]);
+            builder.finish(dst, value);
+        });
+        let changed = self.path.take();
+        self.join([unplaced, changed].map(|path| (path, key)).into());
     }
 
     pub fn close_iterator(&mut self, next: Use) {

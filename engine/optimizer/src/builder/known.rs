@@ -17,7 +17,7 @@ use crate::types::KindSet;
 const MAX_NEW_ARRAY_LENGTH: i32 = 1 << 20;
 
 impl Builder<'_> {
-    /// Returns `false`, having built nothing, if the builtin has to be called.
+    /// Returns `false` if the builtin has to be called, on the paths that have not finished.
     pub fn call_builtin(&mut self, builtin: KnownFunction, call: &Invocation) -> bool {
         use KnownFunction::*;
         let Resumption::Store(dst) = call.result else { return false };
@@ -26,6 +26,12 @@ impl Builder<'_> {
             && (self.call_keyed_builtin(dst, builtin, call)
                 || self.call_string_method(dst, builtin, call))
         {
+            return true;
+        }
+        if let &[value] = &call.arguments[..] {
+            self.convert_if_simple(dst, builtin, value);
+        }
+        if self.path.is_dead {
             return true;
         }
         let may_be_numbers =
@@ -48,6 +54,10 @@ impl Builder<'_> {
             (RegExpTest, &[text]) if self.may_guess() => {
                 self.search_pattern(dst, RuntimeCall::TestPattern, call, text)
             }
+            (StringReplace, &[pattern, replacement]) => {
+                self.keep_if_unmatched(dst, call.this, pattern, replacement);
+                return false;
+            }
             (GeneratorNext, _) if self.may_guess() => self.call_next(dst, call),
             (FunctionBind, _) if self.may_guess() => return self.bind(dst, call),
             _ if !may_be_numbers => return false,
@@ -58,6 +68,14 @@ impl Builder<'_> {
             (MathClz32, &[value]) => self.int32_function(dst, Op::LeadingZeros, &[value]),
             (StringCharCodeAt, &[index]) => self.char_code_at(dst, call.this, index),
             (StringCodePointAt, &[index]) => self.code_point_at(dst, call, index),
+            (ArrayAt, &[index]) if self.may_guess() => self.element_at(dst, call.this, index),
+            (StringAt, &[index]) if self.may_guess() => {
+                let string = self.checked_payload(call.this, Tag::String);
+                let length = self.peek(string, Field::LENGTH);
+                let index = self.index_from_either_end(dst, index, length);
+                let unit = self.append(Op::CodeUnit, &[string, index]);
+                self.finish_with_character(dst, unit);
+            }
             (StringCharAt, &[index]) => {
                 let index = self.index_argument(index);
                 let unit = self.unit_at(
@@ -159,8 +177,7 @@ impl Builder<'_> {
     /// A code unit of `string`. A path on which there is none finishes with `absent`.
     fn unit_at(&mut self, dst: Def, string: NodeId, index: NodeId, absent: Value) -> NodeId {
         let missing = |builder: &mut Self| {
-            let absent = builder.graph.constant(absent);
-            builder.finish(dst, absent);
+            builder.finish_constant(dst, absent);
         };
         self.code_unit(string, index, (!self.may_guess()).then_some(&missing))
     }
@@ -205,6 +222,24 @@ impl Builder<'_> {
         self.set(dst, result);
     }
 
+    fn element_at(&mut self, dst: Def, receiver: NodeId, index: NodeId) {
+        let array = self.dense_array(receiver, ElementKinds::DENSE);
+        let length = self.dense_length(array);
+        let index = self.index_from_either_end(dst, index, length);
+        let element = self.dense_item(array, ElementKinds::DENSE, index, None);
+        self.set(dst, element);
+    }
+
+    /// The index that `at` reads. A path on which there is none finishes with `undefined`.
+    fn index_from_either_end(&mut self, dst: Def, relative: NodeId, length: NodeId) -> NodeId {
+        let relative = self.checked_int32(relative);
+        let index = self.counting_back_if_negative(relative, length);
+        let is_inside = self.graph.pure(Op::Below, &[index, length]);
+        let is_outside = self.graph.not(is_inside);
+        self.when(is_outside, |builder| builder.finish_constant(dst, Value::UNDEFINED));
+        index
+    }
+
     fn push_element(&mut self, dst: Def, receiver: NodeId, value: NodeId) {
         self.guard_no_inherited_indices(receiver);
         let length = self.append_element(receiver, value);
@@ -227,8 +262,7 @@ impl Builder<'_> {
         let length = self.dense_length(array);
         let is_empty = self.equals(length, 0);
         self.when(is_empty, |builder| {
-            let undefined = builder.graph.constant(Value::UNDEFINED);
-            builder.finish(dst, undefined);
+            builder.finish_constant(dst, Value::UNDEFINED);
         });
         let last = self.int_with(IntOp::Add, length, -1);
         let value = self.dense_item(array, ElementKinds::DENSE, last, None);

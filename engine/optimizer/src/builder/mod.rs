@@ -18,6 +18,7 @@ mod collection;
 mod comparison;
 mod construct;
 mod control;
+mod conversion;
 mod coroutine;
 mod element;
 mod frame;
@@ -47,6 +48,7 @@ use seawall_layout::{Tag, Value};
 
 use self::control::Path;
 use self::frame::{Analysis, Frame};
+use self::iteration::ListedKey;
 use self::links::Links;
 use crate::facts::Verdict;
 use crate::graph::{Class, Graph, NodeId, Op, Parameter, Places};
@@ -66,8 +68,8 @@ struct Builder<'a> {
     untouched_arguments: FxHashSet<NodeId>,
     /// The array literals that have been added to since they were made.
     extended_arrays: FxHashSet<NodeId>,
-    /// For each key that `for…in` gave, the list that it came from.
-    key_lists: FxHashMap<NodeId, NodeId>,
+    /// For each key that `for…in` gave, where it came from.
+    key_lists: FxHashMap<NodeId, ListedKey>,
     /// Instructions inlined so far.
     inlined_size: usize,
     /// Counts what makes peeling an enclosing loop useless: loops, and calls on paths that are not cold.
@@ -175,9 +177,9 @@ impl Builder<'_> {
         }
     }
 
-    /// Generic code gathers no feedback, so it has to notice when it is hot.
+    /// Generic code and drafts have to notice when they are hot.
     fn spend_budget(&mut self) {
-        if self.request.tier == Tier::Generic {
+        if self.request.tier == Tier::Generic || self.request.is_draft && self.frames.len() == 1 {
             let template = self.template(self.frame().id);
             self.append(Op::SpendBudget, &[template]);
         }

@@ -64,7 +64,7 @@ impl<'a> Builder<'a> {
         let all = profile.map_or(&[][..], |profile| &profile.cases);
         let is_usable =
             |case: &&PropertyCase| case.receiver != Receiver::Global && (handlers.accepts)(case);
-        let cases: Vec<_> = all.iter().filter(is_usable).collect();
+        let mut cases: Vec<_> = all.iter().filter(is_usable).collect();
         if let Some((link, id)) = self.known_shape(receiver)
             && let Some(case) = cases
                 .iter()
@@ -79,8 +79,13 @@ impl<'a> Builder<'a> {
         let has_others =
             profile.is_none_or(|profile| profile.has_others) || cases.len() < all.len();
         let limit = if has_others { MAX_CASES_BESIDE_OTHERS } else { MAX_TESTED_CASES };
-        let groups = if cases.len() <= limit { group_by_slot(&cases) } else { Vec::new() };
-        let is_complete = !has_others && !groups.is_empty() && self.may_speculate();
+        let is_crowded = cases.len() > limit;
+        if is_crowded {
+            // The shared cache has only objects.
+            cases.retain(|case| !matches!(case.receiver, Receiver::Object(..)));
+        }
+        let groups = group_by_slot(&cases);
+        let is_complete = !has_others && !is_crowded && !groups.is_empty() && self.may_speculate();
         if is_complete && cases.iter().all(|case| matches!(case.receiver, Receiver::Object(..))) {
             self.guard_kinds(receiver, KindSet::OBJECT);
         }

@@ -106,8 +106,7 @@ impl Builder<'_> {
         };
         let is_too_long = self.graph.pure(Op::Less, &[last_start, least]);
         self.when(is_too_long, |builder| {
-            let no = builder.graph.constant(Value::FALSE);
-            builder.finish(dst, no);
+            builder.finish_constant(dst, Value::FALSE);
         });
         self.delegate(dst, RuntimeCall::IsStringAt, KindSet::BOOLEAN, &[text, needle, start]);
         true
@@ -135,16 +134,54 @@ impl Builder<'_> {
         self.set(dst, result);
     }
 
+    /// Finishes a call of `replace` that finds nothing. Goes on where the builtin has to be called.
+    pub fn keep_if_unmatched(
+        &mut self,
+        dst: Def,
+        text: NodeId,
+        pattern: NodeId,
+        replacement: NodeId,
+    ) {
+        // Converting any other replacement could run script.
+        let (is_text, is_closure) =
+            (self.is(replacement, KindSet::STRING), self.is_closure(replacement));
+        let mut is_plain = self.either(is_text, is_closure);
+        for (value, kinds) in [(text, KindSet::STRING), (pattern, KindSet::OBJECT)] {
+            let has_kinds = self.is(value, kinds);
+            is_plain = self.both(has_kinds, is_plain);
+        }
+        let unusual = self.fork(is_plain);
+        let inputs = [
+            self.graph.unboxed(Tag::Object, pattern),
+            self.graph.unboxed(Tag::String, text),
+            self.fixed_link(Link::Realm, Tag::Cell),
+        ];
+        let answer = self.append(Op::Runtime(RuntimeCall::LacksPattern, KindSet::BOOLEAN), &inputs);
+        let is_unmatched = self.graph.unboxed(Tag::Boolean, answer);
+        self.when(is_unmatched, |builder| builder.finish(dst, text));
+        let matched = self.path.take();
+        self.join([unusual, matched].map(|path| (path, text)).into());
+        self.path.has_acted = true;
+    }
+
     /// An int32 argument, brought within `0..=length`.
     fn position(&mut self, argument: NodeId, length: NodeId, counts_from_end: bool) -> NodeId {
-        let (mut index, zero) = (self.checked_int32(argument), self.graph.int32(0));
-        if counts_from_end && self.graph.numbers(index).min < 0 {
-            let is_negative = self.graph.pure(Op::Less, &[index, zero]);
-            let from_end = self.graph.pure(Op::Int(IntOp::Add), &[length, index]);
-            index = self.graph.pure(Op::Select(Repr::Int32), &[is_negative, from_end, index]);
+        let mut index = self.checked_int32(argument);
+        if counts_from_end {
+            index = self.counting_back_if_negative(index, length);
         }
         let natural = self.int_with(IntOp::Max, index, 0);
         self.graph.pure(Op::Int(IntOp::Min), &[natural, length])
+    }
+
+    pub fn counting_back_if_negative(&mut self, index: NodeId, length: NodeId) -> NodeId {
+        if self.graph.numbers(index).min >= 0 {
+            return index;
+        }
+        let zero = self.graph.int32(0);
+        let is_negative = self.graph.pure(Op::Less, &[index, zero]);
+        let from_end = self.graph.pure(Op::Int(IntOp::Add), &[length, index]);
+        self.graph.pure(Op::Select(Repr::Int32), &[is_negative, from_end, index])
     }
 
     /// The unboxed string of a [`PRINTABLE`] operand.

@@ -368,6 +368,7 @@ impl Visitor for Builder<'_> {
     fn get_keyed(&mut self, dst: Def, object: Use, key: Use, site: ElementSite) {
         if !self.load_by_index(dst, object, key) {
             self.load_by_key(dst, object, key, &|builder| {
+                builder.load_if_listed(dst, builder.get(object), builder.get(key));
                 let inputs = [builder.feedback_vector(), builder.get(object), builder.get(key)];
                 let value = builder.append(Op::GetKeyed(site.0), &inputs);
                 builder.set(dst, value);
@@ -451,11 +452,7 @@ impl Visitor for Builder<'_> {
                 let global = self.global_this();
                 self.set(dst, global);
             }
-            Instruction::TypeOf { dst, src } => {
-                let name = self
-                    .append(Op::Runtime(RuntimeCall::TypeOf, KindSet::STRING), &[self.get(src)]);
-                self.set(dst, name);
-            }
+            Instruction::TypeOf { dst, src } => self.name_type(dst, self.get(src)),
             Instruction::In { dst, key, object } => {
                 self.throw_if(object, KindSet::SCRIPT - KindSet::OBJECT);
                 let object = self.graph.unboxed(Tag::Object, self.get(object));

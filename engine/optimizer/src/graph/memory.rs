@@ -97,6 +97,7 @@ pub(crate) struct Field {
 impl Field {
     pub const CELL_KIND: Self = Self::int32(cell::KIND, Place::Constant);
     pub const ELEMENT_KIND: Self = Self::int32(cell::VARIANT, Place::ElementKind);
+    pub const KEYS_IN_SLOT_ORDER: Self = Self::int32(object::KEYS_IN_SLOT_ORDER, Place::Constant);
     /// The length of a string or of a `Values` cell.
     pub const LENGTH: Self = Self::int32(cell::LENGTH, Place::Constant);
     pub const SHAPE: Self = Self::reference(object::SHAPE, Place::Shape);
@@ -131,7 +132,7 @@ impl Field {
     pub const PROTECTORS: Self = Self::int32(cage::FALLEN_PROTECTORS, Place::Assumption);
 
     pub fn is_byte(self) -> bool {
-        matches!(self, Self::CELL_KIND | Self::ELEMENT_KIND)
+        matches!(self, Self::CELL_KIND | Self::ELEMENT_KIND | Self::KEYS_IN_SLOT_ORDER)
     }
 
     pub const fn value(offset: u32, place: Place, kinds: KindSet) -> Self {

@@ -197,6 +197,8 @@ pub(crate) enum Op {
     Load(Field),
     /// \[`Values` cell, index]
     LoadItem(KindSet),
+    /// \[object, n]: its `n`th word after the header, counting from 1.
+    LoadSlot,
     /// \[data, index]
     LoadTyped(TypedElement),
     /// \[string, index]
@@ -346,7 +348,6 @@ impl Traits {
         use RuntimeCall::*;
         let effect = Self::new(Class::Effect, Repr::Tagged);
         match call {
-            TypeOf => Self::new(Class::Removable, Repr::Tagged).reading(Place::Constant),
             AddStrings | CodeUnitString | CompareStrings | NewArrayOfLength | NewRest
             | PrimitiveToString | Substring => Self::new(Class::Repeatable, Repr::Tagged),
             // Hashing a BigInt charges fuel, so even a lookup must not be done twice.
@@ -425,6 +426,7 @@ impl Op {
             Self::Link(..) => row(Removable, Tagged).reading(Place::Assumption),
             Self::Load(field) => row(Removable, field.repr).reading(field.place),
             Self::LoadItem(_) => row(Removable, Tagged).reading(Place::Item),
+            Self::LoadSlot => row(Removable, Tagged).reading(Place::Keyed),
             Self::LoadTyped(element) => {
                 row(Removable, typed_repr(element)).reading(Place::TypedItem)
             }
@@ -496,10 +498,8 @@ impl Op {
 
     /// Whether the node's value may be `THROWN`, for an exception that a script can catch.
     pub fn throws(self) -> bool {
-        match self {
-            Self::Runtime(call, _) => call != RuntimeCall::TypeOf,
-            _ => matches!(self, Self::QuietStep(_)) || self.traits().writes == Places::ALL,
-        }
+        matches!(self, Self::Runtime(..) | Self::QuietStep(_))
+            || self.traits().writes == Places::ALL
     }
 }
 

@@ -84,6 +84,13 @@ impl Lowering<'_> {
         self.when_kinds(value, KindSet::all(), KindSet::DOUBLE, |this| {
             widen(this, ElementKind::DOUBLE)
         });
+        // Int32s stay as they are among other values.
+        let has_ints = self.is_among(kind, ElementKinds::INT32);
+        self.when(has_ints, |this| {
+            let wider = this.binary_with(Binary::Or, kind, ElementKind::ANY.0.into());
+            this.store_as(Width::U8, at(object, cell::VARIANT), wider);
+            this.jump(fits, &[]);
+        });
         widen(self, ElementKind::ANY);
         self.start(fits);
         let word = self.value(value);

@@ -229,6 +229,11 @@ impl Lowering<'_> {
         let left = self.binary_with(Binary::Subtract, budget, 1);
         self.store(at(template, function::TEMPLATE_BUDGET), left);
         let is_spent = self.compare_with(Compare::Less, left, 0u32);
+        if self.request.is_draft {
+            // Asking for code may empty links, which only the interpreter is ready for.
+            let exit = self.exit(node, ExitReason::Hot);
+            return self.leave_if(is_spent, exit);
+        }
         self.detour(is_spent, |this, _| {
             let answer = this.runtime(RuntimeCall::BudgetSpent, &[template], true);
             let (must_exit, exit) =

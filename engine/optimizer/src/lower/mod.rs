@@ -216,7 +216,9 @@ impl Lowering<'_> {
             }
             Op::Link(link, _) => self.load_value(node, self.link_address(link)),
             Op::Load(field) => self.load_field(node, field),
-            Op::LoadItem(_) => {
+            Op::LoadItem(_) | Op::LoadSlot => {
+                const _: () =
+                    assert!(seawall_layout::cell::ITEMS + 8 == seawall_layout::object::SLOTS);
                 let address = self.item_address(node, 3);
                 self.load_value(node, address)
             }

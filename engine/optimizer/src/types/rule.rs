@@ -56,7 +56,8 @@ pub(crate) fn result_type(op: Op, count: usize, input: impl Fn(usize) -> Type) -
             Type::of(KindSet::OBJECT)
         }
         Op::Has { .. } => Type::BOOLEAN,
-        Op::Call { .. }
+        Op::LoadSlot
+        | Op::Call { .. }
         | Op::CallList
         | Op::Resume
         | Op::GetNamed(_)

@@ -22,6 +22,8 @@ pub struct Account {
     time_run: AtomicU64,
     /// The bytes of the requests that wait for the compiler.
     pub(crate) queued: Tally,
+    /// Their number.
+    pub(crate) backlog: Tally,
     /// The bytes of the JIT's code, and of its tables.
     pub(crate) code: Tally,
     /// The same for patterns.
@@ -30,9 +32,9 @@ pub struct Account {
 
 impl Default for Account {
     fn default() -> Self {
-        let [queued, code, matchers] = Default::default();
+        let [queued, backlog, code, matchers] = Default::default();
         let (balance, time_run) = (AtomicI64::new(microseconds(GRANT)), AtomicU64::new(0));
-        Self { balance, time_run, queued, code, matchers }
+        Self { balance, time_run, queued, backlog, code, matchers }
     }
 }
 
@@ -97,7 +99,7 @@ impl Shares {
 pub(crate) struct Tally(Arc<AtomicUsize>);
 
 impl Tally {
-    pub fn bytes(&self) -> usize {
+    pub fn sum(&self) -> usize {
         self.0.load(Relaxed)
     }
 
@@ -157,7 +159,7 @@ fn pay(cx: &mut Context, now: Duration) {
         account.time_run.fetch_add(microseconds(time) as u64, Relaxed);
         account.earn(time * cx.tiers.policy.earning_rate);
     }
-    if let Some(compiler) = cx.tiers.compiler().filter(|_| account.queued.bytes() > 0) {
+    if let Some(compiler) = cx.tiers.compiler().filter(|_| account.queued.sum() > 0) {
         compiler.nudge();
     }
 }

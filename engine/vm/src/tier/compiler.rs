@@ -35,6 +35,10 @@ pub struct Policy {
     pub patience: u32,
     /// A function whose speculative code was discarded this often is compiled generically.
     pub max_discards: u32,
+    /// With so many of its program's requests waiting, a function first gets a [draft](Request::is_draft).
+    pub draft_backlog: usize,
+    /// The budget of a draft, between two looks for its replacement.
+    pub draft_poll: u32,
     /// The calls and back edges that take the interpreter as long as an isolate's first link takes.
     pub link_cost: u32,
     /// The background time that a program earns, as a multiple of the time that it runs.
@@ -58,6 +62,8 @@ impl Default for Policy {
             poll: 1000,
             patience: 16,
             max_discards: 0,
+            draft_backlog: usize::MAX,
+            draft_poll: 0,
             link_cost: 0,
             earning_rate: 1,
             is_eager: false,
@@ -158,6 +164,7 @@ impl Drop for Job {
     fn drop(&mut self) {
         self.take_request();
         self.order.queued.set(0);
+        self.order.backlog.set(0);
         self.delivery.deliver(None, 0);
     }
 }

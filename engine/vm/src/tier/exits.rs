@@ -12,7 +12,7 @@ use seawall_code::{Exit, ExitReason};
 use seawall_layout::cage;
 
 use super::install::{self, CodeIndex};
-use super::{promote, report};
+use super::{draft, promote, report};
 use crate::prelude::*;
 
 /// With no compiler, speculative code is still the fastest there is if it exits only now and then.
@@ -62,6 +62,7 @@ pub(super) fn note(cx: &mut Context, index: CodeIndex, exit: Exit) -> Completion
     report::exited(cx, &cx.tiers.code(index).code, exit);
     match exit.reason {
         Stress => restart_stress_countdown(cx),
+        Hot if cx.tiers.code(index).compilation.is_draft => return draft::replace(cx, record),
         Hot => return Ok(()),
         LoopsEnded => {}
         Unlinked | WrongShape | WrongCallee | WrongKey => {

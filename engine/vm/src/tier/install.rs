@@ -110,7 +110,12 @@ pub(super) fn install(
     cx.heap.set(links.cell(), link::OWNER, index.0);
     host::set_entry_point(cx, index, entry_point)?;
     match code.entry {
-        Entry::Call => template.set_entry(cx.heap.cage_mut(), index.0, links.cell()),
+        Entry::Call => {
+            if let draft @ 1.. = template.entry(cx.heap.cage()) {
+                uninstall(cx, CodeIndex(draft));
+            }
+            template.set_entry(cx.heap.cage_mut(), index.0, links.cell());
+        }
         Entry::At(label) => {
             cx.tiers.records[record].inner_entries.push((label, index));
             template.feedback(cx)?;

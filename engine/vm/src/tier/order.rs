@@ -19,6 +19,7 @@ pub struct Order {
     pub deadline: Option<Instant>,
     /// Counts the request until the compiler has done with it.
     pub(crate) queued: Holding,
+    pub(super) backlog: Holding,
     /// Where the answer will count, and the most that may be there.
     room: (Tally, usize),
     demand: AtomicU32,
@@ -33,6 +34,7 @@ impl Order {
         let account = Arc::clone(&cx.program.account);
         Waiter::new(&Arc::new(Self {
             queued: account.queued.hold(request_bytes),
+            backlog: account.backlog.hold(1),
             account,
             shares: cx.tiers.shares(&cx.heap),
             deadline: cx.earliest_stop().filter(|_| cx.tiers.background.is_none()),
@@ -61,7 +63,7 @@ impl Order {
 
     /// Whether an isolate waits for the answer, and the program has room for it.
     pub fn is_wanted(&self) -> bool {
-        self.room.0.bytes() < self.room.1
+        self.room.0.sum() < self.room.1
             && (self.waiters.load(SeqCst) > 0
                 || (clock::coarse().as_micros() as u64) < self.lingers_until.load(SeqCst))
     }

@@ -51,7 +51,7 @@ impl WarmPatterns {
         if let Some(known) = all.get(words) {
             return Some(Arc::clone(known));
         } else if all.len() >= HotPattern::MAX_COUNT
-            || tally.bytes() >= cx.tiers.shares(&cx.heap).matcher_bytes
+            || tally.sum() >= cx.tiers.shares(&cx.heap).matcher_bytes
         {
             return None;
         }
@@ -158,7 +158,7 @@ fn look(cx: &mut Context, pattern: Pattern, program: Program, looks: u32) -> Com
 fn wait_for(cx: &mut Context, identity: u64, words: Arc<[u32]>, matcher: &Matcher) {
     super::earn(cx);
     let (account, room) = (&cx.program.account, cx.tiers.shares(&cx.heap).matcher_bytes);
-    let Some(compiler) = cx.tiers.compiler().filter(|_| account.matchers.bytes() < room) else {
+    let Some(compiler) = cx.tiers.compiler().filter(|_| account.matchers.sum() < room) else {
         return;
     };
     let mut last = matcher.delivery.lock();

@@ -8,7 +8,7 @@ use seawall_layout::Ref;
 
 use super::install::{self, CodeIndex, Installed};
 use super::promote::{self, has_entry, may_speculate, set_budget};
-use super::{Shares, UNRECORDED, ensure_record, exits, record_index};
+use super::{Shares, UNRECORDED, draft, ensure_record, exits, record_index};
 use crate::prelude::*;
 use crate::values::function::Template;
 
@@ -146,8 +146,8 @@ pub(crate) fn receive(cx: &mut Context, memory_limit: usize) -> Completion<bool>
     Ok(was_waiting)
 }
 
-/// Fills every link table again, and discards the code that would still fail as it did in the donor.
-/// Says whether anything changed.
+/// Fills every link table again, replaces drafts, and discards the code that would still fail as it did
+/// in the donor. Says whether anything changed.
 pub(crate) fn review(cx: &mut Context, donor: &Context) -> Completion<bool> {
     let mut has_changed = false;
     for index in cx.tiers.code_indices() {
@@ -165,6 +165,10 @@ pub(crate) fn review(cx: &mut Context, donor: &Context) -> Completion<bool> {
         let is_cured = links.fill(cx, &code, None)?.changed;
         has_changed |= is_cured;
         cx.poll()?;
+        if draft::is_installed(cx, record) && cx.tiers.records[record].pending.is_none() {
+            draft::replace(cx, record)?;
+            has_changed |= !draft::is_installed(cx, record);
+        }
 
         let Some(twin) = twin.filter(|_| cx.tiers.compiler.is_some()) else { continue };
         let mut blamed: Vec<SiteId> = twin.blamed.clone();

@@ -1,23 +1,19 @@
 //! What happens when a function's budget runs out.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use seawall_bytecode::profile::Profile;
 use seawall_bytecode::{FunctionId, Label};
-use seawall_code::{Entry, Request, Tier};
+use seawall_code::{Entry, Tier};
 use seawall_layout::cage;
 use seawall_sys::stack;
 
 use super::install::{self, CodeIndex};
 use super::store::Compilation;
-use super::{
-    Compiler, Order, UNRECORDED, Waiter, earn, ensure_record, exits, record_index, report,
-};
+use super::{UNRECORDED, Waiter, draft, earn, ensure_record, exits, record_index, request};
 use crate::interpreter::cache::Site;
 use crate::prelude::*;
-use crate::tier::profile::{self, Witnesses};
+use crate::tier::profile::Witnesses;
 use crate::values::function::Template;
 
 /// Each inner entry is a compilation of all that follows it, so a function gets only so many.
@@ -41,10 +37,10 @@ const BYTES_PER_INSTRUCTION: usize = 256;
 
 /// A compilation that a function is waiting for.
 pub(super) struct Pending {
-    compilation: Arc<Compilation>,
-    waiter: Option<Waiter>,
+    pub compilation: Arc<Compilation>,
+    pub waiter: Option<Waiter>,
     /// The shapes and callees that were profiled, if it was this isolate that asked.
-    witnesses: Option<Witnesses>,
+    pub witnesses: Option<Witnesses>,
 }
 
 impl Pending {
@@ -101,8 +97,9 @@ pub(crate) fn loop_entry(
     if inner_entry(cx, record, header).is_none() {
         // With no budget, every call and back edge comes here. One of them may soon be the function's
         // next call, or a loop that has code, and then this loop needs none of its own.
+        let patience = patience(cx, template);
         let state = &mut cx.tiers.records[record];
-        if state.pending.is_none() && state.searched_edges < cx.tiers.policy.patience {
+        if state.pending.is_none() && state.searched_edges < patience {
             state.searched_edges += 1;
             if state.searched_edges == 1 {
                 adopt_shared(cx, record, Entry::At(header))?;
@@ -113,6 +110,14 @@ pub(crate) fn loop_entry(
     }
     cx.tiers.records[record].searched_edges = 0;
     Ok(inner_entry(cx, record, header))
+}
+
+/// A compiler that is behind does better to compile the call of a function that will be called again.
+fn patience(cx: &Context, template: Template) -> u32 {
+    const WHILE_BEHIND: u32 = 32;
+    let awaits_code = template.calls(cx.heap.cage()) > 2 && template.entry(cx.heap.cage()) == 0;
+    let factor = if awaits_code && draft::is_compiler_behind(cx) { WHILE_BEHIND } else { 1 };
+    cx.tiers.policy.patience * factor
 }
 
 /// The code that a `Suspend`'s site leads to.
@@ -235,7 +240,9 @@ pub(super) fn advance(
         set_budget(cx, template, cx.tiers.policy.poll);
     }
     receive(cx, record)?;
-    if has_entry(cx, record, entry) || cx.tiers.records[record].pending.is_some() {
+    let is_replacement = entry == Entry::Call && draft::is_installed(cx, record);
+    if has_entry(cx, record, entry) && !is_replacement || cx.tiers.records[record].pending.is_some()
+    {
         return Ok(());
     }
     if let Entry::At(label) = entry {
@@ -254,7 +261,7 @@ pub(super) fn advance(
     match cx.tiers.compiler.clone().filter(|_| may_request(cx, record, entry)) {
         Some(compiler) => {
             cx.tiers.records[record].inner_requests += u32::from(entry != Entry::Call);
-            request(cx, &*compiler, record, entry, tier)?;
+            request::submit(cx, &*compiler, record, entry, tier)?;
             receive(cx, record)
         }
         None => {
@@ -282,11 +289,11 @@ fn may_request(cx: &mut Context, record: usize, entry: Entry) -> bool {
     }
     earn(cx);
     let (account, now) = (&cx.program.account, cx.tiers.earned_until);
-    if account.code.bytes() >= shares.code_bytes && now >= cx.tiers.next_clearing {
+    if account.code.sum() >= shares.code_bytes && now >= cx.tiers.next_clearing {
         cx.tiers.next_clearing = now + CLEARING_INTERVAL;
         cx.program.code.drop_unused();
     }
-    account.code.bytes() < shares.code_bytes && account.queued.bytes() < shares.queued_bytes
+    account.code.sum() < shares.code_bytes && account.queued.sum() < shares.queued_bytes
 }
 
 fn abandon(cx: &mut Context, record: usize) {
@@ -321,7 +328,7 @@ pub(super) fn receive(cx: &mut Context, record: usize) -> Completion<()> {
         let (demand, compilation) = (order.note_demand(1), Arc::clone(compilation));
         earn(cx);
         let is_stale = demand >= FIRST_REFRESH_DEMAND && demand.is_power_of_two();
-        return if is_stale { refresh_request(cx, record, compilation) } else { Ok(()) };
+        return if is_stale { request::refresh(cx, record, compilation) } else { Ok(()) };
     }
     let Some(pending) = state.pending.take() else {
         return Ok(());
@@ -351,7 +358,12 @@ pub(super) fn receive(cx: &mut Context, record: usize) -> Completion<()> {
     // function's next call is to ask for code too.
     let is_counted =
         pending.compilation.tier == Tier::Generic || pending.compilation.entry == Entry::Call;
-    set_budget(cx, template, if is_counted { warm_up(cx, template) } else { 0 });
+    let budget = match is_counted {
+        _ if pending.compilation.is_draft => cx.tiers.policy.draft_poll,
+        true => warm_up(cx, template),
+        false => 0,
+    };
+    set_budget(cx, template, budget);
     Ok(())
 }
 
@@ -360,9 +372,11 @@ pub(super) fn adopt_shared(cx: &mut Context, record: usize, entry: Entry) -> Com
     let state = &cx.tiers.records[record];
     let (template, rejects_generic) =
         (state.template, state.has_feedback && may_speculate(cx, record));
+    let has_draft = draft::is_installed(cx, record);
     let is_wanted = |compilation: &Compilation| {
         let is_rejected = match compilation.tier {
             Tier::Generic => rejects_generic,
+            Tier::Speculative if compilation.is_draft => has_draft,
             Tier::Speculative => compilation.delivery.is_stored() && state.discards > 0,
         };
         compilation.entry == entry
@@ -386,87 +400,4 @@ fn note_hot_entry(cx: &Context, function: FunctionId, label: Label) {
     if let Err(position) = entries.binary_search(&label) {
         entries.insert(position, label);
     }
-}
-
-fn request(
-    cx: &mut Context,
-    compiler: &dyn Compiler,
-    record: usize,
-    entry: Entry,
-    tier: Tier,
-) -> Completion<()> {
-    let (request, witnesses) = describe(cx, record, entry, tier)?;
-    report::trace(format_args!("request {} {entry:?}", report::place(cx, request.function, None)));
-    let room = cx.tiers.shares(&cx.heap).code_bytes;
-    let waiter = Order::place(cx, request.bytes(), &cx.program.account.code, room);
-    let (job, compilation) = cx.program.code.start(request, &waiter.order);
-    cx.tiers.records[record].pending =
-        Some(Pending { compilation, waiter: Some(waiter), witnesses });
-    compiler.submit(job);
-    Ok(())
-}
-
-/// Gives a request that is still queued what the interpreter has seen since it was made.
-fn refresh_request(
-    cx: &mut Context,
-    record: usize,
-    compilation: Arc<Compilation>,
-) -> Completion<()> {
-    // A profile can grow, and a full queue is where a fresh one matters most.
-    let has_room =
-        cx.program.account.queued.bytes() / 3 < cx.tiers.shares(&cx.heap).queued_bytes / 2;
-    if compilation.request().is_none() || compilation.is_metered != cx.tiers.is_metered || !has_room
-    {
-        return Ok(());
-    }
-    let (fresh, witnesses) = describe(cx, record, compilation.entry, compilation.tier)?;
-    if let Some(queued) = compilation.request().as_mut()
-        && let Some(Pending { waiter: Some(waiter), witnesses: kept, .. }) =
-            &mut cx.tiers.records[record].pending
-    {
-        waiter.order.queued.set(fresh.bytes());
-        (*queued, *kept) = (fresh, witnesses);
-    }
-    Ok(())
-}
-
-fn describe(
-    cx: &mut Context,
-    record: usize,
-    entry: Entry,
-    tier: Tier,
-) -> Completion<(Request, Option<Witnesses>)> {
-    let template = cx.tiers.records[record].template;
-    let function = template.id(cx);
-    let (profile, witnesses) = match tier {
-        Tier::Generic => (Profile::default(), None),
-        Tier::Speculative => {
-            let (mut profile, witnesses) = profile::collect(cx, template)?;
-            profile.merge(&shared_part(cx, &profile));
-            (profile, Some(witnesses))
-        }
-    };
-    let ids = profile.functions.keys().chain([&function]).map(|function| function.unit);
-    let units: BTreeMap<_, _> =
-        ids.filter_map(|id| Some((id, Arc::clone(cx.units.find(id)?)))).collect();
-    let request = Request {
-        function,
-        entry,
-        tier,
-        is_metered: cx.tiers.is_metered,
-        stress_guards: cx.tiers.policy.stress_guards,
-        stress_types: cx.tiers.policy.stress_types,
-        marks_sites: cx.tiers.policy.marks_sites,
-        profile: Arc::new(profile),
-        units: Arc::new(units),
-    };
-    Ok((request, witnesses))
-}
-
-/// What the program's profile says of the functions in `collected`, their failures included.
-fn shared_part(cx: &Context, collected: &Profile) -> Profile {
-    let shared = cx.program.profile();
-    let functions =
-        collected.functions.keys().filter_map(|id| Some((*id, shared.functions.get(id)?.clone())));
-    Profile { functions: functions.collect(), ..Profile::default() }
 }

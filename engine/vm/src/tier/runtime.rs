@@ -136,10 +136,10 @@ pub(super) fn function(call: RuntimeCall) -> RuntimeFunction {
         TestPattern => {
             serve!(|cx, object: JsObject, text: JsString| RegExp::search(cx, object, text, true))
         }
+        LacksPattern => serve!(|_| Ok(Value::FALSE)),
         StrictEqual => {
             serve!(|cx, lhs: Value, rhs: Value| cx.is_strictly_equal(lhs, rhs).map(Value::from))
         }
-        TypeOf => serve!(|cx, value: Value| Ok(operators::type_of(cx, value).into())),
         CodeUnitString => serve!(|cx, unit: u32| cx.code_unit_string(unit as u16).map(Value::from)),
         TruncateDouble => serve!(|_, double: f64| raw(number::to_int32(double) as u32)),
         Math => serve!(|_, function: u32, first: f64, second: f64| {

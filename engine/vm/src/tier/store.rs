@@ -22,6 +22,7 @@ pub(super) struct Compilation {
     pub(super) entry: Entry,
     pub(super) tier: Tier,
     pub(super) is_metered: bool,
+    pub(super) is_draft: bool,
     pub(super) delivery: Arc<Delivery>,
     /// Present while it waits for the compiler.
     request: Mutex<Option<Request>>,
@@ -86,6 +87,7 @@ impl CodeStore {
             entry: code.entry,
             tier: code.tier,
             is_metered: code.is_metered,
+            is_draft: false,
             delivery,
             request: Mutex::new(None),
             code: OnceLock::from(Arc::clone(&code)),
@@ -108,7 +110,7 @@ impl CodeStore {
         finished.map(|compilation| compilation.entry).collect()
     }
 
-    /// The best of a function's compilations that `is_wanted`: speculative first, then the newest.
+    /// The best of a function's compilations that `is_wanted`: speculative first, drafts last of those, then the newest.
     pub(super) fn find(
         &self,
         function: FunctionId,
@@ -117,7 +119,7 @@ impl CodeStore {
         let all = self.lock();
         let wanted =
             all.get(&function)?.iter().filter(|it| !it.delivery.is_cancelled() && is_wanted(it));
-        wanted.max_by_key(|compilation| (compilation.tier, !compilation.is_metered)).cloned()
+        wanted.max_by_key(|it| (it.tier, !it.is_draft, !it.is_metered)).cloned()
     }
 
     /// Promises the answer to a request, so that other isolates do not ask for the same.
@@ -128,6 +130,7 @@ impl CodeStore {
             entry: request.entry,
             tier: request.tier,
             is_metered: request.is_metered,
+            is_draft: request.is_draft,
             delivery: Delivery::ordered(order, COMPILATION_BYTES),
             code: OnceLock::new(),
             request: Mutex::new(Some(request)),

@@ -22,6 +22,16 @@ pub const EMPTY: PropertyKey = PropertyKey::interned(JsString::EMPTY);
 
 // Each is ASCII, longer than one character, and no array index.
 names! {
+    // Compiled code knows these by `cage::type_name`.
+    BIGINT = "bigint",
+    BOOLEAN = "boolean",
+    FUNCTION = "function",
+    NUMBER = "number",
+    OBJECT = "object",
+    STRING = "string",
+    SYMBOL = "symbol",
+    UNDEFINED = "undefined",
+
     ARGUMENTS_TAG = "[object Arguments]",
     ARRAY_TAG = "[object Array]",
     BOOLEAN_TAG = "[object Boolean]",
@@ -41,8 +51,6 @@ names! {
     APPLY = "apply",
     ARGUMENTS = "arguments",
     ASYNC = "async",
-    BIGINT = "bigint",
-    BOOLEAN = "boolean",
     BOUND_PREFIX = "bound ",
     CALLEE = "callee",
     CALLER = "caller",
@@ -64,7 +72,6 @@ names! {
     FALSE = "false",
     FLAGS = "flags",
     FULFILLED = "fulfilled",
-    FUNCTION = "function",
     GET = "get",
     GET_OWN_PROPERTY_DESCRIPTOR = "getOwnPropertyDescriptor",
     GET_PROTOTYPE_OF = "getPrototypeOf",
@@ -92,8 +99,6 @@ names! {
     NAN = "NaN",
     NEXT = "next",
     NULL = "null",
-    NUMBER = "number",
-    OBJECT = "object",
     OMIT_PADDING = "omitPadding",
     OWN_KEYS = "ownKeys",
     PADDING = "padding",
@@ -117,9 +122,7 @@ names! {
     STACK_TRACE_LIMIT = "stackTraceLimit",
     STATUS = "status",
     STICKY = "sticky",
-    STRING = "string",
     SUPPRESSED = "suppressed",
-    SYMBOL = "symbol",
     THEN = "then",
     THROW = "throw",
     TO_ISO_STRING = "toISOString",
@@ -127,7 +130,6 @@ names! {
     TO_LOCALE_STRING = "toLocaleString",
     TO_STRING = "toString",
     TRUE = "true",
-    UNDEFINED = "undefined",
     UNICODE = "unicode",
     UNICODE_SETS = "unicodeSets",
     VALUE = "value",
@@ -146,6 +148,10 @@ pub(crate) const OFFSETS: [u32; TEXTS.len() + 1] = {
         position += 1;
     }
     offsets
+};
+
+const _: () = {
+    assert!(OFFSETS[Position::UNDEFINED as usize] == cage::type_name::UNDEFINED.offset());
 };
 
 pub(crate) const END: u32 = OFFSETS[TEXTS.len()];

@@ -72,6 +72,7 @@ pub fn explain(arguments: &Explain) -> Result<(), Failure> {
             stress_guards: false,
             stress_types: false,
             marks_sites: false,
+            is_draft: false,
             profile: Arc::clone(&profile),
             units: Arc::clone(&units),
         };

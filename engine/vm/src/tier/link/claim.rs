@@ -78,12 +78,7 @@ pub(super) fn prove_literal(
 }
 
 /// Code compares the shape's prototype with the constructor's each time, so this rests on nothing.
-pub(super) fn prove_instance(
-    cx: &mut Context,
-    constructor: JsObject,
-    slots: u8,
-) -> Completion<Option<Proof>> {
-    let Some(shape) = Subject::instance_shape(cx, constructor)? else { return Ok(None) };
+pub(super) fn prove_instance(cx: &mut Context, shape: Shape, slots: u8) -> Option<Proof> {
     shape.settle(cx, slots.saturating_sub(shape.slots_taken(cx)));
-    Ok((shape.slot_count(cx) <= slots).then_some(Proof { content: shape.value(), bucket: None }))
+    (shape.slot_count(cx) <= slots).then_some(Proof { content: shape.value(), bucket: None })
 }

@@ -12,7 +12,7 @@ use crate::context::Word;
 use crate::interpreter::cache::Base;
 use crate::interpreter::feedback::Callees;
 use crate::prelude::*;
-use crate::tier::profile::{Witnesses, fingerprint};
+use crate::tier::profile::{Subject, Witnesses, fingerprint};
 use crate::values::function::Template;
 use crate::values::object::Shape;
 
@@ -238,9 +238,15 @@ impl Linker<'_> {
         let Some(instruction) = claim::locate(cx, self.template, site)? else { return Ok(None) };
         let base = match (receiver, access) {
             (LinkReceiver::Constructor(_), Access::Instance { slots }) => {
-                return content
-                    .as_object()
-                    .map_or(Ok(None), |function| claim::prove_instance(cx, function, slots));
+                let shape = match content.as_object() {
+                    Some(function) => Subject::instance_shape(cx, function)?,
+                    None => None,
+                };
+                return Ok(shape.and_then(|shape| claim::prove_instance(cx, shape, slots)));
+            }
+            (LinkReceiver::Global, Access::Instance { slots }) => {
+                let shape = instruction.1.first_instance_shape(cx);
+                return Ok(shape.and_then(|shape| claim::prove_instance(cx, shape, slots)));
             }
             (_, Access::Literal { slots }) => return claim::prove_literal(cx, instruction, slots),
             (LinkReceiver::Constructor(_), _) => return Ok(None),

@@ -19,12 +19,29 @@ use crate::values::function::Template;
 use crate::values::object::Shape;
 use crate::values::{native, object};
 
-/// No callee with more instructions is worth inlining.
-const MAX_CALLEE_LENGTH: usize = 300;
 const MAX_CALLEE_DEPTH: u32 = 7;
-/// Callees are profiled, nearest first, until they have this many instructions in all.
-const CALLEE_BUDGET: usize = 6000;
 const POLL_INTERVAL: u32 = 1024;
+
+/// Which callees are profiled, nearest first, and so may be inlined.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    /// The most instructions that one may have.
+    each: usize,
+    /// The same for all together.
+    all: usize,
+}
+
+impl Reach {
+    pub const FULL: Self = Self { each: 300, all: 6000 };
+    pub const DRAFT: Self = Self { each: 16, all: 100 };
+}
+
+pub struct Collected {
+    pub profile: Profile,
+    pub witnesses: Witnesses,
+    /// A callee has been left out that is not too long to be inlined.
+    pub is_partial: bool,
+}
 
 /// The shapes that a profile's ids stand for in this isolate. No two have the same id.
 pub struct Witnesses {
@@ -116,14 +133,16 @@ impl Collector {
 }
 
 /// The profile of a function and of the callees that might be inlined into it.
-pub fn collect(cx: &mut Context, root: Template) -> Completion<(Profile, Witnesses)> {
-    let (mut collector, mut budget) = (Collector::new(cx, Constants::All), CALLEE_BUDGET);
+pub fn collect(cx: &mut Context, root: Template, reach: Reach) -> Completion<Collected> {
+    let (mut collector, mut budget) = (Collector::new(cx, Constants::All), reach.all);
+    let mut is_partial = false;
     let mut queue = VecDeque::from([(root.id(cx), 0)]);
     while let Some((id, depth)) = queue.pop_front() {
         let known = collector.profile.functions.contains_key(&id);
         let Some(template) = root.resolve(cx, id)?.filter(|_| !known) else { continue };
         let length = if depth == 0 { 0 } else { template.function(cx).code.len() };
-        if length > MAX_CALLEE_LENGTH.min(budget) {
+        if length > reach.each.min(budget) {
+            is_partial |= length <= Reach::FULL.each;
             continue;
         }
         budget -= length;
@@ -138,7 +157,7 @@ pub fn collect(cx: &mut Context, root: Template) -> Completion<(Profile, Witness
     if tier::is_recorded_and_transient(cx, root) {
         collector.witnesses.hand_to(cx, root)?;
     }
-    Ok((collector.profile, collector.witnesses))
+    Ok(Collected { profile: collector.profile, witnesses: collector.witnesses, is_partial })
 }
 
 /// A profile for later runs, of functions whose templates the caller keeps alive.

@@ -101,6 +101,16 @@ impl Subject {
         !matches!(self.instruction, Instruction::LoadGlobal { in_typeof: false, .. })
     }
 
+    /// The shape that a `Construct` first started an instance from.
+    pub fn first_instance_shape(&self, cx: &Context) -> Option<Shape> {
+        let is_construct = matches!(
+            self.instruction,
+            Instruction::Construct { .. } | Instruction::ConstructSpread { .. }
+        );
+        let word = cx.heap.value_at(self.site.offset() + feedback::CALL_TARGET.offset());
+        word.as_reference().filter(|_| is_construct).map(Shape::from_cell)
+    }
+
     /// The shape that `new constructor` starts from, as long as its `prototype` stays as it is.
     pub fn instance_shape(cx: &mut Context, constructor: JsObject) -> Completion<Option<Shape>> {
         if Template::of(cx, constructor.into()).is_none_or(|template| !template.is_constructor(cx))
@@ -256,16 +266,28 @@ fn instance(
     subject: &Subject,
     seen: Callees,
 ) -> Completion<Option<(ShapeId, u8)>> {
-    if let (Instruction::Construct { callee, new_target, .. } | Instruction::ConstructSpread { callee, new_target, .. }, Callees::One(constructor)) = (subject.instruction, seen)
-        && callee == new_target
-        && let Some(shape) = Subject::instance_shape(cx, constructor)?
-        // An instance whose constructor has not started yet says nothing of the size.
-        && (shape.is_settled(cx) || shape.slots_taken(cx) > 0)
-    {
-        shape.settle(cx, 0);
-        return Ok(Some((collector.witnesses.identify(cx, shape)?, shape.slot_count(cx))));
-    }
-    Ok(None)
+    use Instruction::{Construct, ConstructSpread};
+    let shape = match subject.instruction {
+        Construct { callee, new_target, .. } | ConstructSpread { callee, new_target, .. }
+            if callee == new_target =>
+        {
+            match seen {
+                Callees::One(constructor) => Subject::instance_shape(cx, constructor)?,
+                // The next class of this template will have that prototype.
+                Callees::Closures(template) => subject.first_instance_shape(cx).filter(|shape| {
+                    template.spare_prototype(cx).is_some_and(|it| shape.prototype(cx) == Some(it))
+                }),
+                _ => None,
+            }
+        }
+        _ => None,
+    };
+    // An instance whose constructor has not started yet says nothing of the size.
+    let Some(shape) = shape.filter(|it| it.is_settled(cx) || it.slots_taken(cx) > 0) else {
+        return Ok(None);
+    };
+    shape.settle(cx, 0);
+    Ok(Some((collector.witnesses.identify(cx, shape)?, shape.slot_count(cx))))
 }
 
 fn callee(cx: &Context, callees: Callees) -> Option<Callee> {

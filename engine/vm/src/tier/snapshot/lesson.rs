@@ -146,7 +146,9 @@ impl Translator<'_> {
         };
         let known = site.bases(self.cx.heap.cage()).count();
         for twin_base in bases {
-            let Some(base) = self.base(twin_base)? else {
+            let base = self.base(twin_base)?;
+            let is_on_spare = base.is_some() && self.is_on_spare(twin_base, twin_query.key)?;
+            let Some(base) = base.filter(|_| !is_on_spare) else {
                 site.note_other(self.cx.heap.cage_mut());
                 continue;
             };

@@ -117,7 +117,7 @@ impl<'a> Translator<'a> {
         if !twin.is(self.donor, Traits::WATCHED) || twin.is(self.donor, Traits::RETIRED) {
             return Ok(None);
         }
-        let Some(owner) = self.object(twin.owner(self.donor))? else { return Ok(None) };
+        let Some(owner) = self.common_object(twin.owner(self.donor))? else { return Ok(None) };
         owner.watch(self.cx)?;
         Ok(Some(owner.shape(self.cx)))
     }
@@ -125,7 +125,7 @@ impl<'a> Translator<'a> {
     fn shared_shape(&mut self, twin: Shape, depth: u32) -> Completion<Option<Shape>> {
         let step = match twin.last_step(self.donor) {
             Some(Step::Root { kind, internal_slots, inline_slots }) => {
-                let Some(prototype) = self.prototype(twin)? else { return Ok(None) };
+                let Some(prototype) = self.prototype(twin, depth)? else { return Ok(None) };
                 let root =
                     Shape::find_root(self.cx, kind, prototype, internal_slots, inline_slots)?;
                 if twin.is_settled(self.donor) {
@@ -147,26 +147,65 @@ impl<'a> Translator<'a> {
         self.shape_within(parent, depth)?.map(|parent| parent.follow(self.cx, step)).transpose()
     }
 
-    fn prototype(&mut self, twin: Shape) -> Completion<Option<Option<JsObject>>> {
-        match twin.prototype(self.donor) {
-            Some(prototype) => Ok(self.object(prototype)?.map(Some)),
-            None => Ok(Some(None)),
+    fn prototype(&mut self, twin: Shape, depth: u32) -> Completion<Option<Option<JsObject>>> {
+        let Some(prototype) = twin.prototype(self.donor) else { return Ok(Some(None)) };
+        match self.common_object(prototype)? {
+            None => Ok(self.spare_for(prototype, depth)?.map(Some)),
+            common => Ok(Some(common)),
         }
     }
 
+    /// The blank that stands for the prototype of a class that the donor defined.
+    fn spare_for(&mut self, twin: JsObject, depth: u32) -> Completion<Option<JsObject>> {
+        let (Some(class), Some(depth)) = (self.constructor_of(twin), depth.checked_sub(1)) else {
+            return Ok(None);
+        };
+        let template = self.template(Template::of_closure(self.donor.heap.cage(), class))?;
+        match template.zip(self.prototype(twin.shape(self.donor), depth)?) {
+            Some((template, parent)) => template.reserve_prototype(self.cx, parent),
+            None => Ok(None),
+        }
+    }
+
+    /// Whether the donor finds `key` on a prototype that has only a blank here.
+    pub fn is_on_spare(&mut self, twin: Base, key: PropertyKey) -> Completion<bool> {
+        let Base::Shape(mut shape) = twin else { return Ok(false) };
+        let mut holder = None;
+        for _ in 0..MAX_DEPTH {
+            if shape.find(self.donor, key).is_some() {
+                return holder
+                    .map_or(Ok(false), |holder| Ok(self.common_object(holder)?.is_none()));
+            }
+            holder = shape.prototype(self.donor);
+            let Some(prototype) = holder else { break };
+            shape = prototype.shape(self.donor);
+        }
+        Ok(false)
+    }
+
+    /// The donor's closure whose `prototype` this is.
+    fn constructor_of(&self, twin: JsObject) -> Option<JsObject> {
+        let donor = &*self.donor;
+        let field = twin.shape(donor).find(donor, names::CONSTRUCTOR)?;
+        field.stored(donor, twin).as_object().filter(|function| {
+            function.kind(donor) == CellKind::Closure
+                && donor.heap.get(function.cell(), cells::CLOSURE_PROTOTYPE) == twin.value()
+        })
+    }
+
     /// One of the snapshot's objects, or the `prototype` that one of its functions got when asked.
-    fn object(&mut self, twin: JsObject) -> Completion<Option<JsObject>> {
-        if self.common_kind(twin.cell()).is_some_and(|kind| kind as u8 >= CellKind::Object as u8) {
+    fn common_object(&mut self, twin: JsObject) -> Completion<Option<JsObject>> {
+        let function = self.constructor_of(twin);
+        // A blank that the donor has taken may be among the snapshot's cells too.
+        if function.is_some_and(|it| self.common_kind(it.cell()) != Some(CellKind::Closure)) {
+            return Ok(None);
+        } else if self
+            .common_kind(twin.cell())
+            .is_some_and(|kind| kind as u8 >= CellKind::Object as u8)
+        {
             return Ok(Some(twin));
         }
-        let donor = &*self.donor;
-        let field = twin.shape(donor).find(donor, names::CONSTRUCTOR);
-        let constructor = field.and_then(|field| field.stored(donor, twin).as_object());
-        let is_owner = |function: &JsObject| {
-            self.common_kind(function.cell()) == Some(CellKind::Closure)
-                && donor.heap.get(function.cell(), cells::CLOSURE_PROTOTYPE) == twin.value()
-        };
-        let Some(function) = constructor.filter(is_owner) else { return Ok(None) };
+        let Some(function) = function else { return Ok(None) };
         // Reading it as a property could run a getter.
         let field = function.shape(self.cx).find(self.cx, names::PROTOTYPE);
         match field.filter(|field| !field.has(crate::values::object::Flags::ACCESSOR)) {

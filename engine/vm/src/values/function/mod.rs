@@ -38,7 +38,7 @@ pub fn new_prototype(cx: &mut Context, closure: JsObject) -> Completion<JsObject
         (true, true) => Intrinsic::AsyncGeneratorPrototype,
     };
     let parent_object = template.realm(cx).intrinsic(cx, parent)?;
-    let prototype = JsObject::with_prototype(cx, Some(parent_object))?;
+    let prototype = template.blank_prototype(cx, Some(parent_object))?;
     if parent == Intrinsic::ObjectPrototype {
         prototype.define_data(cx, names::CONSTRUCTOR, closure.into(), Attributes::HIDDEN)?;
     }
@@ -117,7 +117,8 @@ pub(crate) fn define_class(
             "Class extends value does not have valid prototype property {parent}"
         )));
     }
-    let prototype = JsObject::with_prototype(cx, parent.as_object())?;
+    let template = Template::of_closure(cx.heap.cage(), constructor);
+    let prototype = template.blank_prototype(cx, parent.as_object())?;
     prototype.watch(cx)?;
     prototype.define_data(cx, names::CONSTRUCTOR, constructor.into(), Attributes::HIDDEN)?;
     constructor.init_function_prototype(cx, prototype.into())?;

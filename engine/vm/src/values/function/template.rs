@@ -21,15 +21,17 @@ const TIER: CellField<Ref> = CellField::at(24);
 /// The realm, once a call needs nothing but a frame: the feedback vector exists, and the function has
 /// no `new.target` and no argument list. One comparison then tests all of that.
 const PLAIN_REALM: CellField<Realm> = CellField::at(28);
-const REFERENCES: u8 = 7;
+/// A blank object that has the shapes of instances ready, for the next `prototype` of this function.
+const SPARE_PROTOTYPE: CellField<Option<JsObject>> = CellField::at(32);
+const REFERENCES: u8 = 8;
 
-const UNIT_INDEX: CellField<u32> = CellField::at(32);
 const FUNCTION_INDEX: CellField<u32> = CellField::at(36);
 const ENTRY: CellField<u32> = CellField::at(TEMPLATE_ENTRY);
 const BUDGET: CellField<i32> = CellField::at(TEMPLATE_BUDGET);
 const CALLS: CellField<u32> = CellField::at(48);
 const ROUTINE: CellField<u32> = CellField::at(52);
 const IS_CONSTRUCTOR: CellField<bool> = CellField::at(56);
+const UNIT_INDEX: CellField<u32> = CellField::at(60);
 const BYTES: u32 = 64;
 
 const CLOSURE_SLOTS: u8 = 3;
@@ -251,6 +253,38 @@ impl Template {
 
     pub fn set_tier_state(self, cage: CageMut, state: Ref) {
         cage.set(self.0, TIER, state);
+    }
+
+    pub(crate) fn spare_prototype(self, cx: &Context) -> Option<JsObject> {
+        cx.heap.get(self.0, SPARE_PROTOTYPE)
+    }
+
+    /// The spare prototype if it has this parent, which is made if there is none.
+    pub(crate) fn reserve_prototype(
+        self,
+        cx: &mut Context,
+        parent: Option<JsObject>,
+    ) -> Completion<Option<JsObject>> {
+        if self.spare_prototype(cx).is_none() {
+            let spare = JsObject::with_prototype(cx, parent)?;
+            cx.heap.set(self.0, SPARE_PROTOTYPE, Some(spare));
+        }
+        Ok(self.spare_prototype(cx).filter(|spare| spare.prototype(cx) == parent))
+    }
+
+    /// An empty object that nothing else has, for the `prototype` of one of this function's closures.
+    pub(super) fn blank_prototype(
+        self,
+        cx: &mut Context,
+        parent: Option<JsObject>,
+    ) -> Completion<JsObject> {
+        match self.spare_prototype(cx).filter(|spare| spare.prototype(cx) == parent) {
+            Some(spare) => {
+                cx.heap.set(self.0, SPARE_PROTOTYPE, None);
+                Ok(spare)
+            }
+            None => JsObject::with_prototype(cx, parent),
+        }
     }
 
     /// The shape that this function's closures start with.

@@ -2,13 +2,16 @@
 
 use seawall_layout::Ref;
 use seawall_layout::cage::EMPTY_VALUES;
+use seawall_layout::object::{KEYS_IN_SLOT_ORDER, SLOTS};
 
 use super::Shape;
-use super::field::Flags;
+use super::field::{Field, Flags};
 use super::proxy::Proxy;
 use super::shape::{ENUMERABLE_KEYS, Traits};
 use crate::prelude::*;
 use crate::values::buffer::TypedArray;
+
+const IN_SLOT_ORDER: CellField<u8> = CellField::at(KEYS_IN_SLOT_ORDER);
 
 /// Keys in a `Values` cell, after a first item that is left to `for…in` and before any holes.
 #[derive(Clone, Copy, Debug)]
@@ -118,8 +121,21 @@ impl Shape {
         let mut keys = KeyList::EMPTY;
         self.list_strings(cx, &mut keys, Flags::ENUMERABLE)?;
         cx.heap.store_item(keys.cell, 0, self.value());
+        if self.is_shared(cx) {
+            cx.heap.set(keys.cell, IN_SLOT_ORDER, self.count_in_slot_order(cx));
+        }
         cx.heap.set(self.cell(), ENUMERABLE_KEYS, Some(keys.cell));
         Ok(keys)
+    }
+
+    fn count_in_slot_order(self, cx: &Context) -> u8 {
+        let is_in_place = |&((key, field), offset): &((PropertyKey, Field), u32)| {
+            field.offset == offset
+                && field.has(Flags::ENUMERABLE)
+                && !field.has(Flags::INDIRECT | Flags::OVERFLOW)
+                && !key.is_symbol()
+        };
+        self.fields(cx).zip((SLOTS..).step_by(8)).take_while(is_in_place).count() as u8
     }
 }
 
