@@ -338,12 +338,23 @@ pub fn find_export(cx: &mut Context, name: &str) -> Result<Value, Failed> {
     let (exports, key) = (cx.root(Root::Exports).as_object(), runtime::export_key(cx, name)?);
     if let Some(exports) = exports
         && let Some(function) = exports.get_if_enumerable(cx, key)?
-        && cx.is_callable(function)
+        && is_exported_function(cx, exports, name, function)?
     {
         return Ok(function);
     }
     let functions = exported_functions(cx, LISTED_EXPORTS)?;
     Err(Failed::from(Error::missing_export(name, functions)))
+}
+
+/// A script exports its globals, but not those that it was given, such as `fetch`.
+fn is_exported_function(
+    cx: &mut Context,
+    exports: JsObject,
+    name: &str,
+    value: Value,
+) -> Completion<bool> {
+    Ok(cx.is_callable(value)
+        && (exports != cx.global_object() || !runtime::is_given_global(cx, name, value)?))
 }
 
 fn exported_functions(cx: &mut Context, most: usize) -> Completion<Vec<String>> {
@@ -353,8 +364,9 @@ fn exported_functions(cx: &mut Context, most: usize) -> Completion<Vec<String>> 
         cx.work(1)?;
         let key = keys.get(cx, index);
         let value = exports.get(cx, key)?;
-        if cx.is_callable(value) && functions.len() < most {
-            functions.push(cx.describe_key(key));
+        let name = cx.describe_key(key);
+        if functions.len() < most && is_exported_function(cx, exports, &name, value)? {
+            functions.push(name);
         }
     }
     Ok(functions)

@@ -170,6 +170,15 @@ impl Driver {
         self.tasks.remove(&call);
     }
 
+    /// Stops an operation, which then ends as any other does, with its usage. Says whether that is still to come.
+    pub fn interrupt(&mut self, call: u32) -> bool {
+        let Some(task) = self.tasks.get_mut(&call) else { return false };
+        task.link.cancel();
+        task.listeners.clear();
+        self.poll(call);
+        true
+    }
+
     /// Answers a question: at once, and again later if that first answer was a promise.
     pub fn answer(&mut self, resource: &Resource, call: u32, ticket: u32, answer: Vec<u8>) {
         // An answer that nobody waits for still has objects to release.
@@ -212,6 +221,9 @@ impl Driver {
                 Signal::Woken(call) => self.poll(call),
                 Signal::Asked(call, message, listener) => {
                     let Some(task) = self.tasks.get_mut(&call) else { continue };
+                    if listener.is_some() && task.link.is_cancelled() {
+                        continue;
+                    }
                     let ticket = next_free(&mut task.last_ticket, &task.listeners);
                     task.listeners.extend(listener.map(|listener| (ticket, listener)));
                     self.expects_signal = false;

@@ -1,5 +1,6 @@
 //! Makes an engine of what a package's user has asked for.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use seawall::{Client, Engine, EngineBuilder, Extension, Handle, HostResult};
@@ -98,6 +99,9 @@ fn set_surroundings(
         builder = builder.env(name, value);
     }
     for (at, folder) in options.named_texts("mounts")? {
+        if !Path::new(&folder).is_dir() {
+            return Err(options.refusal("mounts", format_args!("{folder} is no folder")));
+        }
         builder = builder.mount(folder, at);
     }
     Ok(builder)

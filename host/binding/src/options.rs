@@ -187,7 +187,7 @@ impl Options {
         for (name, value) in self.named_texts("env")? {
             call = call.env(name, value);
         }
-        let now = self.take("now", "a date from 1970 on", |given| match given {
+        let now = self.take("now", "a date object from 1970 on", |given| match given {
             Data::Date(time) => Duration::try_from_secs_f64(time / 1e3).map(|_| time as u64).ok(),
             _ => None,
         })?;

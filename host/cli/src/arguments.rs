@@ -230,6 +230,11 @@ pub struct Inspect {
 pub struct Explain {
     /// A script, a module or an artifact
     pub file: PathBuf,
+    /// The script's own arguments
+    #[arg(value_name = "ARGS")]
+    pub arguments: Vec<String>,
+    #[command(flatten)]
+    pub stand_ins: StandInOptions,
     /// The function to explain
     #[arg(long, value_name = "NAME")]
     pub function: String,

@@ -20,6 +20,9 @@ pub fn build(arguments: &arguments::Build) -> Result<(), Failure> {
     let built =
         compile(&configure(arguments, limits.timeout)?.metered(limits.fuel.is_some()), deadline)?;
     built.warnings.iter().for_each(|warning| notice(format_args!("warning: {warning}")));
+    if arguments.train.is_some() && built.speculative_functions == 0 {
+        notice("warning: no function ran often enough to be optimized; train on more inputs");
+    }
 
     let bytes = if arguments.exe {
         let runtime = arguments.runtime.clone().map_or_else(std::env::current_exe, Ok);

@@ -158,8 +158,8 @@ export class Engine extends Owner {
 /** A plugin whose top level has run. Each of its own calls gets a fresh instance. */
 export class Plugin extends Server {
   /** An instance, which keeps what one call leaves for the next. Making it runs no script. */
-  instantiate(): Instance {
-    return new Instance(this.host, this.runSync(Operation.Instantiate, []));
+  instantiate(options: given.NoOptions = {}): Instance {
+    return new Instance(this.host, this.runSync(Operation.Instantiate, [], none(options)));
   }
 
   /** Runs at most `size` calls at once. Each gets a fresh instance, unless instances are to be reused. */
@@ -168,13 +168,13 @@ export class Plugin extends Server {
   }
 
   /** A REPL that starts as the top level left the plugin. Each export is a variable there. */
-  async repl(): Promise<Repl> {
-    return new Repl(this.host, await this.run(Operation.Repl, []));
+  async repl(options: given.NoOptions = {}): Promise<Repl> {
+    return new Repl(this.host, await this.run(Operation.Repl, [], none(options)));
   }
 
   /** As `repl`, on this thread. */
-  replSync(): Repl {
-    return new Repl(this.host, this.runSync(Operation.Repl, []));
+  replSync(options: given.NoOptions = {}): Repl {
+    return new Repl(this.host, this.runSync(Operation.Repl, [], none(options)));
   }
 
   /** A debugger for one instance. */
@@ -284,13 +284,13 @@ export class Repl extends Closable {
   }
 
   /** An independent copy. Both then have the same host objects. */
-  async fork(): Promise<Repl> {
-    return new Repl(this.host, await this.run(Operation.Fork, []));
+  async fork(options: given.NoOptions = {}): Promise<Repl> {
+    return new Repl(this.host, await this.run(Operation.Fork, [], none(options)));
   }
 
   /** As `fork`, on this thread. */
-  forkSync(): Repl {
-    return new Repl(this.host, this.runSync(Operation.Fork, []));
+  forkSync(options: given.NoOptions = {}): Repl {
+    return new Repl(this.host, this.runSync(Operation.Fork, [], none(options)));
   }
 }
 

@@ -71,12 +71,15 @@ export class Call {
   ) {
     this.console = host.console;
     if (options === undefined) return;
-    if (typeof options !== "object" || options === null) throw new TypeError("the options must be an object");
+    if (typeof options !== "object" || options === null) {
+      throw new TypeError("the options must be an object; `apply` passes several arguments");
+    }
     const { signal, report, console = host.console, ...rest } = options;
     if (report !== undefined && !(report instanceof Report)) throw new TypeError("report must be a Report");
     if (signal !== undefined && typeof signal?.throwIfAborted !== "function") {
       throw new TypeError("signal must be an AbortSignal");
     }
+    if (console && typeof console !== "function") throw new TypeError("console must be a function of a level and a text");
     if (report !== undefined) Object.assign(report, new Report());
     signal?.throwIfAborted();
     [this.signal, this.report, this.console, this.options] = [signal, report, console, rest];
@@ -85,6 +88,10 @@ export class Call {
   /** Whether any of the user's code can run for it. */
   get callsBack(): boolean {
     return this.host.hasFunctions || Boolean(this.console);
+  }
+
+  get hasReport(): boolean {
+    return this.report !== undefined;
   }
 
   request(operation: Operation, given: readonly unknown[], mayWait: boolean): Parcel {
@@ -141,7 +148,7 @@ export class Call {
     return new Writer(this.host.objects).integer(kind);
   }
 
-  private stop(reason: unknown): Parcel {
+  stop(reason: unknown): Parcel {
     this.stopped ??= { reason };
     return this.answer(Answer.Stop).finish();
   }

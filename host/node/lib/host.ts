@@ -51,7 +51,11 @@ export class Host {
     for (const name of methods) {
       // A method that is a field is not on the prototype.
       const isKnownAsync = name in type.prototype && isAsync(name, Reflect.get(type.prototype, name));
-      this.functions.push({ name, run: (receiver, ...given) => receiver[name](...given), isAsync: isKnownAsync, owner });
+      const run: HostFunction = (receiver, ...given) => {
+        if (typeof receiver[name] !== "function") throw new TypeError(`${type.name} has no method ${name}`);
+        return receiver[name](...given);
+      };
+      this.functions.push({ name, run, isAsync: isKnownAsync, owner });
     }
     for (const name of properties) {
       this.functions.push({ name, run: (receiver) => receiver[name], isAsync: false, owner, isGetter: true });

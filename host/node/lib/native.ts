@@ -15,6 +15,7 @@ export interface Port {
   keepAlive(isNeeded: boolean): void;
   close(resource: number): void;
   cancel(call: number): void;
+  interrupt(call: number): boolean;
   released(engine: number): number[];
   replace(pool: number, plugin: number): boolean;
 }

@@ -44,7 +44,7 @@ export interface MemoryReport {
 
 /** Pass one as `report`, and the call fills it in, whether it works or fails. */
 export class Report {
-  /** There is none until the call has ended, or if it was aborted. */
+  /** There is none until the call has ended, or if it never started. */
   usage: Usage | undefined;
   logs: Log[] = [];
   /** With `profile: true`. */
@@ -76,7 +76,7 @@ export interface SharedOptions {
   locale?: string;
   timeZone?: string;
   /** The script's `process.env`. */
-  env?: Record<string, string>;
+  env?: Record<string, string | undefined>;
 }
 
 export interface CallOptions extends SharedOptions {
@@ -121,6 +121,9 @@ export interface ReplOptions {
   /** What its turns can import. */
   modules?: Modules;
 }
+
+/** Limits are given to the engine, or to each call. */
+export type NoOptions = Record<string, never>;
 
 export interface DebuggerOptions {
   /** The instance waits for a client, and pauses in its top level. */

@@ -112,6 +112,8 @@ function abortAll(this: AbortSignal): void {
 
 function fail(pending: Pending, reason: unknown): void {
   if (pendings.get(pending.number) !== pending) return;
+  // A report has what the script used only once that has stopped.
+  if (pending.call.hasReport && port.interrupt(pending.number)) return void pending.call.stop(reason);
   port.cancel(pending.number);
   forget(pending);
   pending.reject(reason);

@@ -146,7 +146,8 @@ export class Writer {
     else if (types.isSet(value)) this.items(Tag.Set, Array.from(value));
     else if (types.isNativeError(value) || value instanceof Error) this.error(value);
     else if (prototype === null || Object.getPrototypeOf(prototype) === null) this.properties(Tag.Object, value);
-    else throw new Refusal(`a ${value.constructor?.name} is not data, and its class is not among the engine's`);
+    else if (value === process.env) this.properties(Tag.Object, value);
+    else throw new Refusal(`a ${value.constructor?.name || "nameless class's object"} is not data, and its class is not among the engine's`);
   }
 
   private host(registered: number, value: object): void {

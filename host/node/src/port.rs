@@ -55,6 +55,9 @@ pub fn open<'env>(env: &'env Env, wake: &Function<'_, (), ()>) -> Result<Object<
     functions.add("cancel", |port, given| {
         given.get(0).map(|call| port.driver.borrow_mut().cancel(call))
     })?;
+    functions.add("interrupt", |port, given| {
+        given.get(0).map(|call| port.driver.borrow_mut().interrupt(call))
+    })?;
     functions.add("released", |port, given| Ok(port.find(given, 0)?.take_released()))?;
     functions
         .add("replace", |port, given| Ok(port.find(given, 0)?.replace(&port.find(given, 1)?)))?;

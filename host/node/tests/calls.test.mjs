@@ -7,7 +7,7 @@ import { pathToFileURL } from "node:url";
 
 import * as seawall from "seawall";
 
-import { PATIENCE, folder, load, node, testBoth } from "./common.mjs";
+import { PATIENCE, folder, load, node, signalled, testBoth } from "./common.mjs";
 
 const { Engine, Report } = seawall;
 const require = createRequire(import.meta.url);
@@ -146,4 +146,33 @@ testBoth("eval and close", async (call) => {
   instance[Symbol.dispose]();
   assert.equal(await last, 21);
   await assert.rejects(call(instance, "eval", "1"), { name: "SpentError", message: /closed/ });
+});
+
+test("an aborted call reports what it used", async () => {
+  for (const rest of ["for (;;);", "for (;;) started();", "await hang();", "await new Promise((go) => setTimeout(go, 1e9));"]) {
+    const [{ promise, signal }, controller, report] = [signalled(), new AbortController(), new Report()];
+    const functions = { started: () => signal(), hang: () => new Promise(() => {}) };
+    const pool = load(`export async function f() { for (let i = 0; i < 1000; i++); started(); ${rest} }`, { functions }).pool(1);
+    const options = { signal: controller.signal, fuel: 1e15 };
+    const calls = [report, new Report()].map((report) => pool.call("f", null, { ...options, report }));
+    await promise;
+    controller.abort("enough");
+    assert.deepEqual((await Promise.allSettled(calls)).map((it) => it.reason), ["enough", "enough"]);
+    assert.ok(report.usage.fuel > 1000, rest);
+  }
+});
+
+test("limits that would be ignored are refused", async () => {
+  const [plugin, refusal] = [load(COUNTER), { message: "there is no option memory" }];
+  assert.throws(() => plugin.instantiate({ memory: 1 }), refusal);
+  assert.throws(() => plugin.replSync({ memory: 1 }), refusal);
+  await assert.rejects(plugin.repl({ memory: 1 }), refusal);
+  await assert.rejects(plugin.replSync().fork({ memory: 1 }), refusal);
+});
+
+test("process.env and the names of modules are taken as people write them", () => {
+  const source = "import { x } from './x.js'; export const f = () => [x, process.env.PATH]";
+  const plugin = new Engine({ env: process.env }).loadSync("a.mjs", source, { modules: { "./x.js": "export const x = 1" } });
+  assert.deepEqual(plugin.callSync("f"), [1, process.env.PATH]);
+  assert.throws(() => new Engine({ mounts: { "/data": "absent" } }), { message: "mounts: absent is no folder" });
 });

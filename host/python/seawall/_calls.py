@@ -66,6 +66,8 @@ class Call:
         self.options = {name: plain_option(value) for name, value in options.items()} if options else None
         self.raised: dict[int, Exception] = {}
         self.failures = 0
+        if self.console is not None and not callable(self.console):
+            raise TypeError("console must be a function of a level and a text")
         if self.report is not None:
             if not isinstance(self.report, Report):
                 raise TypeError("report must be a seawall.Report")

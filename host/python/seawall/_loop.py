@@ -5,6 +5,7 @@ import contextvars
 import os
 from collections import Counter
 from collections.abc import Awaitable
+from contextlib import suppress
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -43,10 +44,20 @@ class Driver:
         pending = self._pending[number] = _Pending(call, resource, number, asyncio.get_running_loop().create_future())
         self.uses[resource] += 1
         try:
-            return call.conclude(*await pending.future)
+            return call.conclude(*await (pending.future if call.report is None else self._reported(pending)))
         finally:
             self._stop(pending)
             call.end()
+
+    async def _reported(self, pending: _Pending) -> Any:
+        """A cancellation waits for the script to stop, so that the report has what it used."""
+        try:
+            return await asyncio.shield(pending.future)
+        except asyncio.CancelledError:
+            self._native.interrupt(pending.number)
+            with suppress(Exception):
+                pending.call.conclude(*await pending.future)
+            raise
 
     def _stop(self, pending: _Pending) -> None:
         if self._pending.pop(pending.number, None) is None:

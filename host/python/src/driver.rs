@@ -60,6 +60,10 @@ impl Driver {
         self.inner.get_mut().cancel(call);
     }
 
+    fn interrupt(&mut self, call: u32) {
+        self.inner.get_mut().interrupt(call);
+    }
+
     fn answer(&mut self, resource: &Resource, call: u32, ticket: u32, answer: Vec<u8>) {
         self.inner.get_mut().answer(&resource.0, call, ticket, answer);
     }

@@ -1,3 +1,4 @@
+import asyncio
 import pickle
 import traceback
 from datetime import datetime, timedelta, timezone
@@ -196,3 +197,19 @@ def test_eval_and_close(call):
 
 def test_types():
     assert "declare const REGION" in seawall.Engine(types="declare const REGION: string;").types()
+
+
+@pytest.mark.parametrize("rest", ["for (;;);", "for (;;) started();", "await new Promise(f => setTimeout(f, 1e9));"])
+def test_a_cancelled_call_reports_what_it_used(rest):
+    async def main():
+        started, report = asyncio.Event(), seawall.Report()
+        source = f"export async function f() {{ for (let i = 0; i < 1000; i++); started(); {rest} }}"
+        plugin = load(source, functions={"started": started.set})
+        task = asyncio.ensure_future(plugin.call_async("f", report=report, fuel=10**15))
+        await started.wait()
+        task.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await task
+        assert report.usage.fuel > 1000
+
+    asyncio.run(main())

@@ -65,8 +65,8 @@ pub mod internal {
     pub use crate::environment::{Environment, Variables};
     pub use crate::error::{Failed, termination};
     pub use crate::extension::{
-        Registry, declare_globals, made_parts, make_parts, name_function, new_function,
-        redeclare_globals,
+        Registry, declare_globals, is_given_global, made_parts, make_parts, name_function,
+        new_function, redeclare_globals,
     };
     pub use crate::host::{Host, LIBRARY, Settings, export_key, host};
     pub use crate::modules::{Modules, error_name};

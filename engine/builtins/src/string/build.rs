@@ -16,7 +16,10 @@ pub(super) fn from_char_code(cx: &mut Context, call: Call) -> Completion<Value> 
 
 /// <https://tc39.es/ecma262/#sec-string.fromcodepoint>
 pub(super) fn from_code_point(cx: &mut Context, call: Call) -> Completion<Value> {
-    if let (1, Some(unit @ 0..=0xFFFF)) = (call.count(), call.argument(0).as_int32()) {
+    // The price must not depend on how a tier holds the number.
+    if let (1, Some(unit)) = (call.count(), call.argument(0).as_number())
+        && f64::from(unit as u16) == unit
+    {
         return cx.code_unit_string(unit as u16).map(Value::from);
     }
     from_codes(cx, call, |cx, code| {

@@ -29,7 +29,8 @@ impl Modules {
         let given = request.data();
         let modules = if given.is_nullish() { Some(Vec::new()) } else { given.named_texts() };
         let wrong = || Failure::Type("modules must be a mapping of strings".to_owned());
-        Ok(Self(modules.ok_or_else(wrong)?.into_iter().collect()))
+        let bare = |(name, source): (String, _)| (name.trim_start_matches("./").to_owned(), source);
+        Ok(Self(modules.ok_or_else(wrong)?.into_iter().map(bare).collect()))
     }
 }
 

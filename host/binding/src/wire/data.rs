@@ -122,7 +122,8 @@ impl Data {
     /// An object whose values are strings.
     pub fn named_texts(self) -> Option<Vec<(String, String)>> {
         let Self::Fields(fields) = self else { return None };
-        fields.into_iter().map(|(name, value)| Some((name, value.text()?))).collect()
+        let given = fields.into_iter().filter(|(_, value)| *value != Self::Undefined);
+        given.map(|(name, value)| Some((name, value.text()?))).collect()
     }
 }
 

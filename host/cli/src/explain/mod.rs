@@ -36,6 +36,8 @@ pub fn explain(arguments: &Explain) -> Result<(), Failure> {
         limits: arguments.limits.limits(Default::default()),
         place: arguments.place.place(),
         environment: arguments.environment.environment(),
+        stand_ins: arguments.stand_ins.host.clone(),
+        arguments: arguments.arguments.clone(),
         ..Settings::default()
     };
     let mut session = Session::open(&arguments.file, &settings)?;

@@ -37,7 +37,7 @@ const IDLE_CONNECTIONS: usize = 4096;
 pub struct Serve {
     #[command(flatten)]
     file: PluginFile,
-    /// The address to listen on
+    /// The IP address to listen on, without its port
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1")]
     listen: IpAddr,
     /// The port to listen on, or 0 for any that is free

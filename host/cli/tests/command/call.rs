@@ -102,6 +102,16 @@ fn an_export_can_be_chosen_and_a_missing_one_lists_the_others() {
 }
 
 #[test]
+fn a_script_exports_only_its_own_functions() {
+    let source = "const handle = 1; function atob() { return 2 } globalThis.fetch = () => 3";
+    let folder = Folder::with(&[("plugin.js", source)]);
+    let call = |name| folder.seawall_reading(&format!("call plugin.js --export {name}"), b"1\n");
+    call("btoa").exits(2).says("called btoa; it exports fetch, atob\n");
+    call("atob").prints("2\n");
+    call("fetch").prints("3\n");
+}
+
+#[test]
 fn an_envelope_holds_the_line_the_usage_and_the_logs() {
     let finished = call("--envelope --fuel 10000", b"\n\"log\"\n\"throw\"\n").exits(1);
     let [logged, thrown] = &lines(&finished)[..] else { panic!("{finished:?}") };

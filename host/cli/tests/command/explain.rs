@@ -78,3 +78,13 @@ fn page_needs_a_place_of_its_own() {
     folder.seawall("explain app.js --function next -o no/page.html").exits(2).says("no/page.html");
     assert_eq!(fs::read_to_string(folder.path("app.js")).unwrap(), SCRIPT);
 }
+
+#[test]
+fn the_script_gets_its_arguments_and_stand_ins() {
+    let source =
+        "import { get } from 'host:db'; function f(x) { return get(x) } seawall.args.forEach(f)";
+    let finished = Folder::with(&[("app.mjs", source), ("db.mjs", "export const get = (x) => x")])
+        .seawall("explain app.mjs --function f --host db=db.mjs tea")
+        .exits(0);
+    assert!(finished.stdout.starts_with("f (app.mjs:1), compiled from its feedback"));
+}

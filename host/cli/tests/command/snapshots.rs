@@ -118,7 +118,7 @@ fn a_top_level_that_needs_the_host_is_not_stored() {
         let build =
             |option| folder.seawall(&format!("build {name} -o p.swl --host tax=tax.js {option}"));
         build("--snapshot").exits(2).says(reason);
-        build("--train train.jsonl").exits(0).says(reason);
+        build("--train train.jsonl").exits(0).mentions(reason).mentions("train on more inputs");
         folder.seawall_reading("call p.swl --trust --host tax=tax.js", b"1").prints(answer);
     }
 }

@@ -27,7 +27,9 @@ use self::function::Body;
 pub(crate) use self::function::{extend_date, localize, name_zone};
 pub use self::function::{name_function, new_function};
 pub(crate) use self::parts::{builtin, global, module_exports, part, source_exports};
-pub use self::parts::{declare_globals, made_parts, make_parts, redeclare_globals};
+pub use self::parts::{
+    declare_globals, is_given_global, made_parts, make_parts, redeclare_globals,
+};
 pub use self::registry::Registry;
 use self::sources::SourceFile;
 pub(crate) use self::sources::{Resolved, is_object, is_reserved, load, resolve};

@@ -79,6 +79,18 @@ pub(crate) fn global(cx: &mut Context, key: PropertyKey) -> Completion<Value> {
         .ok_or_else(|| cx.reference_error(format_args!("{name} is not defined")))
 }
 
+/// Whether `value` is what an extension has given scripts under this name. It makes nothing.
+pub fn is_given_global(cx: &mut Context, name: &str, value: Value) -> Completion<bool> {
+    if !with_registry(cx, |_, registry| registry.globals.contains_key(name)) {
+        return Ok(false);
+    }
+    cx.unmetered(|cx| {
+        let made = cx.realm().table(cx, RealmSlot::HostParts)?;
+        let key = cx.key(&format!("{GLOBAL}{name}"))?;
+        Ok(made.get(cx, key)? == value)
+    })
+}
+
 fn named_global(cx: &mut Context, name: &str) -> Completion<Option<Value>> {
     with_registry(cx, |cx, registry| {
         let Some(item) = registry.globals.get(name) else { return Ok(None) };

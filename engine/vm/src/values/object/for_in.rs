@@ -74,8 +74,8 @@ impl JsObject {
                 if key.is_symbol() || seen.has_own_property(cx, key)? {
                     continue;
                 }
-                let Some(attributes) = holder.own_attributes(cx, key)? else { continue };
-                if attributes.is_enumerable() {
+                // A proxy is asked about each key when its turn comes.
+                if holder.is_proxy(cx) || holder.has_enumerable_property(cx, key)? {
                     keys.push(cx, key)?;
                 }
                 if left > 0 {
@@ -86,6 +86,18 @@ impl JsObject {
             holder = next;
         }
         Ok(keys)
+    }
+
+    /// Whether the first object on the chain that has the key lets it be enumerated.
+    fn enumerates(self, cx: &mut Context, key: PropertyKey) -> Completion<bool> {
+        let (mut next, mut proxies) = (Some(self), 0);
+        while let Some(holder) = next {
+            if let Some(attributes) = holder.own_attributes(cx, key)? {
+                return Ok(attributes.is_enumerable());
+            }
+            next = holder.next_on_chain(cx, &mut proxies)?;
+        }
+        Ok(false)
     }
 }
 
@@ -138,8 +150,8 @@ pub fn for_in_next(
             return Ok(raw);
         }
         let key = PropertyKey::from_raw(raw);
-        // A proxy has been asked once already.
-        let is_present = |object: JsObject| object.search_chain(cx, key, |_, _| Ok(true));
+        let is_present =
+            |object: JsObject| object.search_chain(cx, key, |cx, _| object.enumerates(cx, key));
         if object.as_object().map_or(Ok(true), is_present)? {
             return key.to_value(cx);
         }
